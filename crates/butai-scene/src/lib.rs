@@ -1,0 +1,44 @@
+//! The ids and the scene model that every other part of Butai speaks. This crate does no I/O.
+//!
+//! Three ids name things. An [`AssetId`] names a file wherever it moves, an [`ObjectId`] names an object
+//! within a file, and a [`NodeId`] names an object of a resolved [`Scene`], where one prefab can stand many
+//! times.
+//!
+//! A scene is a forest of [`Node`]s. A node and each of its components is an [`Object`] with
+//! [`Properties`], and each [`Property`] knows the file and line that set it. Properties are packed into
+//! shared, immutable blocks, so a thousand instances of a prefab hold one copy of what they leave unchanged.
+//!
+//! ```
+//! use butai_scene::{NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, SceneBuilder, Space};
+//!
+//! let mut fields = PropertiesBuilder::new("Harbour.unity".into());
+//! fields.start(3);
+//! fields.text("m_Name", 4, "Boat");
+//! let boat = Object::new(NodeId::own(ObjectId(7)), ObjectType::new("GameObject"), fields.finish());
+//!
+//! let mut builder = SceneBuilder::new(Space::UNITY);
+//! builder.add_node(0, boat, Vec::new(), None);
+//! let scene = builder.finish();
+//!
+//! let name = scene.find("Boat")?.object().properties().get("m_Name").unwrap();
+//! assert_eq!(name.origin().to_string(), "Harbour.unity:4");
+//! # Ok::<(), butai_scene::FindError>(())
+//! ```
+
+mod id;
+mod names;
+mod object;
+mod object_path;
+mod properties;
+mod property_path;
+mod scene;
+mod transform;
+
+pub use id::{AssetId, NodeId, ObjectId, ParseIdError, Reference};
+pub use names::{closest, fold_name};
+pub use object::{Instance, Object, ObjectType};
+pub use object_path::FindError;
+pub use properties::{Children, Origin, Properties, PropertiesBuilder, Property, Shape};
+pub use property_path::{Nested, PropertyPath, Step};
+pub use scene::{Located, Node, Scene, SceneBuilder};
+pub use transform::{Axis, Space, Transform};

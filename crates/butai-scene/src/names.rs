@@ -1,0 +1,30 @@
+//! Comparing names the way people type them.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The form in which two names are equal if they differ only in letter case or Unicode composition.
+pub fn fold_name(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
+/// The candidate that `typed` most probably misspells, if any comes close. The first of equals wins.
+pub fn closest<S: AsRef<str>>(typed: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    let typed = fold_name(typed);
+    let length = typed.chars().count();
+    let mut best = (length.div_ceil(3).min(6) + 1, None);
+    for candidate in candidates {
+        // The difference in length is a lower bound, and far cheaper.
+        if candidate.as_ref().chars().count().abs_diff(length) < best.0 {
+            let distance = strsim::osa_distance(&typed, &fold_name(candidate.as_ref()));
+            if distance < best.0 {
+                best = (distance, Some(candidate));
+            }
+        }
+    }
+    best.1
+}
+
+/// `name` in composed form, which is how keyboards produce it.
+pub(crate) fn composed(name: &str) -> std::borrow::Cow<'_, str> {
+    if unicode_normalization::is_nfc(name) { name.into() } else { name.nfc().collect::<String>().into() }
+}

@@ -1,0 +1,92 @@
+//! The values of one object.
+
+mod block;
+mod builder;
+mod property;
+
+use std::fmt;
+use std::sync::Arc;
+
+use block::Block;
+pub use builder::PropertiesBuilder;
+pub use property::{Children, Origin, Property, Shape};
+
+use crate::{NodeId, PropertyPath};
+
+/// The fields of one object, in file order. Cloning is cheap, and shares the data.
+#[derive(Clone)]
+pub struct Properties {
+    base: Arc<Block>,
+    /// Whole fields that replace or extend those of `base`, so that an override of one small field does not
+    /// copy a large component.
+    changed: Option<Arc<Block>>,
+}
+
+impl Properties {
+    /// Where the object itself is written.
+    pub fn origin(&self) -> Origin<'_> {
+        Property::root(&self.base).origin()
+    }
+
+    /// The top-level fields.
+    pub fn fields(&self) -> impl Iterator<Item = Property<'_>> + Clone {
+        let base = Property::root(&self.base).children();
+        let changed = self.changed.as_deref().map(|block| Property::root(block).children());
+        let (known, replacements) = (base.clone(), changed.clone());
+        let added = changed.into_iter().flatten().filter(move |new| !known.clone().any(|old| old.same_key(*new)));
+        let current = base.clone().map(move |old| {
+            let new = replacements.clone().and_then(|mut fields| fields.find(|new| new.same_key(old)));
+            // Of two fields with one key, only the first is replaced.
+            new.filter(|_| base.clone().find(|first| first.same_key(old)).is_some_and(|first| first.is(old)))
+                .unwrap_or(old)
+        });
+        current.chain(added)
+    }
+
+    /// The top-level field with exactly this key.
+    pub fn field(&self, key: &str) -> Option<Property<'_>> {
+        self.changed.iter().chain([&self.base]).find_map(|block| Property::root(block).field(key))
+    }
+
+    /// The value at a path such as `m_LocalPosition.x` or `m_Materials[0]`.
+    pub fn get(&self, path: &str) -> Option<Property<'_>> {
+        self.field(path).or_else(|| PropertyPath::lookup(path, self.fields()))
+    }
+
+    /// A copy in which each of `fields` replaces the field of the same key, or is appended.
+    pub fn with_fields(&self, fields: &Properties) -> Properties {
+        let changed = match (&self.changed, &fields.changed) {
+            (None, None) => fields.base.clone(),
+            _ => {
+                let origin = fields.origin();
+                let mut builder = PropertiesBuilder::new(origin.shared_file());
+                builder.start(origin.line());
+                let earlier = self.changed.iter().flat_map(|block| Property::root(block).children());
+                let kept = earlier.filter(|old| !fields.fields().any(|new| new.same_key(*old)));
+                kept.chain(fields.fields()).for_each(|field| builder.copy(field.key().unwrap_or(""), field));
+                builder.finish().base
+            }
+        };
+        Self { base: self.base.clone(), changed: Some(changed) }
+    }
+
+    /// A copy in which every reference within the scene has gone through `map`.
+    pub fn map_local_references(&self, map: impl Fn(NodeId) -> NodeId) -> Properties {
+        let remap = |block: &Arc<Block>| block.remapped(&map).map_or_else(|| block.clone(), Arc::new);
+        Self { base: remap(&self.base), changed: self.changed.as_ref().map(remap) }
+    }
+}
+
+/// Compares keys and values, wherever they were written.
+impl PartialEq for Properties {
+    fn eq(&self, other: &Self) -> bool {
+        let pointers = |of: &Self| (Arc::as_ptr(&of.base), of.changed.as_ref().map(Arc::as_ptr));
+        pointers(self) == pointers(other) || property::same_entries(self.fields(), other.fields())
+    }
+}
+
+impl fmt::Debug for Properties {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.fields().map(|field| (field.key().unwrap_or(""), field))).finish()
+    }
+}

@@ -1,0 +1,228 @@
+//! Reading packed properties.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use super::block::{self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layout, MAP, OTHER_FILE, OVERRIDE, TEXT};
+use crate::{AssetId, Nested, PropertyPath, Reference};
+
+/// A view of one value of an object.
+#[derive(Clone, Copy)]
+pub struct Property<'a> {
+    block: &'a Block,
+    at: usize,
+}
+
+/// What a [`Property`] holds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Shape<'a> {
+    /// A scalar. Files do not say which are numbers, so each keeps its spelling.
+    Text(&'a str),
+    /// A reference to an object.
+    Reference(Reference),
+    /// Keyed [children](Property::children).
+    Map,
+    /// [Children](Property::children) without keys.
+    List,
+}
+
+/// The file and line that set a value. It prints as `file:line`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Origin<'a> {
+    file: &'a Arc<str>,
+    line: u32,
+    is_override: bool,
+}
+
+impl<'a> Origin<'a> {
+    /// The file's path.
+    pub fn file(self) -> &'a str {
+        self.file
+    }
+
+    /// The file's path, in the form that [`PropertiesBuilder`](super::PropertiesBuilder) takes.
+    pub fn shared_file(self) -> Arc<str> {
+        self.file.clone()
+    }
+
+    pub(super) fn file_ref(self) -> &'a Arc<str> {
+        self.file
+    }
+
+    /// The line, from 1; or 0 in a file that has no lines, such as a model.
+    pub fn line(self) -> u32 {
+        self.line
+    }
+
+    /// Whether a prefab instance's override set the value.
+    pub fn is_override(self) -> bool {
+        self.is_override
+    }
+}
+
+impl fmt::Display for Origin<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            0 => f.write_str(self.file),
+            line => write!(f, "{}:{line}", self.file),
+        }
+    }
+}
+
+impl<'a> Property<'a> {
+    pub(super) fn root(block: &'a Block) -> Self {
+        Self { block, at: 0 }
+    }
+
+    #[inline]
+    fn layout(self) -> Layout {
+        block::layout(&self.block.bytes, self.at)
+    }
+
+    #[inline]
+    fn key_bytes(self) -> &'a [u8] {
+        &self.block.bytes[self.layout().key]
+    }
+
+    pub(super) fn same_key(self, other: Self) -> bool {
+        self.key_bytes() == other.key_bytes()
+    }
+
+    pub(super) fn is(self, other: Self) -> bool {
+        std::ptr::eq(self.block, other.block) && self.at == other.at
+    }
+
+    /// The key under which the value stands, or `None` for an item of a list.
+    pub fn key(self) -> Option<&'a str> {
+        (self.block.bytes[self.at] & KEYED != 0).then(|| str::from_utf8(self.key_bytes()).unwrap_or_default())
+    }
+
+    /// What the value is.
+    pub fn shape(self) -> Shape<'a> {
+        let Layout { tag, payload, .. } = self.layout();
+        let payload = &self.block.bytes[payload];
+        match tag & KIND {
+            TEXT => Shape::Text(str::from_utf8(payload).unwrap_or_default()),
+            MAP => Shape::Map,
+            LIST => Shape::List,
+            LOCAL => Shape::Reference(Reference::Local(block::node_at(payload, 0))),
+            ASSET => {
+                let asset = AssetId::from_bytes(block::array(payload, 0));
+                Shape::Reference(Reference::Asset(asset, block::object_at(payload, 16)))
+            }
+            _ => Shape::Reference(Reference::Null),
+        }
+    }
+
+    /// The text, if this is a scalar.
+    pub fn text(self) -> Option<&'a str> {
+        match self.shape() {
+            Shape::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The scalar read as a number.
+    pub fn number(self) -> Option<f64> {
+        self.text()?.parse().ok()
+    }
+
+    /// The target, if this is a reference.
+    pub fn reference(self) -> Option<Reference> {
+        match self.shape() {
+            Shape::Reference(reference) => Some(reference),
+            _ => None,
+        }
+    }
+
+    /// The entries of a map or the items of a list; nothing for other values.
+    #[inline]
+    pub fn children(self) -> Children<'a> {
+        let Layout { tag, payload, .. } = self.layout();
+        let at = if matches!(tag & KIND, MAP | LIST) { payload.start } else { payload.end };
+        Children { block: self.block, at, end: payload.end }
+    }
+
+    /// The entry with exactly this key.
+    pub fn field(self, key: &str) -> Option<Property<'a>> {
+        self.children().find(|child| child.key_bytes() == key.as_bytes())
+    }
+
+    /// The value at a path below this map.
+    pub fn get(self, path: &str) -> Option<Property<'a>> {
+        PropertyPath::lookup(path, self.children())
+    }
+
+    /// The file and line that set this value. The parts of a map or list may each have their own.
+    pub fn origin(self) -> Origin<'a> {
+        let bytes = &self.block.bytes;
+        let tag = bytes[self.at];
+        let file = if tag & OTHER_FILE == 0 { 0 } else { u16::from_le_bytes(block::array(bytes, self.at + 5)) };
+        Origin {
+            file: &self.block.files[usize::from(file)],
+            line: u32::from_le_bytes(block::array(bytes, self.at + 1)),
+            is_override: tag & OVERRIDE != 0,
+        }
+    }
+}
+
+/// The values inside a map or list.
+#[derive(Clone)]
+pub struct Children<'a> {
+    block: &'a Block,
+    at: usize,
+    end: usize,
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Property<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Property<'a>> {
+        let child = (self.at < self.end).then_some(Property { block: self.block, at: self.at })?;
+        self.at = child.layout().payload.end;
+        Some(child)
+    }
+}
+
+impl<'a> Nested<'a> for Property<'a> {
+    fn nested(self) -> impl Iterator<Item = Self> {
+        self.children()
+    }
+
+    fn nested_key(self) -> Option<Cow<'a, str>> {
+        self.key().map(Cow::Borrowed)
+    }
+}
+
+pub(super) fn same_entries<'a>(
+    mut left: impl Iterator<Item = Property<'a>>,
+    mut right: impl Iterator<Item = Property<'a>>,
+) -> bool {
+    left.all(|a| right.next().is_some_and(|b| a.same_key(b) && a == b)) && right.next().is_none()
+}
+
+/// Compares the values, wherever they were written and under whichever key.
+impl PartialEq for Property<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.layout(), other.layout());
+        ours.tag & KIND == theirs.tag & KIND
+            && match ours.tag & KIND {
+                MAP | LIST => self.is(*other) || same_entries(self.children(), other.children()),
+                _ => self.block.bytes[ours.payload] == other.block.bytes[theirs.payload],
+            }
+    }
+}
+
+impl fmt::Debug for Property<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.shape() {
+            Shape::Text(text) => text.fmt(f),
+            Shape::Reference(reference) => reference.fmt(f),
+            Shape::Map => f.debug_map().entries(self.children().map(|it| (it.key().unwrap_or(""), it))).finish(),
+            Shape::List => f.debug_list().entries(self.children()).finish(),
+        }
+    }
+}

@@ -1,0 +1,267 @@
+//! The hierarchy of a resolved scene.
+//!
+//! Hierarchies can be arbitrarily deep, so nothing here recurses.
+
+use std::sync::OnceLock;
+
+use foldhash::HashMap;
+
+use crate::{Instance, NodeId, Object, Property, Space};
+
+/// Nodes and components with every prefab expanded, and the loose objects of the same file.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    space: Space,
+    /// Parents before children, siblings in order.
+    nodes: Vec<NodeData>,
+    loose: Vec<Object>,
+    slots: OnceLock<HashMap<NodeId, Slot>>,
+    pub(crate) ranks: OnceLock<Vec<u32>>,
+}
+
+#[derive(Clone, Debug)]
+struct NodeData {
+    object: Object,
+    components: Box<[Object]>,
+    instance: Option<Instance>,
+    parent: Option<u32>,
+    depth: u32,
+    /// The position after the last descendant.
+    end: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Slot {
+    Node(u32),
+    Component(u32, u32),
+    Loose(u32),
+}
+
+/// A view of one node, which Unity calls a GameObject.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    scene: &'a Scene,
+    at: u32,
+}
+
+/// An object together with its place in a scene.
+#[derive(Clone, Copy)]
+pub struct Located<'a> {
+    scene: &'a Scene,
+    slot: Slot,
+}
+
+impl Scene {
+    /// The axes and unit of the scene's coordinates.
+    pub fn space(&self) -> Space {
+        self.space
+    }
+
+    /// The nodes without a parent, in order.
+    pub fn roots(&self) -> impl Iterator<Item = Node<'_>> + Clone {
+        self.siblings(0, self.nodes.len() as u32)
+    }
+
+    /// Every node, in the order of an unfolded hierarchy window.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = Node<'_>> + Clone {
+        (0..self.nodes.len() as u32).map(|at| Node { scene: self, at })
+    }
+
+    /// The objects that belong to no node: a scene's settings, or all of a material or clip.
+    pub fn loose_objects(&self) -> impl ExactSizeIterator<Item = Located<'_>> + Clone {
+        (0..self.loose.len() as u32).map(|at| Located { scene: self, slot: Slot::Loose(at) })
+    }
+
+    /// Every object: each node followed by its components, then the loose objects.
+    pub fn objects(&self) -> impl Iterator<Item = Located<'_>> {
+        self.nodes().flat_map(Node::objects).chain(self.loose_objects())
+    }
+
+    /// The object with this id.
+    pub fn get(&self, id: NodeId) -> Option<Located<'_>> {
+        let slots = self.slots.get_or_init(|| self.objects().map(|it| (it.object().id(), it.slot)).collect());
+        slots.get(&id).map(|&slot| Located { scene: self, slot })
+    }
+
+    fn siblings(&self, first: u32, end: u32) -> impl Iterator<Item = Node<'_>> + Clone {
+        let before_end = move |at: u32| (at < end).then_some(Node { scene: self, at });
+        std::iter::successors(before_end(first), move |node| before_end(node.data().end))
+    }
+}
+
+impl<'a> Node<'a> {
+    fn data(self) -> &'a NodeData {
+        &self.scene.nodes[self.at as usize]
+    }
+
+    /// The node's position in [`Scene::nodes`].
+    pub fn position(self) -> usize {
+        self.at as usize
+    }
+
+    /// The id within the scene.
+    pub fn id(self) -> NodeId {
+        self.object().id()
+    }
+
+    /// The name.
+    pub fn name(self) -> &'a str {
+        self.object().name()
+    }
+
+    /// Whether the node itself is switched on, whatever its parents are.
+    pub fn is_active(self) -> bool {
+        self.object().properties().field("m_IsActive").and_then(Property::text) != Some("0")
+    }
+
+    /// The object that holds the node's name, layer and tag.
+    pub fn object(self) -> &'a Object {
+        &self.data().object
+    }
+
+    /// The components, in order. The transform comes first.
+    pub fn components(self) -> &'a [Object] {
+        &self.data().components
+    }
+
+    /// The first component of this engine or script class.
+    pub fn component(self, type_name: &str) -> Option<&'a Object> {
+        self.components().iter().find(|it| [it.object_type().name(), it.object_type().class()].contains(&type_name))
+    }
+
+    /// The node's own object, then its components.
+    pub fn objects(self) -> impl Iterator<Item = Located<'a>> + Clone {
+        let components = (0..self.components().len() as u32).map(move |index| Slot::Component(self.at, index));
+        std::iter::once(Slot::Node(self.at)).chain(components).map(move |slot| Located { scene: self.scene, slot })
+    }
+
+    /// The prefab or model instance of which this node is the root.
+    pub fn instance(self) -> Option<&'a Instance> {
+        self.data().instance.as_ref()
+    }
+
+    /// The parent, unless this is a root.
+    pub fn parent(self) -> Option<Node<'a>> {
+        self.data().parent.map(|at| Node { scene: self.scene, at })
+    }
+
+    /// The number of ancestors.
+    pub fn depth(self) -> usize {
+        self.data().depth as usize
+    }
+
+    /// The children, in order.
+    pub fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        self.scene.siblings(self.at + 1, self.data().end)
+    }
+
+    /// This node and all below it, parents first.
+    pub fn subtree(self) -> impl ExactSizeIterator<Item = Node<'a>> + Clone {
+        (self.at..self.data().end).map(move |at| Node { scene: self.scene, at })
+    }
+
+    /// The scene that holds the node.
+    pub fn scene(self) -> &'a Scene {
+        self.scene
+    }
+}
+
+impl<'a> Located<'a> {
+    /// The object.
+    pub fn object(self) -> &'a Object {
+        match self.slot {
+            Slot::Node(at) => &self.scene.nodes[at as usize].object,
+            Slot::Component(at, index) => &self.scene.nodes[at as usize].components[index as usize],
+            Slot::Loose(at) => &self.scene.loose[at as usize],
+        }
+    }
+
+    /// The node that the object is, or is a component of.
+    pub fn node(self) -> Option<Node<'a>> {
+        match self.slot {
+            Slot::Node(at) | Slot::Component(at, _) => Some(Node { scene: self.scene, at }),
+            Slot::Loose(_) => None,
+        }
+    }
+
+    /// The object's position among its node's components, if it is one.
+    pub fn component_index(self) -> Option<usize> {
+        match self.slot {
+            Slot::Component(_, index) => Some(index as usize),
+            _ => None,
+        }
+    }
+
+    /// The position among all nodes, then all loose objects.
+    pub(crate) fn position(self) -> usize {
+        match self.slot {
+            Slot::Node(at) | Slot::Component(at, _) => at as usize,
+            Slot::Loose(at) => self.scene.nodes.len() + at as usize,
+        }
+    }
+
+    pub(crate) fn scene(self) -> &'a Scene {
+        self.scene
+    }
+}
+
+impl<'a> From<Node<'a>> for Located<'a> {
+    fn from(node: Node<'a>) -> Self {
+        Self { scene: node.scene, slot: Slot::Node(node.at) }
+    }
+}
+
+impl std::fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.path())
+    }
+}
+
+impl std::fmt::Debug for Located<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.path())
+    }
+}
+
+/// Builds a [`Scene`] from its nodes in the order of an unfolded hierarchy window.
+pub struct SceneBuilder {
+    scene: Scene,
+    /// The last node added and its ancestors, root first.
+    open: Vec<u32>,
+}
+
+impl SceneBuilder {
+    /// Begins an empty scene.
+    pub fn new(space: Space) -> Self {
+        let scene =
+            Scene { space, nodes: Vec::new(), loose: Vec::new(), slots: OnceLock::new(), ranks: OnceLock::new() };
+        Self { scene, open: Vec::new() }
+    }
+
+    /// Adds a root if `depth` is 0, or else a child of the latest node that is less deep.
+    pub fn add_node(&mut self, depth: usize, object: Object, components: Vec<Object>, instance: Option<Instance>) {
+        self.close_to(depth);
+        let (parent, depth) = (self.open.last().copied(), self.open.len() as u32);
+        self.open.push(self.scene.nodes.len() as u32);
+        self.scene.nodes.push(NodeData { object, components: components.into(), instance, parent, depth, end: 0 });
+    }
+
+    /// Adds an object that belongs to no node.
+    pub fn add_loose(&mut self, object: Object) {
+        self.scene.loose.push(object);
+    }
+
+    /// The finished scene.
+    pub fn finish(mut self) -> Scene {
+        self.close_to(0);
+        self.scene.nodes.shrink_to_fit();
+        self.scene
+    }
+
+    fn close_to(&mut self, depth: usize) {
+        let end = self.scene.nodes.len() as u32;
+        for at in self.open.drain(depth.min(self.open.len())..) {
+            self.scene.nodes[at as usize].end = end;
+        }
+    }
+}

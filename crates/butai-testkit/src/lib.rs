@@ -1,0 +1,8 @@
+//! Fixtures for Butai's own tests: the real projects beside the checkout, and small made-up files.
+
+mod corpus;
+mod scratch;
+pub mod yaml;
+
+pub use corpus::{PROJECTS, data, project, projects, unpacked};
+pub use scratch::{Scratch, files_under};

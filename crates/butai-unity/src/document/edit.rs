@@ -1,0 +1,114 @@
+//! Editing by replacing spans, which leaves every other byte alone.
+
+use std::ops::Range;
+
+use super::emit::Pen;
+use super::parser::Syntax;
+use super::{Document, Field, FileRef};
+use crate::ReadError;
+
+/// New bytes for one span of a file.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Splice {
+    span: Range<usize>,
+    bytes: Vec<u8>,
+}
+
+impl Splice {
+    /// Replaces `span` with `bytes`. An empty span inserts.
+    pub fn new(span: Range<usize>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { span, bytes: bytes.into() }
+    }
+}
+
+impl Field<'_> {
+    /// The edit that makes this value the scalar `text`, quoted and folded as Unity would.
+    pub fn set_text(self, text: &str) -> Splice {
+        if self.text().as_deref() == Some(text) {
+            return Splice::new(self.span(), self.raw());
+        }
+        self.replace(|pen| pen.scalar(text))
+    }
+
+    /// The edit that makes this value a reference. It wraps if other references of the object do.
+    pub fn set_reference(self, reference: FileRef) -> Splice {
+        let mut references = self.tree.root().descendants().filter(|field| field.reference().is_some());
+        let wrap = references.any(|field| field.raw().contains(&b'\n'));
+        self.replace(|pen| pen.reference(reference, wrap))
+    }
+
+    fn replace(self, write: impl FnOnce(Pen) -> String) -> Splice {
+        let (text, entry) = (self.tree.text, self.entry());
+        let line_start = |at: usize| memchr::memrchr(b'\n', &text[..at]).map_or(0, |before| before + 1);
+        let flow = self.enclosing_flow();
+        // The value may sit on a later line, or lack its space; then it is rewritten from the colon or dash.
+        let after_sign = entry.key_end as usize + 1;
+        let is_in_place = flow.is_some() || (!self.is_block() && text[after_sign..self.span().start] == *b" ");
+        let (start, gap) = if is_in_place { (self.span().start, "") } else { (after_sign, " ") };
+        let owner = flow.unwrap_or(self).entry().entry_start as usize;
+        let pen = Pen {
+            column: start + gap.len() - line_start(start),
+            indent: owner - line_start(owner) + if flow.is_some() { 4 } else { 2 },
+            newline: newline_near(text, start),
+            in_flow: flow.is_some(),
+        };
+        Splice::new(start..self.span().end, format!("{gap}{}", write(pen)))
+    }
+
+    /// The outermost bracketed value around this one.
+    fn enclosing_flow(self) -> Option<Self> {
+        let mut outer = self.tree.root();
+        loop {
+            if outer.at == self.at {
+                return None;
+            }
+            if matches!(outer.entry().syntax, Syntax::FlowMap | Syntax::FlowList) {
+                return Some(outer);
+            }
+            outer = outer.children().find(|child| child.entry().next > self.at)?;
+        }
+    }
+}
+
+/// The ending of the line at `at`, or of the one before if that has none.
+fn newline_near(text: &[u8], at: usize) -> &'static str {
+    let end = memchr::memchr(b'\n', &text[at..]).map(|offset| at + offset).or_else(|| memchr::memrchr(b'\n', text));
+    if end.is_some_and(|end| text[..end].ends_with(b"\r")) { "\r\n" } else { "\n" }
+}
+
+impl Document {
+    /// The line ending that new lines should have: that of the first line.
+    pub fn newline(&self) -> &'static str {
+        newline_near(&self.bytes, 0)
+    }
+
+    /// Makes all the edits or none, and returns the edits that undo them byte for byte.
+    ///
+    /// Spans refer to the document as it is now. Insertions at one place keep their order. It fails if spans
+    /// overlap or if an edited object no longer parses.
+    pub fn apply(&mut self, edits: impl IntoIterator<Item = Splice>) -> Result<Vec<Splice>, ReadError> {
+        let mut edits: Vec<_> = edits.into_iter().collect();
+        edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
+        let (mut bytes, mut undo, mut copied) = (Vec::with_capacity(self.bytes.len() + 256), Vec::new(), 0);
+        for edit in edits {
+            let (Some(kept), Some(old)) = (self.bytes.get(copied..edit.span.start), self.bytes.get(edit.span.clone()))
+            else {
+                return Err(ReadError::syntax(self.line_at(copied), "two edits overlap, or one lies outside the file"));
+            };
+            bytes.extend_from_slice(kept);
+            undo.push(Splice::new(bytes.len()..bytes.len() + edit.bytes.len(), old));
+            bytes.extend_from_slice(&edit.bytes);
+            copied = edit.span.end;
+        }
+        bytes.extend_from_slice(&self.bytes[copied..]);
+        let edited = Document::parse_with(bytes, self.limits)?;
+        for object in edited.objects() {
+            let first = undo.partition_point(|edit| edit.span.end < object.span().start);
+            if undo.get(first).is_some_and(|edit| edit.span.start <= object.span().end) {
+                object.feed(&mut ())?;
+            }
+        }
+        *self = edited;
+        Ok(undo)
+    }
+}

@@ -1,0 +1,143 @@
+//! Writing new values the way Unity does, so that its next save leaves them alone.
+
+use std::fmt::Write;
+
+use super::FileRef;
+use super::scalar::ESCAPES;
+
+/// A line breaks at the first chance after this column.
+const WIDTH: usize = 80;
+
+/// Where a value is about to be written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pen {
+    /// The column of the value's first character.
+    pub column: usize,
+    /// The indent of continuation lines.
+    pub indent: usize,
+    pub newline: &'static str,
+    /// Inside `{}` or `[]`, where commas and brackets need quotes too.
+    pub in_flow: bool,
+}
+
+struct Line {
+    text: String,
+    pen: Pen,
+}
+
+impl Line {
+    fn push(&mut self, text: &str) {
+        self.text += text;
+        self.pen.column += text.len();
+    }
+
+    fn push_char(&mut self, character: char) {
+        self.push(character.encode_utf8(&mut [0; 4]));
+    }
+
+    fn newline(&mut self) {
+        self.text += self.pen.newline;
+        self.pen.column = 0;
+    }
+
+    fn fold(&mut self) {
+        if self.pen.column > 0 {
+            self.newline();
+        }
+        self.push(&" ".repeat(self.pen.indent));
+    }
+
+    fn is_full(&self) -> bool {
+        self.pen.column > WIDTH
+    }
+}
+
+impl Pen {
+    pub fn scalar(self, text: &str) -> String {
+        let mut line = Line { text: String::new(), pen: self };
+        let is_printable = |byte: u8| byte == b'\n' || (b' '..=b'~').contains(&byte);
+        if !text.bytes().all(is_printable) || text.contains(" \n") || text.contains("\n ") {
+            double_quoted(text, &mut line);
+        } else if self.needs_quotes(text) {
+            line.push("'");
+            bare(&text.replace('\'', "''"), &mut line);
+            line.push("'");
+        } else {
+            bare(text, &mut line);
+        }
+        line.text
+    }
+
+    /// `wrap` is false for a project that keeps inline mappings on one line.
+    pub fn reference(self, reference: FileRef, wrap: bool) -> String {
+        let mut line = Line { text: String::new(), pen: self };
+        for (index, part) in reference.to_string().split_inclusive(", ").enumerate() {
+            if index > 0 {
+                if wrap && line.is_full() { line.fold() } else { line.push(" ") }
+            }
+            line.push(part.trim_end());
+        }
+        line.text
+    }
+
+    fn needs_quotes(self, text: &str) -> bool {
+        let is_lone = |sign: &str| text == sign || text.strip_prefix(sign).is_some_and(|rest| rest.starts_with(' '));
+        text.starts_with([' ', '"', '\'', '#', '%', '*', '>', '@', '[', ']', '{', '}', '!', '&', '|', '`', ','])
+            || text.ends_with([' ', ':'])
+            || text.contains(": ")
+            || text.contains('\n')
+            || is_lone("-")
+            || is_lone("?")
+            || text.starts_with("---")
+            || (self.in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+    }
+}
+
+/// Writes ASCII text, bare or between single quotes.
+fn bare(text: &str, line: &mut Line) {
+    let bytes = text.as_bytes();
+    for (at, &byte) in bytes.iter().enumerate() {
+        let after_break = at > 0 && bytes[at - 1] == b'\n';
+        match byte {
+            b'\n' => {
+                // One line break reads as a space, so the first of a run is doubled.
+                if !after_break {
+                    line.newline();
+                }
+                line.newline();
+            }
+            b' ' if line.is_full() && at > 0 && bytes.get(at + 1).is_some_and(|&next| next != b' ') => line.fold(),
+            _ => {
+                if after_break {
+                    line.fold();
+                }
+                line.push_char(char::from(byte));
+            }
+        }
+    }
+}
+
+fn double_quoted(text: &str, line: &mut Line) {
+    line.push("\"");
+    for (at, character) in text.char_indices() {
+        match character {
+            ' ' if line.is_full() && at > 0 && text[at + 1..].starts_with(|next| next != ' ') => line.fold(),
+            '"' => line.push("\\\""),
+            '\\' => line.push("\\\\"),
+            ' '..='~' => line.push_char(character),
+            _ => line.push(&escape(character)),
+        }
+    }
+    line.push("\"");
+}
+
+fn escape(character: char) -> String {
+    let mut escaped = String::from('\\');
+    let _ = match (ESCAPES.iter().find(|(known, _)| *known == character), u32::from(character)) {
+        (Some((_, sign)), _) => write!(escaped, "{sign}"),
+        (None, code @ ..0x100) => write!(escaped, "x{code:02X}"),
+        (None, code @ ..0x10000) => write!(escaped, "u{code:04X}"),
+        (None, code) => write!(escaped, "U{code:08X}"),
+    };
+    escaped
+}

@@ -1,0 +1,80 @@
+//! What a `.meta` file says about its asset.
+
+use butai_scene::{AssetId, ObjectId};
+
+use crate::document::classify::without_bom;
+use crate::{Document, Field, ReadError};
+
+/// The GUIDs that a meta claims, each with its line, in file order and without repeats.
+///
+/// A sound meta has one. This reads lines and does not parse, so it also finds both sides of a conflict.
+pub fn claimed_guids(meta: &[u8]) -> Vec<(AssetId, u32)> {
+    let text = without_bom(meta);
+    let mut claims: Vec<(AssetId, u32)> = Vec::new();
+    let later_lines = memchr::memmem::find_iter(text, b"\nguid:").map(|at| at + 1);
+    for at in text.starts_with(b"guid:").then_some(0).into_iter().chain(later_lines) {
+        let value = text[at + 5..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
+        let unquoted = if let [b'\'' | b'"', inner @ .., b'\'' | b'"'] = value { inner } else { value };
+        if let Some(guid) = AssetId::from_hex(unquoted).filter(|guid| claims.iter().all(|(other, _)| other != guid)) {
+            claims.push((guid, 1 + memchr::memchr_iter(b'\n', &text[..at]).count() as u32));
+        }
+    }
+    claims
+}
+
+/// An object inside an asset that other files can point at, such as one sprite of a sheet.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct SubAsset {
+    /// The id that references use.
+    pub id: ObjectId,
+    /// The name, which may be empty.
+    pub name: String,
+    /// Unity's number for the class, where it is known.
+    pub class_id: Option<u32>,
+}
+
+const SPRITE: u32 = 213;
+
+/// The objects that a meta lists for its asset, sorted by id.
+///
+/// Unity never prunes these tables, so they may name objects that the asset no longer has.
+pub fn listed_sub_assets(meta: &Document) -> Result<Vec<SubAsset>, ReadError> {
+    let mut listed = Vec::new();
+    for object in meta.objects() {
+        let tree = object.parse()?;
+        tree.root().children().for_each(|importer| list(importer, &mut listed));
+    }
+    listed.sort_by_key(|sub_asset| sub_asset.id);
+    listed.dedup_by_key(|sub_asset| sub_asset.id);
+    Ok(listed)
+}
+
+/// Lists the freshest table first, since the first entry for an id wins.
+fn list(importer: Field<'_>, listed: &mut Vec<SubAsset>) {
+    let rows = |path| importer.get(path).into_iter().flat_map(Field::children);
+    let mut add = |id: Option<i64>, name: Option<std::borrow::Cow<'_, str>>, class_id| {
+        if let (Some(id @ (..0 | 1..)), Some(name)) = (id, name) {
+            listed.push(SubAsset { id: ObjectId(id), name: name.into_owned(), class_id });
+        }
+    };
+    for sprite in rows("spriteSheet.sprites") {
+        add(
+            sprite.field("internalID").and_then(Field::parse),
+            sprite.field("name").and_then(Field::text),
+            Some(SPRITE),
+        );
+    }
+    for row in rows("spriteSheet.nameFileIdTable") {
+        add(row.parse(), row.key(), Some(SPRITE));
+    }
+    for row in rows("internalIDToNameTable") {
+        let first = row.field("first").and_then(|first| first.children().next());
+        let class_id = first.and_then(|first| first.key()?.parse().ok());
+        add(first.and_then(Field::parse), row.field("second").and_then(Field::text), class_id);
+    }
+    for row in rows("fileIDToRecycleName") {
+        let id: Option<i64> = row.key().and_then(|key| key.parse().ok());
+        add(id, row.text(), id.and_then(|id| u32::try_from(id / 100_000).ok()));
+    }
+}
