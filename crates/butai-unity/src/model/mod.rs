@@ -1,11 +1,28 @@
 //! Model files as the prefabs that Unity imports them into.
+//!
+//! A model's objects are in no text file, yet scenes override them by id. So the importer's work is redone here:
+//! the same hierarchy, names, transforms and ids. Only values that follow from the file and its meta are set.
+
+#[cfg(test)]
+mod corpus_tests;
+mod fbx;
+mod hierarchy;
+mod ids;
+mod placement;
+mod prefab;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod value;
 
 use std::sync::Arc;
 
 use butai_scene::{AssetId, ObjectId, Scene};
 use foldhash::HashMap;
 
-use crate::{Document, Limits};
+use self::ids::Ids;
+use self::settings::Settings;
+use crate::{Document, Limits, ReadError, listed_sub_assets};
 
 /// A model as Unity's importer would present it.
 pub(crate) struct Imported {
@@ -24,12 +41,25 @@ pub(crate) fn import(
     meta: Option<&Document>,
     limits: Limits,
 ) -> Result<Imported, String> {
-    let _ = (asset, path, bytes, meta, limits);
-    Err("models cannot be read".into())
+    let (settings, ids) = read_meta(meta).map_err(|error| format!("its meta cannot be read: {error}"))?;
+    let file = fbx::load(bytes, limits)?;
+    Ok(prefab::build(asset, path, &file, &settings, ids))
+}
+
+fn read_meta(meta: Option<&Document>) -> Result<(Settings, Ids), ReadError> {
+    let settings = Settings::read(meta)?;
+    let ids = Ids::new(meta.map(listed_sub_assets).transpose()?.unwrap_or_default(), settings.hashes_paths);
+    Ok((settings, ids))
 }
 
 /// The ids that the root GameObject and the root Transform of any model may have, without opening it.
+/// The first of each is the one that [`import`] gives.
 pub(crate) fn root_ids(meta: Option<&Document>) -> [Vec<ObjectId>; 2] {
-    let _ = meta;
-    [Vec::new(), Vec::new()]
+    [ids::GAME_OBJECT, ids::TRANSFORM].map(|class| {
+        let mut ids = read_meta(meta).map_or_else(|_| Ids::new(Vec::new(), true), |(_, ids)| ids);
+        let id = ids.of_node(class, ids::ROOT_NAME, ids::ROOT_PATH);
+        let mut aliases: Vec<_> = ids.into_aliases().into_keys().collect();
+        aliases.sort();
+        [vec![id], aliases].concat()
+    })
 }

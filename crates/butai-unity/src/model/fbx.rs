@@ -1,0 +1,53 @@
+//! Opening an FBX file, with as little of its content as will do.
+
+use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
+
+use crate::{Limits, ReadErrorKind};
+
+/// Ids are hashes of whole paths, so their cost grows with the depth.
+const DEPTH: u32 = 1024;
+
+/// The file's nodes, with faces only where the order of materials depends on them.
+pub(super) fn load(bytes: &[u8], limits: Limits) -> Result<SceneRoot, String> {
+    if let Some(error) = crate::classify(bytes).err().filter(|error| error.kind() == ReadErrorKind::LfsPointer) {
+        return Err(error.to_string());
+    }
+    limits.check_size(bytes.len() as u64).map_err(|error| error.to_string())?;
+    let outline = open(bytes, false)?;
+    if outline.nodes.len() > limits.nodes {
+        return Err(format!("the model has {} nodes, past the limit of {}", outline.nodes.len(), limits.nodes));
+    }
+    if outline.nodes.iter().all(|node| node.materials.len() < 2) {
+        return Ok(outline);
+    }
+    drop(outline);
+    open(bytes, true)
+}
+
+pub(super) fn open(bytes: &[u8], with_geometry: bool) -> Result<SceneRoot, String> {
+    // Compressed arrays swell, but a small file that asks for gigabytes is damaged.
+    let memory_limit = bytes.len().saturating_mul(128).saturating_add(256 << 20);
+    let allocator = || AllocatorOpts { memory_limit, ..AllocatorOpts::default() };
+    let options = LoadOpts {
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        file_format: FileFormat::Fbx,
+        ignore_geometry: !with_geometry,
+        ignore_animation: true,
+        ignore_embedded: true,
+        skip_skin_vertices: true,
+        load_external_files: false,
+        // Unity leaves out the nodes that hang from nothing.
+        allow_nodes_out_of_root: true,
+        node_depth_limit: DEPTH,
+        ..LoadOpts::default()
+    };
+    ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
+        _ if bytes.is_empty() => "the file is empty".into(),
+        ErrorType::TruncatedFile => "the FBX file is cut short".into(),
+        ErrorType::UnrecognizedFileFormat => "the file is not in FBX format".into(),
+        ErrorType::NodeDepthLimit => format!("the model's nodes nest too deeply, past the limit of {DEPTH}"),
+        ErrorType::MemoryLimit => format!("the model needs more than {} MiB of memory", memory_limit >> 20),
+        _ => format!("the FBX file cannot be read ({})", error.description.to_lowercase()),
+    })
+}

@@ -1,0 +1,102 @@
+//! From FBX's pivots, axes and units to Unity's plain transforms.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::{DMat3, DMat4, DQuat, DVec3};
+use ufbx::CoordinateAxis;
+
+use super::settings::Settings;
+
+/// A node's place relative to its parent, in Unity's space.
+#[derive(Clone, Copy)]
+pub(super) struct Placement {
+    pub position: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+}
+
+impl Placement {
+    pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE };
+
+    /// The place of `child` relative to this node's parent. Shear is lost, as it is in Unity.
+    pub fn then(self, child: Self) -> Self {
+        let matrix = DMat4::from_scale_rotation_translation(self.scale, self.rotation, self.position);
+        let (position, rotation) = (matrix.transform_point3(child.position), self.rotation * child.rotation);
+        Self { position, rotation, scale: self.scale * child.scale }
+    }
+}
+
+/// How one file's space maps to Unity's.
+pub(super) struct Conversion<'a> {
+    settings: &'a Settings,
+    /// From the file's axes to y up.
+    upright: DQuat,
+    metres: f64,
+}
+
+fn vector(vector: ufbx::Vec3) -> DVec3 {
+    DVec3::new(vector.x, vector.y, vector.z)
+}
+
+fn direction(axis: CoordinateAxis) -> DVec3 {
+    let directions = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y, DVec3::Z, DVec3::NEG_Z];
+    directions.get(axis as usize).copied().unwrap_or_default()
+}
+
+/// Unity puts a node's origin at its rotation pivot, and moves the mesh and the children back. It leaves
+/// a skinned mesh where it is.
+pub(super) fn pivot(node: &ufbx::Node) -> DVec3 {
+    let is_rigid = node.mesh.as_ref().is_none_or(|mesh| mesh.skin_deformers.is_empty());
+    let pivot = node.element.props.find_prop("RotationPivot").filter(|_| is_rigid).map(|property| property.value_vec4);
+    pivot.map_or(DVec3::ZERO, |pivot| DVec3::new(pivot.x, pivot.y, pivot.z))
+}
+
+impl<'a> Conversion<'a> {
+    pub fn new(file: &ufbx::Scene, settings: &'a Settings) -> Self {
+        let (up, front) = (direction(file.settings.axes.up), direction(file.settings.axes.front));
+        let right = up.cross(front);
+        let upright = match right == DVec3::ZERO {
+            true => DQuat::IDENTITY,
+            false => DQuat::from_mat3(&DMat3::from_cols(right, up, front)).inverse(),
+        };
+        let metres = settings.global_scale * if settings.use_file_scale { file.settings.unit_meters } else { 1.0 };
+        Self { settings, upright, metres }
+    }
+
+    pub fn metres(&self) -> f64 {
+        self.metres
+    }
+
+    pub fn place(&self, node: &ufbx::Node) -> Placement {
+        let ufbx::Transform { translation, rotation, scale } = node.local_transform;
+        let (rotation, scale) = (DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w), vector(scale));
+        let position = vector(translation) + rotation * (scale * pivot(node));
+        // Each node has a frame of its own, turned against the file's; its children are turned back.
+        let (outer, origin) = match node.parent.as_deref().filter(|parent| !parent.is_root) {
+            Some(parent) => (self.frame(parent).inverse(), pivot(parent)),
+            None => (self.upright, DVec3::ZERO),
+        };
+        let inner = self.frame(node);
+        let (position, rotation) = (outer * (position - origin) * self.metres, outer * rotation * inner);
+        // A frame only swaps axes, so the scale follows them.
+        let axes = DMat3::from_quat(inner.inverse());
+        let scale = DMat3::from_cols_array(&axes.to_cols_array().map(|part| part.abs().round())) * scale;
+        let mirror = if self.settings.bake_axes { DVec3::new(1.0, 1.0, -1.0) } else { DVec3::new(-1.0, 1.0, 1.0) };
+        let axis = rotation.xyz() * -mirror;
+        Placement { position: position * mirror, rotation: DQuat::from_vec4(axis.extend(rotation.w)), scale }
+    }
+
+    /// FBX cameras look along x and lights down y. Unity's look along z.
+    fn frame(&self, node: &ufbx::Node) -> DQuat {
+        let quarter = if self.settings.bake_axes { -FRAC_PI_2 } else { FRAC_PI_2 };
+        if self.settings.cameras && node.camera.is_some() {
+            DQuat::from_rotation_y(quarter)
+        } else if self.settings.lights && node.light.is_some() {
+            DQuat::from_rotation_x(quarter)
+        } else if self.settings.bake_axes {
+            self.upright.inverse()
+        } else {
+            DQuat::IDENTITY
+        }
+    }
+}
