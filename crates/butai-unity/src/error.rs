@@ -50,6 +50,12 @@ impl ReadError {
         Self::new(ReadErrorKind::Limit, line, format!("{what}, past the limit of {most}"), &hint)
     }
 
+    /// The same failure, met through `line` of a file further out.
+    pub(crate) fn at(mut self, line: Option<u32>) -> Self {
+        self.0.line = line;
+        self
+    }
+
     /// The sort of failure.
     pub fn kind(&self) -> ReadErrorKind {
         self.0.kind

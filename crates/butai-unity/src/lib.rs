@@ -1,16 +1,33 @@
-//! Unity's text files.
+//! Reads, edits and resolves Unity's text files, from Unity 5 to Unity 6, without Unity. It does no I/O.
+//!
+//! There are three levels, each costing more than the one before:
+//!
+//! - [`scan_mentions`] finds the GUIDs in any text without parsing it. An index is built from this.
+//! - A [`Document`] is a file as written. It keeps the bytes, parses an object when asked, and is edited by
+//!   [`Splice`]s, so whatever is not edited stays as it was. YAML libraries reject or corrupt real files.
+//! - A [`Resolver`] turns a file into the [`Scene`](butai_scene::Scene) that Unity would show, with prefabs
+//!   and models expanded and overrides applied. It gets other files through [`Sources`].
+//!
+//! To work on a whole project, start with the crate `butai-project`, which supplies the sources.
 
 mod assembly;
+pub mod class;
 mod document;
 mod error;
 mod limits;
+mod mentions;
 mod meta;
 mod model;
 mod packages;
+mod prefab;
+mod resolve;
 
 pub use assembly::assembly_scripts;
 pub use document::{Document, Field, FieldKind, FileRef, Format, RawObject, Splice, Tree, classify};
 pub use error::{ReadError, ReadErrorKind};
 pub use limits::Limits;
+pub use mentions::{Mention, MentionKind, scan_mentions};
 pub use meta::{SubAsset, claimed_guids, listed_sub_assets};
 pub use packages::{PackageAsset, package_asset, package_script_name};
+pub use prefab::Override;
+pub use resolve::{Lookup, NoSources, Resolved, Resolver, SkipReason, Skipped, Sources, Warning, WarningKind};

@@ -54,7 +54,7 @@ pub fn listed_sub_assets(meta: &Document) -> Result<Vec<SubAsset>, ReadError> {
 fn list(importer: Field<'_>, listed: &mut Vec<SubAsset>) {
     let rows = |path| importer.get(path).into_iter().flat_map(Field::children);
     let mut add = |id: Option<i64>, name: Option<std::borrow::Cow<'_, str>>, class_id| {
-        if let (Some(id @ (..0 | 1..)), Some(name)) = (id, name) {
+        if let (Some(id), Some(name)) = (id.filter(|&id| id != 0), name) {
             listed.push(SubAsset { id: ObjectId(id), name: name.into_owned(), class_id });
         }
     };

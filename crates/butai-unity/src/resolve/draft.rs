@@ -1,0 +1,143 @@
+//! A value that overrides can change in place. Untouched parts stay packed.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use butai_scene::{Origin, Properties, PropertiesBuilder, Property, Reference, Shape};
+
+use super::SkipReason;
+
+/// Where a value was set.
+#[derive(Clone, Copy)]
+pub(super) enum At<'a> {
+    Source(Origin<'a>),
+    /// A line of the file that holds the instance.
+    Override(u32),
+}
+
+#[derive(Clone)]
+pub(super) enum Body<'a> {
+    Packed(Property<'a>),
+    /// A new field or element, whose shape the first override decides.
+    Blank,
+    Text(Cow<'a, str>),
+    Reference(Reference),
+    Map(Vec<(Cow<'a, str>, Draft<'a>)>),
+    List(Vec<Draft<'a>>),
+}
+
+#[derive(Clone)]
+pub(super) struct Draft<'a> {
+    pub at: At<'a>,
+    pub body: Body<'a>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn packed(value: Property<'a>) -> Self {
+        Self { at: At::Source(value.origin()), body: Body::Packed(value) }
+    }
+
+    pub fn set(line: u32, body: Body<'a>) -> Self {
+        Self { at: At::Override(line), body }
+    }
+
+    pub fn text(line: u32, text: impl Into<Cow<'a, str>>) -> Self {
+        Self::set(line, Body::Text(text.into()))
+    }
+
+    pub fn map<const N: usize>(line: u32, entries: [(&'a str, Draft<'a>); N]) -> Self {
+        Self::set(line, Body::Map(entries.map(|(key, value)| (key.into(), value)).into()))
+    }
+
+    /// The body, unpacked by one level.
+    pub fn open(&mut self) -> &mut Body<'a> {
+        if let Body::Packed(value) = self.body {
+            let entry = |child: Property<'a>| (child.key().unwrap_or("").into(), Self::packed(child));
+            self.body = match value.shape() {
+                // A blank that an inner instance left was packed as empty text.
+                Shape::Text("") if value.origin().is_override() => Body::Blank,
+                Shape::Text(text) => Body::Text(text.into()),
+                Shape::Reference(reference) => Body::Reference(reference),
+                Shape::List => Body::List(value.children().map(Self::packed).collect()),
+                _ => Body::Map(value.children().map(entry).collect()),
+            };
+        }
+        &mut self.body
+    }
+
+    pub fn as_text(&mut self) -> Option<&str> {
+        match self.open() {
+            Body::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn get(&mut self, key: &str) -> Option<&mut Draft<'a>> {
+        match self.open() {
+            Body::Map(entries) => entries.iter_mut().find(|(other, _)| other == key).map(|(_, value)| value),
+            _ => None,
+        }
+    }
+
+    /// The entry `key`, which is added if it is absent: a source that an older editor saved lacks new fields.
+    pub fn entry(&mut self, key: Cow<'a, str>, line: u32) -> Result<&mut Draft<'a>, SkipReason> {
+        if matches!(self.open(), Body::Blank) {
+            self.body = Body::Map(Vec::new());
+        }
+        let Body::Map(entries) = &mut self.body else { return Err(SkipReason::OtherShape) };
+        let index = entries.iter().position(|(other, _)| *other == key).unwrap_or_else(|| {
+            entries.push((key, Self::set(line, Body::Blank)));
+            entries.len() - 1
+        });
+        Ok(&mut entries[index].1)
+    }
+
+    /// Makes the whole value the work of the override on `line`, and returns its rough size in values.
+    pub fn restamp(&mut self, line: u32) -> usize {
+        self.at = At::Override(line);
+        1 + match self.open() {
+            Body::Map(entries) => entries.iter_mut().map(|(_, value)| value.restamp(line)).sum(),
+            Body::List(items) => items.iter_mut().map(|item| item.restamp(line)).sum(),
+            Body::Text(text) => text.len() / 64,
+            _ => 0,
+        }
+    }
+
+    /// Packs the entries of this map. `file` holds the instance.
+    pub fn pack(&self, builder: &mut PropertiesBuilder, file: &Arc<str>) -> Properties {
+        builder.start(0);
+        if let Body::Map(entries) = &self.body {
+            entries.iter().for_each(|(key, value)| value.write(key, builder, file));
+        }
+        builder.finish()
+    }
+
+    fn write(&self, key: &str, builder: &mut PropertiesBuilder, file: &Arc<str>) {
+        let line = match self.at {
+            At::Source(origin) => {
+                builder.set_origin(&origin.shared_file(), origin.is_override());
+                origin.line()
+            }
+            At::Override(line) => {
+                builder.set_origin(file, true);
+                line
+            }
+        };
+        match &self.body {
+            Body::Packed(value) => builder.copy(key, *value),
+            Body::Blank => builder.text(key, line, ""),
+            Body::Text(text) => builder.text(key, line, text),
+            Body::Reference(reference) => builder.reference(key, line, *reference),
+            Body::Map(entries) => {
+                builder.open_map(key, line);
+                entries.iter().for_each(|(key, value)| value.write(key, builder, file));
+                builder.close();
+            }
+            Body::List(items) => {
+                builder.open_list(key, line);
+                items.iter().for_each(|item| item.write("", builder, file));
+                builder.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Arrays of integers, which Unity writes as one little-endian hex scalar.
+
+use super::SkipReason;
+
+/// The hex digits of one element. The file does not say, so this takes 32 bits where the length allows,
+/// and bytes or booleans otherwise.
+pub(super) fn width(hex: &str) -> Result<usize, SkipReason> {
+    if !hex.len().is_multiple_of(2) || !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(SkipReason::OtherShape);
+    }
+    Ok(if hex.len().is_multiple_of(8) { 8 } else { 2 })
+}
+
+/// New elements copy the last one.
+pub(super) fn resize(hex: &mut String, width: usize, length: usize) {
+    let last = hex.len().checked_sub(width).map_or_else(|| "0".repeat(width), |start| hex[start..].to_owned());
+    hex.truncate(length * width);
+    *hex += &last.repeat(length - hex.len() / width);
+}
+
+pub(super) fn set(hex: &mut String, width: usize, index: usize, value: &str) -> Result<(), SkipReason> {
+    if index >= hex.len() / width {
+        return Err(SkipReason::PastTheEnd);
+    }
+    let bits = width * 4;
+    let fits = |value: &i64| (-(1 << (bits - 1))..1 << bits).contains(value);
+    let value = value.parse().ok().filter(fits).ok_or(SkipReason::OtherShape)?;
+    let digits = format!("{:016x}", i64::swap_bytes(value));
+    hex.replace_range(index * width..(index + 1) * width, &digits[..width]);
+    Ok(())
+}
