@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::emit::Pen;
+use super::emit::{Pen, WIDTH};
 use super::parser::Syntax;
 use super::{Document, Field, FileRef};
 use crate::ReadError;
@@ -30,16 +30,18 @@ impl Field<'_> {
         self.replace(|pen| pen.scalar(text))
     }
 
-    /// The edit that makes this value a reference. It wraps if other references of the object do.
+    /// The edit that makes this value a reference. A long one wraps, unless the file keeps those on one line.
     pub fn set_reference(self, reference: FileRef) -> Splice {
-        let mut references = self.tree.root().descendants().filter(|field| field.reference().is_some());
-        let wrap = references.any(|field| field.raw().contains(&b'\n'));
-        self.replace(|pen| pen.reference(reference, wrap))
+        let object = self.tree.root().entry_span().start;
+        let wraps = || wraps_references(self.tree.text, object).or_else(|| wraps_references(self.tree.text, 0));
+        self.replace(|pen| {
+            let wrapped = pen.reference(reference, true);
+            if wrapped.contains('\n') && wraps() == Some(false) { pen.reference(reference, false) } else { wrapped }
+        })
     }
 
     fn replace(self, write: impl FnOnce(Pen) -> String) -> Splice {
         let (text, entry) = (self.tree.text, self.entry());
-        let line_start = |at: usize| memchr::memrchr(b'\n', &text[..at]).map_or(0, |before| before + 1);
         let flow = self.enclosing_flow();
         // The value may sit on a later line, or lack its space; then it is rewritten from the colon or dash.
         let after_sign = entry.key_end as usize + 1;
@@ -47,10 +49,11 @@ impl Field<'_> {
         let (start, gap) = if is_in_place { (self.span().start, "") } else { (after_sign, " ") };
         let owner = flow.unwrap_or(self).entry().entry_start as usize;
         let pen = Pen {
-            column: start + gap.len() - line_start(start),
-            indent: owner - line_start(owner) + if flow.is_some() { 4 } else { 2 },
+            column: column(text, start) + gap.len(),
+            indent: column(text, owner) + if flow.is_some() { 4 } else { 2 },
             newline: newline_near(text, start),
             in_flow: flow.is_some(),
+            has_key: entry.has_key,
         };
         Splice::new(start..self.span().end, format!("{gap}{}", write(pen)))
     }
@@ -68,6 +71,20 @@ impl Field<'_> {
             outer = outer.children().find(|child| child.entry().next > self.at)?;
         }
     }
+}
+
+fn column(text: &[u8], at: usize) -> usize {
+    memchr::memrchr(b'\n', &text[..at]).map_or(at, |before| at - before - 1)
+}
+
+/// Whether the first reference after `from` that is long enough to wrap does so.
+fn wraps_references(text: &[u8], from: usize) -> Option<bool> {
+    memchr::memmem::find_iter(&text[from..], b"type: ").find_map(|offset| {
+        let (before, at) = (text[..from + offset].trim_ascii_end(), from + offset);
+        let guid = before.strip_suffix(b",")?.last_chunk::<38>()?;
+        let is_wrapped = text[before.len()..at].contains(&b'\n');
+        (guid.starts_with(b"guid: ") && (is_wrapped || column(text, before.len()) > WIDTH)).then_some(is_wrapped)
+    })
 }
 
 /// The ending of the line at `at`, or of the one before if that has none.

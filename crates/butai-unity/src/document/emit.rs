@@ -1,4 +1,6 @@
 //! Writing new values the way Unity does, so that its next save leaves them alone.
+//!
+//! Text folds as in recent editors. Those of 2017 folded a little later; both read the same.
 
 use std::fmt::Write;
 
@@ -6,7 +8,7 @@ use super::FileRef;
 use super::scalar::ESCAPES;
 
 /// A line breaks at the first chance after this column.
-const WIDTH: usize = 80;
+pub(super) const WIDTH: usize = 80;
 
 /// Where a value is about to be written.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +20,8 @@ pub(crate) struct Pen {
     pub newline: &'static str,
     /// Inside `{}` or `[]`, where commas and brackets need quotes too.
     pub in_flow: bool,
+    /// False for a list item, which is left out of `[]` if nothing is written for it.
+    pub has_key: bool,
 }
 
 struct Line {
@@ -35,20 +39,25 @@ impl Line {
         self.push(character.encode_utf8(&mut [0; 4]));
     }
 
+    /// Unity counts on through the line breaks that are content, and through the indent after them.
     fn newline(&mut self) {
         self.text += self.pen.newline;
-        self.pen.column = 0;
+        self.pen.column += 1;
     }
 
-    fn fold(&mut self) {
-        if self.pen.column > 0 {
-            self.newline();
-        }
+    fn indent(&mut self) {
         self.push(&" ".repeat(self.pen.indent));
     }
 
+    fn fold(&mut self) {
+        self.newline();
+        self.pen.column = 0;
+        self.indent();
+    }
+
+    /// Whether a space of a text would pass the width.
     fn is_full(&self) -> bool {
-        self.pen.column > WIDTH
+        self.pen.column >= WIDTH
     }
 }
 
@@ -73,7 +82,7 @@ impl Pen {
         let mut line = Line { text: String::new(), pen: self };
         for (index, part) in reference.to_string().split_inclusive(", ").enumerate() {
             if index > 0 {
-                if wrap && line.is_full() { line.fold() } else { line.push(" ") }
+                if wrap && line.pen.column > WIDTH { line.fold() } else { line.push(" ") }
             }
             line.push(part.trim_end());
         }
@@ -89,6 +98,7 @@ impl Pen {
             || is_lone("-")
             || is_lone("?")
             || text.starts_with("---")
+            || (self.in_flow && !self.has_key && text.is_empty())
             || (self.in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
     }
 }
@@ -109,7 +119,7 @@ fn bare(text: &str, line: &mut Line) {
             b' ' if line.is_full() && at > 0 && bytes.get(at + 1).is_some_and(|&next| next != b' ') => line.fold(),
             _ => {
                 if after_break {
-                    line.fold();
+                    line.indent();
                 }
                 line.push_char(char::from(byte));
             }

@@ -57,9 +57,9 @@ fn unfold(mut rest: &str, quote: Option<char>) -> String {
                 0 => text.push(' '),
                 blank_lines => text.extend(std::iter::repeat_n('\n', blank_lines)),
             }
-        } else if special.starts_with('\'') {
+        } else if let Some(after) = special.strip_prefix('\'') {
             text += &rest[..=at];
-            rest = special[1..].strip_prefix('\'').unwrap_or(&special[1..]);
+            rest = after.strip_prefix('\'').unwrap_or(after);
         } else {
             text += before;
             rest = unescape(&special[1..], &mut text);
