@@ -1,1 +1,47 @@
-//! A project.
+//! A game project on disk: every asset by GUID, every reference, and every scene as Unity would show it.
+//!
+//! [`Project::open`] finds the project and brings its index up to date, which costs about as much as listing
+//! its files. The index answers which assets exist and which use which. An [`Asset`] is opened only for more
+//! than that: its resolved scene, or the exact places where it is used.
+//!
+//! ```
+//! use butai_project::Project;
+//!
+//! # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../butai/sample");
+//! # let mut options = butai_project::Options::default();
+//! # options.cache = None;
+//! let project = Project::open_with(folder, options)?;
+//!
+//! let harbour = project.find("Assets/Scenes/Harbour.unity")?.resolve()?;
+//! let body = harbour.find("Town/Dock/Boat:Rigidbody")?;
+//! let mass = body.object().properties().get("m_Mass").unwrap();
+//! assert_eq!((mass.number(), mass.origin().file()), (Some(1.0), "Assets/Prefabs/Boat.prefab"));
+//!
+//! for place in project.find("Assets/Materials/Wood.mat")?.uses(&[]) {
+//!     println!("{}:{} {} {}", place.file, place.line, place.object, place.property);
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod asset;
+mod asset_type;
+mod error;
+mod find;
+mod index;
+mod layout;
+mod locate;
+mod paths;
+mod project;
+mod sources;
+mod target_names;
+mod uses;
+
+pub use asset::{Asset, Dependency};
+pub use asset_type::AssetType;
+pub use error::{Error, ErrorKind, Result};
+pub use find::Filter;
+pub use index::tables::{Content, LinkKind};
+pub use layout::Area;
+pub use project::{Options, Project};
+pub use target_names::TargetNames;
+pub use uses::{Use, UseKind};

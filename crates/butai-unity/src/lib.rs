@@ -23,6 +23,7 @@ mod prefab;
 mod resolve;
 
 pub use assembly::assembly_scripts;
+pub use document::classify::is_serialised as is_binary_serialised;
 pub use document::{Document, Field, FieldKind, FileRef, Format, RawObject, Splice, Tree, classify};
 pub use error::{ReadError, ReadErrorKind};
 pub use limits::Limits;

@@ -34,6 +34,13 @@ pub struct SubAsset {
     pub class_id: Option<u32>,
 }
 
+impl SubAsset {
+    /// An object of an unknown class.
+    pub fn new(id: ObjectId, name: &str) -> Self {
+        Self { id, name: name.into(), class_id: None }
+    }
+}
+
 const SPRITE: u32 = 213;
 
 /// The objects that a meta lists for its asset, sorted by id.

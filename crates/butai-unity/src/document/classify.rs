@@ -82,7 +82,7 @@ fn contains(text: &[u8], part: &[u8]) -> bool {
 }
 
 /// Whether the file starts like one in Unity's binary serialisation: a format number, then an editor version.
-pub(crate) fn is_serialised(head: &[u8]) -> bool {
+pub fn is_serialised(head: &[u8]) -> bool {
     let Some(&[0, 0, 0, format]) = head.get(8..12) else { return false };
     let version = head.get(if format >= 22 { 48 } else { 20 }..).unwrap_or_default();
     (9..64).contains(&format) && version.first().is_some_and(u8::is_ascii_digit)

@@ -1,0 +1,272 @@
+//! One file or folder of a project.
+
+use butai_scene::{AssetId, ObjectId};
+use butai_unity::{Document, SubAsset};
+
+use crate::index::tables::{AssetRow, File, Link};
+use crate::{Area, AssetType, Content, Error, ErrorKind, LinkKind, Project, Result, paths};
+
+/// A view of one file or folder, with what its meta and the index say of it.
+#[derive(Clone, Copy)]
+pub struct Asset<'p> {
+    pub(crate) project: &'p Project,
+    pub(crate) at: u32,
+}
+
+/// One thing that an asset uses.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Dependency<'p> {
+    /// The GUID that is used.
+    pub guid: AssetId,
+    /// The asset, unless the project has none with that GUID.
+    pub asset: Option<Asset<'p>>,
+    /// The strongest form in which it is used.
+    pub kind: LinkKind,
+    /// The asset that uses it.
+    pub user: Asset<'p>,
+}
+
+impl<'p> Asset<'p> {
+    pub(crate) fn new(project: &'p Project, at: u32) -> Self {
+        Self { project, at }
+    }
+
+    pub(crate) fn row(self) -> &'p AssetRow {
+        &self.project.index.assets[self.at as usize]
+    }
+
+    pub(crate) fn file(self) -> Option<&'p File> {
+        self.project.index.file(self.row().file)
+    }
+
+    pub(crate) fn meta_file(self) -> Option<&'p File> {
+        self.project.index.file(self.row().meta)
+    }
+
+    pub(crate) fn links(self) -> &'p [Link] {
+        &self.project.index.links[self.row().links.rows()]
+    }
+
+    /// The project that it belongs to.
+    pub fn project(self) -> &'p Project {
+        self.project
+    }
+
+    /// The GUID, unless the file has no sound meta. Of the two in a conflicted meta, the first.
+    pub fn guid(self) -> Option<AssetId> {
+        self.guids().next()
+    }
+
+    pub(crate) fn guids(self) -> impl Iterator<Item = AssetId> + use<'p> {
+        self.project.index.guids_of(self.at)
+    }
+
+    /// The name of the file or folder.
+    pub fn name(self) -> &'p str {
+        let index = &self.project.index;
+        let name = index.str(index.files[self.row().any_file() as usize].name);
+        self.project.layout.asset_of_meta(name).filter(|_| self.file().is_none()).unwrap_or(name)
+    }
+
+    pub(crate) fn folder(self) -> &'p str {
+        self.project.index.folder_of(&self.project.index.files[self.row().any_file() as usize])
+    }
+
+    /// The path from the project's root, with `/`. That of a `file:` package may start with `..`.
+    pub fn path(self) -> String {
+        paths::join(self.folder(), self.name())
+    }
+
+    /// The path of the meta, if there is one.
+    pub fn meta_path(self) -> Option<String> {
+        self.meta_file().map(|meta| self.project.index.path_of(meta))
+    }
+
+    /// The address by which a game loads it.
+    pub fn address(self) -> Option<&'p str> {
+        Some(self.project.index.str(self.row().address)).filter(|address| !address.is_empty())
+    }
+
+    /// The labels, sorted.
+    pub fn labels(self) -> impl Iterator<Item = &'p str> + Clone {
+        let index = &self.project.index;
+        index.labels[self.row().labels.rows()].iter().map(|&label| index.str(label))
+    }
+
+    /// What the asset is for.
+    pub fn asset_type(self) -> AssetType {
+        if self.content() == Content::Folder { AssetType::Folder } else { AssetType::of_name(self.name()) }
+    }
+
+    /// What the file holds.
+    pub fn content(self) -> Content {
+        self.file().map_or(Content::Unreadable, File::content)
+    }
+
+    /// Whether the file may use assets in ways that the index cannot see: it is in Unity's binary
+    /// serialisation, is unreadable, or is an LFS pointer for something that is no mere picture or sound.
+    pub fn is_opaque(self) -> bool {
+        use AssetType::{Audio, Font, Plugin, Texture, Video};
+        match self.content() {
+            Content::UnityBinary | Content::Unreadable => true,
+            Content::LfsPointer => !matches!(self.asset_type(), Texture | Audio | Video | Font | Plugin),
+            _ => false,
+        }
+    }
+
+    /// The size of the file in bytes.
+    pub fn size(self) -> u64 {
+        self.file().map_or(0, |file| file.size)
+    }
+
+    /// The sort of folder that it lies in.
+    pub fn area(self) -> Area {
+        self.project.layout.root_of(self.folder()).map_or(Area::Assets, |root| root.area)
+    }
+
+    /// The name of the package that it belongs to.
+    pub fn package(self) -> Option<&'p str> {
+        self.project.layout.root_of(self.folder())?.package.as_deref()
+    }
+
+    /// The content of the file.
+    pub fn read(self) -> Result<Vec<u8>> {
+        let path = self.path();
+        if self.content() == Content::Folder {
+            return Err(Error::new(ErrorKind::Invalid, "this is a folder")
+                .in_file(path, None)
+                .with_hint("name a file"));
+        }
+        self.project.read(&path).map_err(|error| Error::io(path, &error))
+    }
+
+    /// The content, unless it is too large to be parsed.
+    pub(crate) fn read_within_limits(self) -> Result<Vec<u8>> {
+        self.project.limits().check_size(self.size()).map_err(|error| Error::unreadable(self.path(), &error))?;
+        self.read()
+    }
+
+    /// The file as it is written.
+    pub fn document(self) -> Result<Document> {
+        Document::parse_with(self.read_within_limits()?, self.project.limits())
+            .map_err(|it| Error::unreadable(self.path(), &it))
+    }
+
+    /// The meta as it is written, if there is one.
+    pub fn meta(self) -> Result<Option<Document>> {
+        let open = |path: String| {
+            let bytes = self.project.read(&path).map_err(|error| Error::io(&path, &error))?;
+            Document::parse_with(bytes, self.project.limits()).map_err(|error| Error::unreadable(path, &error))
+        };
+        self.meta_path().map(open).transpose()
+    }
+
+    /// The objects inside that have a name of their own, sorted by id: the sprites of a sheet, the meshes and
+    /// materials of a model, the objects of an asset file.
+    pub fn sub_assets(self) -> Result<Vec<SubAsset>> {
+        let listed = self.meta()?.map(|meta| butai_unity::listed_sub_assets(&meta)).transpose();
+        let mut found = listed
+            .map_err(|error| Error::unreadable(self.meta_path().unwrap_or_default(), &error))?
+            .unwrap_or_default();
+        if self.content() == Content::UnityText || (self.asset_type() == AssetType::Model && self.size() > 0) {
+            match self.resolve() {
+                Ok(resolved) => {
+                    let objects = resolved.scene().loose_objects().map(|it| it.object());
+                    found.splice(
+                        ..0,
+                        objects
+                            .filter(|it| !it.name().is_empty())
+                            .map(|it| SubAsset::new(it.id().flatten(), it.name())),
+                    );
+                }
+                Err(error) if self.content() == Content::UnityText => return Err(error),
+                // Only FBX models can be opened; the others have just what their meta lists.
+                Err(_) => {}
+            }
+        }
+        found.sort_by_key(|sub_asset| sub_asset.id);
+        found.dedup_by_key(|sub_asset| sub_asset.id);
+        Ok(found)
+    }
+
+    /// The objects inside with this name, or the one with this `&fileID`.
+    pub fn find_sub_asset(self, name: &str) -> Result<Vec<ObjectId>> {
+        if let Some(id) = name.strip_prefix('&').and_then(|id| id.parse().ok()) {
+            return Ok(vec![ObjectId(id)]);
+        }
+        let all = self.sub_assets()?;
+        let ids: Vec<_> = all.iter().filter(|it| it.name == name).map(|it| it.id).collect();
+        if ids.is_empty() {
+            let hint = match butai_scene::closest(name, all.iter().map(|it| &it.name)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("`butai which --inside {}` lists what it holds", self.path()),
+            };
+            let missing = Error::new(ErrorKind::NotFound, format!("it holds nothing named `{name}`"));
+            return Err(missing.in_file(self.path(), None).with_hint(hint));
+        }
+        Ok(ids)
+    }
+
+    /// The assets that use this one in any way, from the index alone, folder by folder.
+    pub fn users(self) -> Vec<Asset<'p>> {
+        let mut rows: Vec<_> =
+            self.guids().flat_map(|guid| self.project.index.links_to(guid)).map(|link| link.asset).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows.into_iter().filter(|&row| row != self.at).map(|row| Asset::new(self.project, row)).collect()
+    }
+
+    /// What this asset and its meta use, sorted by path, with unknown GUIDs last. Unity's built-in assets are
+    /// left out, and so is a prefab that objects were only once disconnected from.
+    pub fn dependencies(self) -> Vec<Dependency<'p>> {
+        let mut links: Vec<_> = self.links().iter().map(|link| (AssetId::from_bytes(link.guid), link.kind())).collect();
+        links.retain(|&(guid, kind)| kind != LinkKind::Provenance && self.guids().all(|own| own != guid));
+        links.sort_unstable_by_key(|&(guid, kind)| (guid, std::cmp::Reverse(kind)));
+        links.dedup_by_key(|(guid, _)| *guid);
+        let mut found: Vec<_> = links
+            .into_iter()
+            .map(|(guid, kind)| Dependency { guid, asset: self.project.asset(guid), kind, user: self })
+            .collect();
+        sort(&mut found);
+        found
+    }
+
+    /// The [`dependencies`](Self::dependencies), theirs, and so on, each once with its nearest user.
+    pub fn all_dependencies(self) -> Vec<Dependency<'p>> {
+        let mut seen: foldhash::HashSet<_> = self.guids().collect();
+        let (mut found, mut next) = (Vec::new(), 0);
+        let mut user = Some(Some(self));
+        while let Some(asset) = user {
+            found.extend(asset.into_iter().flat_map(Asset::dependencies).filter(|it| seen.insert(it.guid)));
+            user = found.get(next).map(|it| it.asset);
+            next += 1;
+        }
+        sort(&mut found);
+        found
+    }
+}
+
+fn sort(dependencies: &mut [Dependency<'_>]) {
+    dependencies.sort_by_cached_key(|it| (it.asset.is_none(), it.asset.map(Asset::path), it.guid));
+}
+
+impl PartialEq for Asset<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.project, other.project) && self.at == other.at
+    }
+}
+
+impl Eq for Asset<'_> {}
+
+impl std::hash::Hash for Asset<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.at.hash(state);
+    }
+}
+
+impl std::fmt::Debug for Asset<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.path())
+    }
+}

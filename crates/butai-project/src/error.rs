@@ -1,0 +1,110 @@
+//! The one error type of a project: what went wrong, where, and what to do next.
+
+use std::fmt;
+
+use butai_unity::ReadError;
+
+/// The sort of an [`Error`].
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no project here, or there are several.
+    NoProject,
+    /// No single asset or object has the name that was given.
+    NotFound,
+    /// The request was understood and declined, since it would break or lose something.
+    Refused,
+    /// A file's content, or an argument, is not what it must be.
+    Invalid,
+    /// The operating system or another program failed.
+    Io,
+}
+
+/// A failure. It prints as `path:line: cause`, and [`hint`](Self::hint) gives the next step.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+struct Details {
+    kind: ErrorKind,
+    path: Option<String>,
+    line: Option<u32>,
+    cause: String,
+    hint: Option<String>,
+}
+
+/// The result of anything that a project does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// A failure with this cause.
+    pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, path: None, line: None, cause: cause.into(), hint: None }))
+    }
+
+    /// The file at `path` could not be opened or written.
+    pub fn io(path: impl fmt::Display, error: &std::io::Error) -> Self {
+        use std::io::ErrorKind::{NotFound, PermissionDenied, QuotaExceeded, StorageFull};
+        let hint = match error.kind() {
+            NotFound => "check the path",
+            PermissionDenied => "check its permissions, and close any program that holds it",
+            StorageFull | QuotaExceeded => "free some disk space and try again",
+            _ => "check the file and try again",
+        };
+        Self::new(ErrorKind::Io, error.to_string()).in_file(path, None).with_hint(hint)
+    }
+
+    /// The content of the file at `path` cannot be read.
+    pub fn unreadable(path: impl fmt::Display, error: &ReadError) -> Self {
+        Self::new(ErrorKind::Invalid, error.to_string()).in_file(path, error.line()).with_hint(error.hint())
+    }
+
+    /// Adds the place.
+    pub fn in_file(mut self, path: impl fmt::Display, line: Option<u32>) -> Self {
+        (self.0.path, self.0.line) = (Some(path.to_string()), line);
+        self
+    }
+
+    /// Adds the next step.
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// The sort of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The file at fault.
+    pub fn path(&self) -> Option<&str> {
+        self.0.path.as_deref()
+    }
+
+    /// The line at fault, from 1.
+    pub fn line(&self) -> Option<u32> {
+        self.0.line
+    }
+
+    /// What went wrong, without the place.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What to do next.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.hint.as_deref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.path(), self.line()) {
+            (Some(path), Some(line)) => write!(f, "{path}:{line}: {}", self.cause()),
+            (Some(path), None) => write!(f, "{path}: {}", self.cause()),
+            (None, _) => f.write_str(self.cause()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,146 @@
+//! Finding assets by what people type.
+
+use std::path::Path;
+
+use butai_scene::{AssetId, closest, fold_name};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{Asset, AssetType, Error, ErrorKind, Project, Result, paths};
+
+/// Which assets [`Project::list`] gives. The default lets all through.
+#[derive(Clone, Default, Debug)]
+#[non_exhaustive]
+pub struct Filter {
+    /// Part of the path or address, in any letter case; or, if it has wildcards, a glob for the path, the name
+    /// or the address.
+    pub pattern: Option<String>,
+    /// The name of an [`AssetType`], or an extension.
+    pub asset_type: Option<String>,
+    /// A label that the asset must have.
+    pub label: Option<String>,
+}
+
+impl Project {
+    /// The asset with this path, GUID or address.
+    ///
+    /// A path is relative to the folder that the project was opened from, or to its root, or absolute. It may
+    /// use backslashes, and name a package as Unity does. Letter case matters on every system, except in the
+    /// extension, so that what works here also works once shipped.
+    pub fn find(&self, name: &str) -> Result<Asset<'_>> {
+        let by_guid = || self.asset(name.parse().ok()?);
+        let spellings = self.spellings(name);
+        let by_path = || spellings.iter().find_map(|path| self.at_path(path));
+        let by_address = || self.assets().find(|asset| asset.address().is_some_and(|own| same_text(own, name)));
+        let by_loose_path = || {
+            let names: Vec<_> = spellings.iter().map(|path| fold_name(paths::split(path).1)).collect();
+            let mut named = self.files().filter(|asset| names.contains(&fold_name(asset.name())));
+            named.find(|asset| spellings.iter().any(|path| same_path(&asset.path(), path)))
+        };
+        by_guid()
+            .or_else(by_path)
+            .or_else(by_address)
+            .or_else(by_loose_path)
+            .ok_or_else(|| self.not_found(name, &spellings))
+    }
+
+    /// The file or folder at exactly this path from the root. The path of a meta gives its asset.
+    pub fn at_path(&self, path: &str) -> Option<Asset<'_>> {
+        Some(Asset::new(self, self.index.file_at(path)?.asset)).filter(|asset| asset.file().is_some())
+    }
+
+    /// The paths from the root that a typed path may mean, likeliest first.
+    pub(crate) fn spellings(&self, typed: &str) -> Vec<String> {
+        let typed = typed.replace('\\', "/");
+        let full = self.start.join(&typed);
+        let real = || Some(dunce::canonicalize(full.parent()?).ok()?.join(full.file_name()?));
+        let from_root = (!Path::new(&typed).is_absolute()).then(|| paths::tidy(&typed));
+        let in_package = from_root.as_ref().and_then(|path| self.layout.real_path(path));
+        let from_start = paths::relative(self.root(), &full);
+        let through_links = real().and_then(|real| paths::relative(self.root(), &real));
+        [from_start, from_root, in_package, through_links].into_iter().flatten().collect()
+    }
+
+    fn not_found(&self, name: &str, spellings: &[String]) -> Error {
+        let missing = Error::new(ErrorKind::NotFound, format!("no asset has the path, GUID or address `{name}`"));
+        let guid = name.parse::<AssetId>().ok();
+        let meta =
+            |path: &String| self.index.file_at(&self.layout.meta_of(path)).map(|meta| Asset::new(self, meta.asset));
+        let orphan = guid.and_then(|guid| self.claimants(guid).next()).or_else(|| spellings.iter().find_map(meta));
+        missing.with_hint(if let Some(orphan) = orphan {
+            format!("{} is gone, and only its meta is left", orphan.path())
+        } else if let Some(known) = guid.and_then(butai_unity::package_asset) {
+            let packages = known.packages().collect::<Vec<_>>().join(" or ");
+            format!("that is {} of the package {packages}, which is not in this checkout", known.name())
+        } else if guid.is_some_and(AssetId::is_built_in) {
+            "that GUID stands for Unity's built-in assets".into()
+        } else if let Some(near) = self.suggest(name) {
+            format!("did you mean `{near}`?")
+        } else if self.start.join(name).exists() {
+            "that file lies outside the asset folders, or is ignored".into()
+        } else {
+            "`butai ls PART` lists the assets whose path or address holds PART".into()
+        })
+    }
+
+    fn suggest(&self, typed: &str) -> Option<String> {
+        let typed = paths::tidy(typed);
+        let (folder, name) = paths::split(&typed);
+        let stems = self.files().map(|asset| paths::split_extension(asset.name()).0).filter(|_| !name.contains('.'));
+        let addresses = self.assets().filter_map(Asset::address);
+        let address = closest(&typed, addresses.clone());
+        let near =
+            closest(name, self.files().map(Asset::name).chain(stems).chain(address.filter(|_| folder.is_empty())));
+        let named =
+            self.files().filter(|it| near == Some(it.name()) || near == Some(paths::split_extension(it.name()).0));
+        let path = named.min_by_key(|asset| strsim::levenshtein(folder, asset.folder())).map(Asset::path);
+        if address.is_some() && folder.is_empty() { address.map(Into::into) } else { path.or(address.map(Into::into)) }
+    }
+
+    /// The assets that pass `filter`, sorted by path.
+    pub fn list(&self, filter: &Filter) -> Result<Vec<Asset<'_>>> {
+        let mut found: Vec<_> = self.assets().collect();
+        if let Some(wanted) = filter.asset_type.as_deref() {
+            let extension = [wanted.trim_start_matches('.')];
+            let has_extension = |asset: &Asset<'_>| paths::has_extension(asset.name(), &extension);
+            match wanted.parse::<AssetType>() {
+                Ok(wanted) => found.retain(|asset| asset.asset_type() == wanted),
+                Err(_)
+                    if AssetType::of_name(&format!(".{wanted}")) != AssetType::Other
+                        || found.iter().any(has_extension) =>
+                {
+                    found.retain(has_extension);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        if let Some(label) = &filter.label {
+            found.retain(|asset| asset.labels().any(|own| same_text(own, label)));
+        }
+        if let Some(pattern) = &filter.pattern {
+            let pattern = fold_name(&pattern.replace('\\', "/"));
+            let pattern = pattern.strip_prefix("./").unwrap_or(&pattern);
+            let glob =
+                pattern.contains(['*', '?']).then(|| globset::Glob::new(pattern)).transpose().map_err(|error| {
+                    Error::new(ErrorKind::Invalid, error.to_string())
+                        .with_hint("use `*`, `?`, `[ab]` and `{a,b}` as in a shell")
+                })?;
+            let glob = glob.map(|glob| glob.compile_matcher());
+            let fits = |text: &str| glob.as_ref().map_or_else(|| text.contains(pattern), |glob| glob.is_match(text));
+            found.retain(|it| {
+                [&it.path(), it.name()].into_iter().chain(it.address()).any(|text| fits(&fold_name(text)))
+            });
+        }
+        found.sort_by_cached_key(|asset| asset.path());
+        Ok(found)
+    }
+}
+
+/// Whether two texts are equal but for Unicode composition.
+pub(crate) fn same_text(a: &str, b: &str) -> bool {
+    a == b || (!a.is_ascii() && a.nfc().eq(b.nfc()))
+}
+
+fn same_path(a: &str, b: &str) -> bool {
+    let ((a, a_extension), (b, b_extension)) = (paths::split_extension(a), paths::split_extension(b));
+    same_text(a, b) && a_extension.eq_ignore_ascii_case(b_extension)
+}

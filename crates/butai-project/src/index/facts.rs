@@ -1,0 +1,201 @@
+//! What the index learns from one file. It depends on that file's name and content alone.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use butai_scene::AssetId;
+use butai_unity::{Document, Limits, MentionKind, ReadError, ReadErrorKind};
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::tables::{Content, LinkKind, Mention, NoteKind};
+use super::{addressables, named};
+use crate::Error;
+use crate::layout::Layout;
+
+pub(crate) struct NewNote {
+    pub kind: NoteKind,
+    pub guid: Option<AssetId>,
+    pub line: u32,
+    pub text: String,
+}
+
+pub(crate) struct Facts {
+    pub content: Content,
+    pub fingerprint: u128,
+    pub mentions: Vec<Mention>,
+    pub notes: Vec<NewNote>,
+}
+
+/// What is needed to read files for their facts.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub layout: &'a Layout,
+    pub limits: Limits,
+}
+
+/// A larger file is read whole only if it is text.
+const SMALL: u64 = 1 << 20;
+const HEAD: usize = 8 << 10;
+
+impl Facts {
+    pub fn of(content: Content) -> Self {
+        Self { content, fingerprint: 0, mentions: Vec::new(), notes: Vec::new() }
+    }
+
+    pub fn failed(problem: &Error) -> Self {
+        let mut facts = Self::of(Content::Unreadable);
+        facts.problem(problem.line(), problem.cause(), problem.hint().unwrap_or_default());
+        facts
+    }
+
+    pub fn note(&mut self, kind: NoteKind, guid: Option<AssetId>, line: u32, text: impl Into<String>) {
+        self.notes.push(NewNote { kind, guid, line, text: text.into() });
+    }
+
+    pub fn problem(&mut self, line: Option<u32>, cause: &str, hint: &str) {
+        self.note(NoteKind::Problem, None, line.unwrap_or(0), format!("{cause}\n{hint}"));
+    }
+
+    pub fn unreadable(&mut self, error: &ReadError) {
+        self.problem(error.line(), &error.to_string(), error.hint());
+    }
+}
+
+impl Reader<'_> {
+    /// Reads the file at `path` below `root`, of about `size` bytes, using `buffer` as scratch space.
+    pub fn read(self, root: &Path, path: &str, size: u64, buffer: &mut Vec<u8>) -> Facts {
+        self.try_read(root, path, size, buffer).unwrap_or_else(|error| Facts::failed(&Error::io(path, &error)))
+    }
+
+    fn try_read(self, root: &Path, path: &str, size: u64, buffer: &mut Vec<u8>) -> io::Result<Facts> {
+        if size == 0 {
+            return Ok(self.scan(path, &[]));
+        }
+        let mut file = fs::File::open(root.join(path))?;
+        let head = fill(&mut file, buffer, 0, if size > SMALL { HEAD } else { size as usize })?;
+        if size <= SMALL {
+            return Ok(self.scan(path, &buffer[..head]));
+        }
+        if buffer[..head].contains(&0) {
+            // Hashing every texture would cost far more than all the rest. A move keeps the time and size.
+            let mut hash = Xxh3::new();
+            hash.update(&buffer[..head]);
+            hash.update(format!("{size} {:?}", file.metadata()?.modified().ok()).as_bytes());
+            return Ok(Facts { fingerprint: hash.digest128(), ..self.scan(path, &buffer[..head]) });
+        }
+        if let Err(error) = self.limits.check_size(size) {
+            return Ok(Facts::failed(&Error::unreadable(path, &error)));
+        }
+        let length = fill(&mut file, buffer, head, size as usize)?;
+        Ok(self.scan(path, &buffer[..length]))
+    }
+
+    pub fn scan(self, path: &str, bytes: &[u8]) -> Facts {
+        let mut facts = Facts { fingerprint: xxh3_128(bytes), ..Facts::of(Content::UnityText) };
+        let is_meta = self.layout.asset_of_meta(path).is_some();
+        match self.limits.check_size(bytes.len() as u64).and_then(|()| butai_unity::classify(bytes)) {
+            Ok(_) if has_conflict_markers(bytes) => {
+                if let Err(error) = Document::parse(bytes) {
+                    facts.content =
+                        if error.kind() == ReadErrorKind::Conflict { Content::Conflicted } else { facts.content };
+                    facts.unreadable(&error);
+                }
+            }
+            Ok(_) => {}
+            Err(error) => {
+                facts.content = content_of(&error, bytes);
+                let is_expected =
+                    matches!(error.kind(), ReadErrorKind::Binary | ReadErrorKind::NotYaml | ReadErrorKind::LfsPointer);
+                if is_meta || !is_expected || (facts.content == Content::Unreadable) {
+                    facts.unreadable(&error);
+                }
+            }
+        }
+        if !matches!(facts.content, Content::UnityText | Content::Conflicted | Content::Text) {
+            return facts;
+        }
+        let claims = if is_meta { butai_unity::claimed_guids(bytes) } else { Vec::new() };
+        if is_meta {
+            note_claims(&claims, &mut facts);
+        }
+        butai_unity::scan_mentions(bytes, |mention| {
+            let is_own = mention.kind == MentionKind::Bare && claims.iter().any(|(guid, _)| *guid == mention.asset);
+            let is_null = mention.asset.is_zero() && mention.object.0 == 0;
+            let row = Mention {
+                guid: mention.asset.to_bytes(),
+                object: mention.object.0,
+                kind: link_kind(mention.kind) as u64,
+            };
+            if !(is_own || is_null || mention.asset.is_built_in() || facts.mentions.last() == Some(&row)) {
+                facts.mentions.push(row);
+            }
+        });
+        facts.mentions.sort_unstable();
+        facts.mentions.dedup();
+        facts.mentions.shrink_to_fit();
+        if !is_meta {
+            addressables::read_group(bytes, &mut facts);
+            named::read(path, bytes, &mut facts);
+        }
+        facts
+    }
+}
+
+/// Reads on from `start` up to `end`, and returns how far it came. The listed size spares a last empty read;
+/// a file that has grown since has a new stamp, and is read again next time.
+fn fill(file: &mut fs::File, buffer: &mut Vec<u8>, mut start: usize, end: usize) -> io::Result<usize> {
+    if buffer.len() < end {
+        buffer.resize(end, 0);
+    }
+    while start < end {
+        match file.read(&mut buffer[start..end]) {
+            Ok(0) => break,
+            Ok(count) => start += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(start)
+}
+
+fn has_conflict_markers(bytes: &[u8]) -> bool {
+    memchr::memchr2_iter(b'<', b'>', bytes)
+        .any(|at| bytes[at..].starts_with(&[bytes[at]; 7]) && bytes[..at].ends_with(b"\n"))
+}
+
+fn content_of(error: &ReadError, bytes: &[u8]) -> Content {
+    match error.kind() {
+        ReadErrorKind::Conflict => Content::Conflicted,
+        ReadErrorKind::LfsPointer => Content::LfsPointer,
+        ReadErrorKind::Binary if butai_unity::is_binary_serialised(bytes) => Content::UnityBinary,
+        ReadErrorKind::Binary => Content::Binary,
+        ReadErrorKind::NotYaml if bytes.is_empty() => Content::Empty,
+        // Unity's text in UTF-16 has references that cannot be seen.
+        ReadErrorKind::NotYaml if bytes.iter().take(8).any(|&byte| byte == 0) => Content::Unreadable,
+        ReadErrorKind::NotYaml => Content::Text,
+        ReadErrorKind::Syntax => Content::UnityText,
+        _ => Content::Unreadable,
+    }
+}
+
+fn note_claims(claims: &[(AssetId, u32)], facts: &mut Facts) {
+    match claims {
+        _ if !facts.notes.is_empty() => {}
+        [] => facts.problem(None, "the meta has no `guid:` of 32 hex digits", "restore it from version control"),
+        [_] => {}
+        [_, (_, line), ..] => {
+            facts.problem(Some(*line), "the meta has two GUIDs", "delete the line of the one that is not in use")
+        }
+    }
+    claims.iter().for_each(|&(guid, line)| facts.note(NoteKind::Claim, Some(guid), line, ""));
+}
+
+fn link_kind(kind: MentionKind) -> LinkKind {
+    match kind {
+        MentionKind::Reference => LinkKind::Reference,
+        MentionKind::Guid => LinkKind::Guid,
+        MentionKind::Provenance => LinkKind::Provenance,
+        _ => LinkKind::Bare,
+    }
+}

@@ -1,0 +1,158 @@
+//! Which folders of a project hold assets, and which files in them count.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::{Error, ErrorKind, paths};
+
+/// The sort of folder that an asset lies in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum Area {
+    /// `Assets`, or an asset root of a native project.
+    Assets,
+    /// An embedded or `file:` package.
+    Package,
+    /// A package that Unity downloaded into `Library/PackageCache`.
+    PackageCache,
+    /// `ProjectSettings`, whose files have no metas.
+    Settings,
+}
+
+#[derive(Clone, Hash, Debug)]
+pub(crate) struct Root {
+    pub path: String,
+    pub area: Area,
+    pub package: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub is_unity: bool,
+    pub roots: Vec<Root>,
+    /// Each package that the project depends on, with its version or address.
+    pub declared: BTreeMap<String, String>,
+    pub problems: Vec<Error>,
+}
+
+impl Layout {
+    pub fn read(root: &Path) -> Self {
+        let mut layout = Self { is_unity: true, roots: Vec::new(), declared: BTreeMap::new(), problems: Vec::new() };
+        layout.add("Assets".into(), Area::Assets, None);
+        layout.add("ProjectSettings".into(), Area::Settings, None);
+        layout.add_packages(root);
+        layout
+    }
+
+    /// A folder that another root covers, or a package that is known already, is not added twice.
+    fn add(&mut self, path: String, area: Area, package: Option<String>) {
+        let clashes = |other: &Root| {
+            paths::below(&path, &other.path).or(paths::below(&other.path, &path)).is_some()
+                || (package.is_some() && other.package == package)
+        };
+        if !self.roots.iter().any(clashes) {
+            self.roots.push(Root { path, area, package });
+        }
+    }
+
+    /// In Unity's order of precedence: embedded, local, downloaded.
+    fn add_packages(&mut self, root: &Path) {
+        for file in ["Packages/packages-lock.json", "Packages/manifest.json"] {
+            let manifest = self.json(root, file).unwrap_or_default();
+            for (name, entry) in manifest["dependencies"].as_object().into_iter().flatten() {
+                let version = entry.as_str().or(entry["version"].as_str()).unwrap_or_default();
+                self.declared.insert(name.clone(), version.into());
+            }
+        }
+        for folder in folders_in(&root.join("Packages")) {
+            let path = paths::join("Packages", &folder);
+            if root.join(&path).join("package.json").is_file() {
+                let manifest = self.json(root, &paths::join(&path, "package.json")).unwrap_or_default();
+                self.add(path, Area::Package, Some(manifest["name"].as_str().map_or(folder, Into::into)));
+            }
+        }
+        for (name, version) in self.declared.clone() {
+            let Some(local) = version.strip_prefix("file:").map(|path| path.replace('\\', "/")) else { continue };
+            let path = match Path::new(&local).is_absolute() {
+                true => paths::relative(root, Path::new(&local)).unwrap_or(local),
+                false => paths::tidy(&paths::join("Packages", &local)),
+            };
+            // A package that holds the project itself would be walked without end.
+            if root.join(&path).is_dir() && path.split('/').any(|part| !matches!(part, ".." | "")) {
+                self.add(path, Area::Package, Some(name));
+            }
+        }
+        let mut cached = folders_in(&root.join("Library/PackageCache"));
+        let is_current = |folder: &str| {
+            folder
+                .split_once('@')
+                .is_some_and(|(name, version)| self.declared.get(name).is_some_and(|it| it == version))
+        };
+        cached.sort_by_key(|folder| !is_current(folder));
+        for folder in cached {
+            let name = folder.split('@').next().map(Into::into);
+            self.add(paths::join("Library/PackageCache", &folder), Area::PackageCache, name);
+        }
+    }
+
+    fn json(&mut self, root: &Path, file: &str) -> Option<Value> {
+        let bytes = fs::read(root.join(file)).ok().filter(|bytes| !bytes.is_empty())?;
+        let report = |error: serde_json::Error| {
+            let problem = Error::new(ErrorKind::Invalid, format!("this is not JSON: {error}"))
+                .in_file(file, u32::try_from(error.line()).ok())
+                .with_hint("mend it; until then, the packages that it names are not indexed");
+            self.problems.push(problem);
+        };
+        parse_json(&bytes).map_err(report).ok()
+    }
+
+    pub fn root_of(&self, path: &str) -> Option<&Root> {
+        self.roots.iter().find(|root| paths::below(path, &root.path).is_some())
+    }
+
+    /// Turns Unity's `Packages/<name>/…` into the path where that package really lies.
+    pub fn real_path(&self, path: &str) -> Option<String> {
+        let rest = path.strip_prefix("Packages/")?;
+        let (name, rest) = rest.split_once('/').unwrap_or((rest, ""));
+        let root = self.roots.iter().find(|root| root.package.as_deref() == Some(name))?;
+        Some(paths::tidy(&paths::join(&root.path, rest)))
+    }
+
+    /// The name of the asset, if `name` is that of a meta.
+    pub fn asset_of_meta<'a>(&self, name: &'a str) -> Option<&'a str> {
+        let (asset, extension) = paths::split_extension(name);
+        extension.eq_ignore_ascii_case("meta").then_some(asset)
+    }
+
+    /// The path that the meta of the asset at `path` should have.
+    pub fn meta_of(&self, path: &str) -> String {
+        format!("{path}.meta")
+    }
+
+    /// Unity's own rules for what it does not import. The meta of such a file is ignored with it.
+    pub fn is_ignored(&self, folder: &str, name: &str, is_folder: bool) -> bool {
+        let name = self.asset_of_meta(name).filter(|_| !is_folder).unwrap_or(name);
+        let is_streamed = || !is_folder && folder.split('/').any(|part| part == "StreamingAssets");
+        name.is_empty()
+            || (name.starts_with('.') && !is_streamed())
+            || name.ends_with('~')
+            || name.eq_ignore_ascii_case("cvs")
+            || (!is_folder && paths::has_extension(name, &["tmp"]))
+    }
+}
+
+/// Reads JSON as editors on Windows save it, with a byte order mark.
+pub(crate) fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes))
+}
+
+fn folders_in(folder: &Path) -> Vec<String> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
+    let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    names.retain(|name| !name.starts_with('.') && !name.ends_with('~'));
+    names.sort();
+    names
+}

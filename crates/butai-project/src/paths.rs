@@ -1,0 +1,53 @@
+//! Paths as the index spells them: relative to the project's root, with `/`.
+
+use std::path::{Component, Path};
+
+/// Resolves `.`, `..`, backslashes and doubled slashes, without looking at the disk.
+pub(crate) fn tidy(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+pub(crate) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }
+}
+
+/// The folder and the name.
+pub(crate) fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}
+
+/// What is left of `path` below `folder`; empty for the folder itself.
+pub(crate) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    match path.strip_prefix(folder)? {
+        rest if rest.is_empty() || folder.is_empty() => Some(rest),
+        rest => rest.strip_prefix('/'),
+    }
+}
+
+/// The name without its extension, and the extension.
+pub(crate) fn split_extension(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((name, ""))
+}
+
+/// Whether the extension is one of these, in any letter case.
+pub(crate) fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let (_, own) = split_extension(path);
+    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+}
+
+/// The way from `root` to `target`, both absolute; `None` if they are on different drives.
+pub(crate) fn relative(root: &Path, target: &Path) -> Option<String> {
+    let shared = root.components().zip(target.components()).take_while(|(a, b)| a == b).count();
+    let up = root.components().skip(shared).map(|_| Some(".."));
+    let down = target.components().skip(shared).map(|part: Component<'_>| part.as_os_str().to_str());
+    let parts: Vec<_> = up.chain(down).collect::<Option<_>>()?;
+    (shared > 0).then(|| tidy(&parts.join("/")))
+}

@@ -1,0 +1,181 @@
+//! Opening a project.
+
+use std::fs;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use butai_scene::AssetId;
+use butai_unity::Limits;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::index::facts::Reader;
+use crate::index::tables::{NONE, NoteKind};
+use crate::index::{self, Index, snapshot};
+use crate::layout::Layout;
+use crate::{Asset, Error, ErrorKind, Result, locate};
+
+/// How a [`Project`] is opened.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The folder in which indexes are kept, or `None` to keep none. The default is `BUTAI_CACHE`, or else
+    /// `butai` in the user's cache folder.
+    pub cache: Option<PathBuf>,
+    /// Bounds on what is read.
+    pub limits: Limits,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let chosen = std::env::var_os("BUTAI_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        Self { cache: chosen.or_else(|| Some(dirs::cache_dir()?.join("butai"))), limits: Limits::default() }
+    }
+}
+
+/// A project and its index, as they were when it was opened. Opening writes nothing into the project.
+pub struct Project {
+    root: PathBuf,
+    /// The folder that it was opened from, against which typed paths are tried first.
+    pub(crate) start: PathBuf,
+    pub(crate) options: Options,
+    pub(crate) layout: Layout,
+    pub(crate) index: Index,
+    files_read: usize,
+    /// Those met while opening. The index holds those of the files' content.
+    problems: Vec<Error>,
+}
+
+impl Project {
+    /// Opens the project at or above `folder`, or else the only one below it, and brings its index up to date.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(folder, Options::default())
+    }
+
+    /// Like [`open`](Self::open), with other options.
+    pub fn open_with(folder: impl AsRef<Path>, options: Options) -> Result<Self> {
+        let folder = folder.as_ref();
+        let start = dunce::canonicalize(folder).map_err(|error| Error::io(folder.display(), &error))?;
+        let root = locate::project_root(&start)?;
+        let layout = Layout::read(&root);
+        let mut settings = Xxh3::new();
+        (env!("CARGO_PKG_VERSION"), &layout.roots, layout.is_unity, options.limits.file_bytes).hash(&mut settings);
+        let (stored, settings) =
+            (options.cache.as_ref().map(|cache| snapshot::location(cache, &root)), settings.finish());
+
+        let load = || stored.as_ref().and_then(|path| snapshot::load(path, settings));
+        let (old, mut walk) = rayon::join(load, || index::walk(&root, &layout));
+        let (index, files_read) = match old {
+            Some(old) if old.matches(&walk.listings) => (old, 0),
+            old => {
+                let reader = Reader { layout: &layout, limits: options.limits };
+                let read = |path: &str, size, buffer: &mut _| reader.read(&root, path, size, buffer);
+                let (index, files_read) = index::update(&old.unwrap_or_default(), &walk.listings, &layout, read);
+                if let Some(Err(error)) = stored.as_ref().map(|path| snapshot::save(&index, path, settings)) {
+                    let cache = options.cache.as_deref().unwrap_or(&root).display();
+                    let hint = "the index was not kept; set BUTAI_CACHE to a folder that can be written";
+                    walk.problems.push(Error::io(cache, &error).with_hint(hint));
+                }
+                (index, files_read)
+            }
+        };
+        Ok(Self { root, start, options, layout, index, files_read, problems: walk.problems })
+    }
+
+    /// The project's folder, as an absolute path.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether this is a Unity project, and not the asset folder of a native game.
+    pub fn is_unity(&self) -> bool {
+        self.layout.is_unity
+    }
+
+    /// The bounds on what is read.
+    pub fn limits(&self) -> Limits {
+        self.options.limits
+    }
+
+    /// How many files had changed, and were read to bring the index up to date.
+    pub fn files_read(&self) -> usize {
+        self.files_read
+    }
+
+    /// How many distinct references the assets hold, those to Unity's built-in assets aside.
+    pub fn reference_count(&self) -> usize {
+        self.index.links.len()
+    }
+
+    /// Every file and folder that has a GUID, folder by folder.
+    pub fn assets(&self) -> impl Iterator<Item = Asset<'_>> + Clone {
+        self.files().filter(|asset| asset.guid().is_some())
+    }
+
+    /// Every file and folder, with a GUID or without, folder by folder. Metas are not listed themselves.
+    pub fn files(&self) -> impl Iterator<Item = Asset<'_>> + Clone {
+        self.rows().filter(|asset| asset.row().file != NONE)
+    }
+
+    /// Like [`files`](Self::files), with the metas that have no file.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Asset<'_>> + Clone {
+        (0..self.index.assets.len() as u32).map(|row| Asset::new(self, row))
+    }
+
+    /// The asset with this GUID. Of several, the first by folder and name.
+    pub fn asset(&self, guid: AssetId) -> Option<Asset<'_>> {
+        self.holders(guid).next()
+    }
+
+    /// Every asset with this GUID. A sound project has at most one.
+    pub fn holders(&self, guid: AssetId) -> impl Iterator<Item = Asset<'_>> {
+        self.claimants(guid).filter(|asset| asset.row().file != NONE)
+    }
+
+    /// Like [`holders`](Self::holders), with the metas that have no file.
+    pub(crate) fn claimants(&self, guid: AssetId) -> impl Iterator<Item = Asset<'_>> {
+        self.index.claims_to(guid).iter().map(|claim| Asset::new(self, claim.asset))
+    }
+
+    /// The files that could not be indexed in full, and the GUIDs that several share, sorted by path.
+    ///
+    /// Indexing does not parse, so damaged syntax shows only when a file is opened or checked.
+    pub fn problems(&self) -> Vec<Error> {
+        let mut problems = self.file_problems();
+        for claims in self.index.claims.chunk_by(|a, b| a.guid == b.guid).filter(|claims| claims.len() > 1) {
+            let guid = AssetId::from_bytes(claims[0].guid);
+            let mut holders = self.holders(guid);
+            let first = holders.next().map(Asset::path).unwrap_or_default();
+            problems.extend(holders.map(|other| {
+                Error::new(ErrorKind::Invalid, format!("the GUID {guid} also belongs to {first}, which answers to it"))
+                    .in_file(other.meta_path().unwrap_or_default(), None)
+                    .with_hint("give the copy a new GUID")
+            }));
+        }
+        problems.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));
+        problems
+    }
+
+    pub(crate) fn file_problems(&self) -> Vec<Error> {
+        let mut problems = [&self.layout.problems[..], &self.problems].concat();
+        for file in &self.index.files {
+            for note in self.index.notes[file.notes.rows()].iter().filter(|note| note.kind() == NoteKind::Problem) {
+                let (cause, hint) = self.index.str(note.text).split_once('\n').unwrap_or_default();
+                let place = Error::new(ErrorKind::Invalid, cause)
+                    .in_file(self.index.path_of(file), Some(note.line).filter(|&it| it > 0));
+                problems.push(place.with_hint(hint));
+            }
+        }
+        problems
+    }
+
+    /// The content of a file of the project.
+    pub(crate) fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        fs::read(self.root.join(path))
+    }
+}
+
+impl std::fmt::Debug for Project {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Project({})", self.root.display())
+    }
+}

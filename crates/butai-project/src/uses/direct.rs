@@ -1,0 +1,192 @@
+//! Naming the places in one file where it mentions other assets.
+
+use butai_scene::{AssetId, Located, ObjectId, PropertyPath, Step};
+use butai_unity::{
+    Document, Field, Format, Mention, MentionKind, Override, RawObject, Resolved, Resolver, SkipReason, class,
+};
+
+use super::{Use, UseKind};
+use crate::{Asset, LinkKind};
+
+/// Where a GUID stands in a file.
+pub(crate) struct Site {
+    pub mention: Mention,
+    pub line: u32,
+    pub object: String,
+    pub property: String,
+    /// `None` for an instance's bookkeeping, which repeats its source many times over.
+    pub kind: Option<UseKind>,
+}
+
+/// The uses that `user` and its meta make of any of `targets`.
+pub(super) fn uses<'p>(user: Asset<'p>, targets: &[Asset<'p>], resolver: &Resolver<'_>) -> Vec<Use<'p>> {
+    let (project, index) = (user.project, &user.project.index);
+    let mut wanted: foldhash::HashMap<AssetId, Vec<Asset<'p>>> = foldhash::HashMap::default();
+    for &target in targets.iter().filter(|&&target| target != user) {
+        target.guids().for_each(|guid| wanted.entry(guid).or_default().push(target));
+    }
+    let mut uses = Vec::new();
+    for row in [user.row().file, user.row().meta] {
+        let links = || {
+            user.links().iter().filter(|link| link.file == row && wanted.contains_key(&AssetId::from_bytes(link.guid)))
+        };
+        let Some(file) = index.file(row).filter(|_| links().next().is_some()).map(|file| index.path_of(file)) else {
+            continue;
+        };
+        let written_as = |link: &crate::index::tables::Link| match link.kind() {
+            LinkKind::Folder => index.guids_of(link.via).next(),
+            LinkKind::Name => None,
+            _ => Some(AssetId::from_bytes(link.guid)),
+        };
+        let written: foldhash::HashSet<_> = links().filter_map(written_as).collect();
+        let bytes = if written.is_empty() { Vec::new() } else { project.read(&file).unwrap_or_default() };
+        let sites = sites(
+            bytes,
+            project.limits(),
+            |mention| written.contains(&mention.asset),
+            |document| resolver.resolve_document(&file, user.own_guid(), document).ok(),
+        );
+        let mut add = |guid: AssetId, site: Option<&Site>, line, kind| {
+            let (object, property) = site.map(|it| (it.object.clone(), it.property.clone())).unwrap_or_default();
+            let target_object = site.map(|it| it.mention.object).filter(|it| it.0 != 0 && kind != UseKind::Folder);
+            uses.extend(wanted.get(&guid).into_iter().flatten().map(|&target| Use {
+                user,
+                target,
+                target_object,
+                object: object.clone(),
+                property: property.clone(),
+                file: file.clone(),
+                line,
+                kind,
+            }));
+        };
+        let mut named: foldhash::HashSet<_> =
+            sites.iter().filter(|it| it.kind.is_some()).map(|it| it.mention.asset).collect();
+        for site in &sites {
+            // Bookkeeping is shown only where nothing else explains why the file mentions the asset.
+            if let Some(kind) = site.kind.or_else(|| named.insert(site.mention.asset).then_some(UseKind::Stale)) {
+                add(site.mention.asset, Some(site), site.line, kind);
+            }
+        }
+        for link in links() {
+            let guid = AssetId::from_bytes(link.guid);
+            match (link.kind(), sites.iter().find(|site| Some(site.mention.asset) == written_as(link))) {
+                (LinkKind::Name, _) => add(guid, None, index.notes[link.via as usize].line, UseKind::Reference),
+                (LinkKind::Folder, site) if !named.contains(&guid) => {
+                    add(guid, site, site.map_or(0, |it| it.line), UseKind::Folder)
+                }
+                _ => {}
+            }
+        }
+    }
+    uses
+}
+
+/// The mentions in `bytes` that are `wanted`, in order. A file that cannot be parsed still gives their lines.
+pub(crate) fn sites(
+    bytes: Vec<u8>,
+    limits: butai_unity::Limits,
+    wanted: impl Fn(&Mention) -> bool,
+    resolve: impl FnOnce(&Document) -> Option<Resolved>,
+) -> Vec<Site> {
+    let mut mentions = Vec::new();
+    butai_unity::scan_mentions(&bytes, |mention| mentions.extend(Some(mention).filter(&wanted)));
+    mentions.sort_by_key(|mention| mention.span.start);
+    let (mut line, mut counted) = (1, 0);
+    let site = |mention: Mention| {
+        line += memchr::memchr_iter(b'\n', &bytes[counted..mention.span.start]).count() as u32;
+        counted = mention.span.start;
+        let kind =
+            Some(if mention.kind == MentionKind::Provenance { UseKind::Disconnected } else { UseKind::Reference });
+        Site { mention, line, object: String::new(), property: String::new(), kind }
+    };
+    let mut sites: Vec<_> = mentions.into_iter().map(site).collect();
+    if let Some(document) = Document::parse_with(bytes, limits).ok().filter(|_| !sites.is_empty()) {
+        let resolved = (document.format() == Format::Objects).then(|| resolve(&document)).flatten();
+        name_sites(&document, resolved.as_ref(), &mut sites);
+    }
+    sites
+}
+
+/// Fills in the object, property and kind of `sites`, which are in file order.
+pub(crate) fn name_sites(document: &Document, resolved: Option<&Resolved>, mut sites: &mut [Site]) {
+    for object in document.objects() {
+        let count = sites.partition_point(|site| site.mention.span.start < object.span().end);
+        let (own, rest) = sites.split_at_mut(count);
+        sites = rest;
+        let Some(tree) = Some(object).filter(|_| count > 0).and_then(|object| object.parse().ok()) else { continue };
+        let mut item = None;
+        PropertyPath::walk(tree.root().children(), |path, field| {
+            let span = field.entry_span();
+            let first = own.partition_point(|site| site.mention.span.start < span.start);
+            let inside = own[first..].partition_point(|site| site.mention.span.end <= span.end);
+            if inside == 0 {
+                return false;
+            }
+            item = item
+                .filter(|item: &Field<'_>| item.span().end >= span.end)
+                .or(field.field("propertyPath").map(|_| field));
+            // A deeper field that holds the mention names it again, and better.
+            let path = path();
+            own[first..first + inside].iter_mut().for_each(|site| site.place(object, resolved, &path, field, item));
+            field.reference().is_none()
+        });
+    }
+}
+
+impl Site {
+    /// `item` is the override around the field, if there is one.
+    fn place(
+        &mut self,
+        object: RawObject<'_>,
+        resolved: Option<&Resolved>,
+        path: &PropertyPath,
+        field: Field<'_>,
+        item: Option<Field<'_>>,
+    ) {
+        if field.reference().is_none() && field.children().any(|child| holds(child, &self.mention)) {
+            return;
+        }
+        let name = |found: Option<Located<'_>>| match found {
+            Some(found) => found.path(),
+            None if object.id() == ObjectId(0) => String::new(),
+            None => format!("&{}", object.id()),
+        };
+        (self.line, self.property) = (field.line(), path.to_string());
+        if object.class_id() != class::PREFAB_INSTANCE {
+            let found = resolved.and_then(|it| it.lookup(object.id()).found());
+            let is_linked = object.is_stripped() || found.is_some_and(|it| it.object().id().instance().is_some());
+            // A disconnected subtree is one use, named after its top.
+            let is_inner = || found.is_some_and(|it| it.component_index().is_some());
+            if self.mention.kind == MentionKind::Provenance && (is_linked || is_inner()) {
+                self.kind = None;
+            }
+            self.object = name(found);
+            return;
+        }
+        let root = resolved.and_then(|it| it.instance_root(object.id())).map(Located::from);
+        let last = field.key().unwrap_or_default();
+        match (path.steps(), item.and_then(Override::read)) {
+            ([Step::Key(..)], _) => (self.object, self.kind) = (name(root), Some(UseKind::Instance)),
+            (_, Some(change)) if last != "target" => {
+                let target = resolved.and_then(|it| it.lookup_in(object.id(), change.target().object()).found());
+                let skipped = resolved.map_or(&[][..], Resolved::skipped);
+                let skipped = skipped
+                    .binary_search_by_key(&change.line(), |it| it.change.line())
+                    .ok()
+                    .map(|at| skipped[at].reason);
+                self.kind = Some(match skipped {
+                    Some(SkipReason::Undecidable) => UseKind::Undecidable,
+                    None if target.is_some() || root.is_none() => UseKind::Override,
+                    _ => UseKind::Stale,
+                });
+                (self.object, self.property) = (name(target.or(root)), change.short_path());
+            }
+            _ => (self.object, self.kind) = (name(root), None),
+        }
+    }
+}
+
+fn holds(field: Field<'_>, mention: &Mention) -> bool {
+    field.entry_span().start <= mention.span.start && mention.span.end <= field.entry_span().end
+}

@@ -1,0 +1,65 @@
+//! The command line as a whole.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{demo, deps, dump, index, ls, refs, show, tree, which};
+use crate::context::{Context, Limit};
+use crate::failure::Outcome;
+
+const EXIT_STATUS: &str = "\
+ASSET is a path, a GUID or an address. OBJECT is Root/Child, Root/Child:Component or &fileID.
+
+Exit status: 0 success; 1 the answer is no; 2 the command could not run.";
+
+#[derive(Parser)]
+#[command(name = "butai", version, about, after_help = EXIT_STATUS)]
+pub struct Cli {
+    /// Run as if started in this folder
+    #[arg(short = 'C', value_name = "DIR", global = true, display_order = 100)]
+    folder: Option<PathBuf>,
+
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 101)]
+    json: bool,
+
+    /// Change a limit on input: file-bytes, value-depth, prefab-depth or nodes
+    #[arg(long = "limit", value_name = "NAME=N", global = true, display_order = 102)]
+    limits: Vec<Limit>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Index(index::Args),
+    Ls(ls::Args),
+    Which(which::Args),
+    Tree(tree::Args),
+    Show(show::Args),
+    Dump(dump::Args),
+    Refs(refs::Args),
+    Deps(deps::Args),
+}
+
+impl Cli {
+    pub fn run(self) -> Outcome {
+        let context = &mut Context::new(self.folder, self.json, &self.limits);
+        let outcome = match self.command {
+            Command::Demo(args) => args.run(context),
+            Command::Index(args) => args.run(context),
+            Command::Ls(args) => args.run(context),
+            Command::Which(args) => args.run(context),
+            Command::Tree(args) => args.run(context),
+            Command::Show(args) => args.run(context),
+            Command::Dump(args) => args.run(context),
+            Command::Refs(args) => args.run(context),
+            Command::Deps(args) => args.run(context),
+        };
+        context.out.flush().map_err(Into::into).and(outcome)
+    }
+}

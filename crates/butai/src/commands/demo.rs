@@ -1,0 +1,88 @@
+//! `butai demo`
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use butai_project::{Error, ErrorKind};
+use clap::Parser;
+use include_dir::{Dir, include_dir};
+
+use crate::cli::Cli;
+use crate::context::Context;
+use crate::failure::{Answer, Failure, Outcome};
+use crate::output::{DIM, Output, PATH, STRONG};
+
+static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
+
+/// Unpack the sample project and take it through the product
+#[derive(clap::Args)]
+pub struct Args {
+    /// A new or empty folder for the sample [default: a new temporary folder]
+    #[arg(value_name = "DIR")]
+    destination: Option<PathBuf>,
+}
+
+/// Runs real commands in the unpacked sample, each after a line that says what it shows.
+struct Tour<'a> {
+    out: &'a mut Output,
+    folder: PathBuf,
+}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let folder = match &self.destination {
+            Some(folder) => context.path(folder),
+            None => tempfile::Builder::new()
+                .prefix("butai-demo-")
+                .tempdir()
+                .map_err(|it| Error::io("the temporary folder", &it))?
+                .keep(),
+        };
+        unpack(&folder)?;
+        let mut tour = Tour { out: &mut context.out, folder };
+        writeln!(tour.out, "A small Unity project, a harbour at dusk, is now in {}", PATH.of(tour.folder.display()))?;
+        tour.read()?;
+        writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
+        Ok(Answer::Yes)
+    }
+}
+
+fn unpack(folder: &Path) -> Result<(), Error> {
+    if std::fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        let occupied = Error::new(ErrorKind::Invalid, "the folder is not empty").in_file(folder.display(), None);
+        return Err(occupied.with_hint("name a new folder, or none"));
+    }
+    std::fs::create_dir_all(folder)
+        .and_then(|()| SAMPLE.extract(folder))
+        .map_err(|error| Error::io(folder.display(), &error))
+}
+
+impl Tour<'_> {
+    fn read(&mut self) -> Result<(), Failure> {
+        self.step("Every asset and reference is indexed, without Unity.", &["index"])?;
+        self.step(
+            "A scene appears as Unity shows it. `harbour` is its address.",
+            &["tree", "harbour", "--depth", "2"],
+        )?;
+        self.step(
+            "Variants, nested prefabs and FBX models are expanded.",
+            &["tree", "harbour", "Town/Dock/FestivalBoat", "--depth", "4"],
+        )?;
+        self.step(
+            "Each value knows the file and line that set it.",
+            &["show", "harbour", "Town/Dock/FestivalBoat:Ferry"],
+        )?;
+        self.step(
+            "Who uses this sprite, all the way up to the scene?",
+            &["refs", "--all", "Assets/Sprites/Walker.png", "Walker_2"],
+        )
+    }
+
+    fn step(&mut self, caption: &str, words: &[&str]) -> Result<(), Failure> {
+        writeln!(self.out, "\n{}\n{}", STRONG.of(caption), DIM.of(format_args!("$ butai {}", words.join(" "))))?;
+        self.out.flush()?;
+        let start = ["butai".as_ref(), "-C".as_ref(), self.folder.as_os_str()];
+        Cli::parse_from(start.into_iter().chain(words.iter().map(OsStr::new))).run().map(drop)
+    }
+}

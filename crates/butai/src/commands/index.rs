@@ -1,0 +1,42 @@
+//! `butai index`
+
+use std::io::Write;
+
+use serde_json::json;
+
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::output::{self, count};
+
+/// Bring the index up to date and report files that cannot be read
+///
+/// Every command does this itself. The index is kept in the user's cache folder, or in BUTAI_CACHE.
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let project = context.project()?;
+        let problems = project.problems();
+        problems.iter().for_each(output::warn_of);
+        super::refs::note_opaque(project);
+        let (assets, references, read) = (project.assets().count(), project.reference_count(), project.files_read());
+        if context.json {
+            let problems =
+                problems.iter().map(|it| json!({"path": it.path(), "line": it.line(), "message": it.cause()}));
+            let problems: Vec<_> = problems.collect();
+            context
+                .out
+                .json(&json!({"assets": assets, "references": references, "files_read": read, "problems": problems}))?;
+        } else {
+            writeln!(
+                context.out,
+                "{}, {}; {} read",
+                count(assets, "asset"),
+                count(references, "reference"),
+                count(read, "file")
+            )?;
+        }
+        Ok(Answer::Yes)
+    }
+}

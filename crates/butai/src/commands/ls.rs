@@ -1,0 +1,39 @@
+//! `butai ls`
+
+use butai_project::Filter;
+
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::names;
+
+/// List assets with their GUIDs, addresses and labels
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  butai ls boat\n  butai ls 'Assets/UI/*.png'\n  butai ls --type prefab --label props"
+)]
+pub struct Args {
+    /// Part of a path or address, or a glob
+    pattern: Option<String>,
+
+    /// Only this type (scene, prefab, model, material, texture, audio, script, …) or extension
+    #[arg(long = "type", value_name = "TYPE")]
+    asset_type: Option<String>,
+
+    /// Only assets with this label
+    #[arg(long)]
+    label: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let mut filter = Filter::default();
+        (filter.pattern, filter.asset_type, filter.label) = (self.pattern, self.asset_type, self.label);
+        let assets = context.project()?.list(&filter)?;
+        if context.json {
+            context.out.json(&assets.into_iter().map(names::entry).collect())?;
+        } else {
+            assets.into_iter().try_for_each(|asset| names::write_entry(&mut context.out, asset))?;
+        }
+        Ok(Answer::Yes)
+    }
+}

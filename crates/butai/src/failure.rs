@@ -1,0 +1,49 @@
+//! How a command ends, and the exit status for that.
+
+use std::io;
+use std::process::ExitCode;
+
+use butai_project::{Error, ErrorKind};
+
+use crate::output;
+
+/// The end of a command that ran.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    /// Errors were found, or conflicts are left. The command has said so itself.
+    No,
+}
+
+pub enum Failure {
+    Project(Error),
+    /// Standard output could not be written.
+    Output(io::Error),
+}
+
+pub type Outcome = Result<Answer, Failure>;
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Project(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// Reports a failure, and gives the status.
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    let error = match outcome {
+        Ok(answer) => return ExitCode::from(u8::from(answer == Answer::No)),
+        // The reader, such as `head`, has all that it wants.
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Output(error)) => Error::io("standard output", &error),
+        Err(Failure::Project(error)) => error,
+    };
+    output::error(&error);
+    ExitCode::from(if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Refused) { 1 } else { 2 })
+}

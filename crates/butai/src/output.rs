@@ -1,0 +1,126 @@
+//! Writing to the terminal: results to standard output, all else to standard error.
+//!
+//! Names come from files that anyone may have written, so they go through [`Safe`] or a [`Paint`], which keep
+//! control characters from reaching the terminal.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, BufWriter, Stdout, Write};
+use std::sync::LazyLock;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use butai_project::Error;
+
+/// Buffered standard output.
+pub struct Output(BufWriter<Stdout>);
+
+static COLOURED: LazyLock<bool> = LazyLock::new(|| {
+    // Making the stream also switches escape codes on in a Windows console.
+    AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi
+});
+
+impl Output {
+    pub fn new() -> Self {
+        Self(BufWriter::with_capacity(64 << 10, io::stdout()))
+    }
+
+    /// Writes a whole JSON document.
+    pub fn json(&mut self, value: &serde_json::Value) -> io::Result<()> {
+        serde_json::to_writer(&mut self.0, value)?;
+        writeln!(self)
+    }
+
+    /// Writes one string of a JSON document that is too large or deep to build first.
+    pub fn json_string(&mut self, text: &str) -> io::Result<()> {
+        Ok(serde_json::to_writer(&mut self.0, text)?)
+    }
+}
+
+impl Write for Output {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    #[inline]
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Prints its content with control characters escaped.
+pub struct Safe<T>(pub T);
+
+impl<T: Display> Display for Safe<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        struct Escaping<'a, 'b>(&'a mut fmt::Formatter<'b>);
+
+        impl fmt::Write for Escaping<'_, '_> {
+            fn write_str(&mut self, mut text: &str) -> fmt::Result {
+                // The overrides of writing direction can make one name look like another.
+                let is_unsafe =
+                    |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+                while let Some((at, found)) = text.char_indices().find(|(_, c)| is_unsafe(*c)) {
+                    write!(self.0, "{}{}", &text[..at], found.escape_default())?;
+                    text = &text[at + found.len_utf8()..];
+                }
+                self.0.write_str(text)
+            }
+        }
+
+        write!(Escaping(f), "{}", self.0)
+    }
+}
+
+/// A role that text plays on standard output.
+#[derive(Clone, Copy)]
+pub struct Paint(Style);
+
+pub const PLAIN: Paint = Paint(Style::new());
+pub const STRONG: Paint = Paint(Style::new().bold());
+pub const DIM: Paint = Paint(Style::new().dimmed());
+pub const PATH: Paint = Paint(AnsiColor::Cyan.on_default());
+pub const PREFAB: Paint = Paint(AnsiColor::Blue.on_default().bold());
+pub const CHANGED: Paint = Paint(AnsiColor::Yellow.on_default());
+pub const BAD: Paint = Paint(AnsiColor::Red.on_default().bold());
+
+impl Paint {
+    /// `text` made [`Safe`], in colour on a terminal.
+    pub fn of(self, text: impl Display) -> impl Display {
+        let style = if *COLOURED { self.0 } else { Style::new() };
+        fmt::from_fn(move |f| write!(f, "{style}{}{style:#}", Safe(&text)))
+    }
+}
+
+fn say(style: Style, label: &str, message: impl Display) {
+    let lines: Vec<_> = message.to_string().split('\n').map(|line| Safe(line).to_string()).collect();
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {}", lines.join("\n"));
+}
+
+pub fn note(message: impl Display) {
+    say(STRONG.0, "note", message);
+}
+
+pub fn warn(message: impl Display) {
+    say(CHANGED.0.bold(), "warning", message);
+}
+
+/// Reports a problem that did not stop the command.
+pub fn warn_of(problem: &Error) {
+    warn(problem);
+    problem.hint().inspect(|hint| say(STRONG.0, "  hint", hint));
+}
+
+pub fn error(error: &Error) {
+    say(BAD.0, "error", error);
+    error.hint().inspect(|hint| say(STRONG.0, " hint", hint));
+}
+
+/// `1 file` or `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
