@@ -8,6 +8,7 @@ use butai_scene::AssetId;
 use butai_unity::Limits;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::git::revision::Revision;
 use crate::index::facts::Reader;
 use crate::index::tables::{NONE, NoteKind};
 use crate::index::{self, Index, snapshot};
@@ -40,6 +41,8 @@ pub struct Project {
     pub(crate) options: Options,
     pub(crate) layout: Layout,
     pub(crate) index: Index,
+    /// For a project at a git revision, how that differs from the disk.
+    revision: Option<Revision>,
     files_read: usize,
     /// Those met while opening. The index holds those of the files' content.
     problems: Vec<Error>,
@@ -78,7 +81,34 @@ impl Project {
                 (index, files_read)
             }
         };
-        Ok(Self { root, start, options, layout, index, files_read, problems: walk.problems })
+        Ok(Self { root, start, options, layout, index, revision: None, files_read, problems: walk.problems })
+    }
+
+    /// The project as it is on disk now.
+    pub fn reopen(&self) -> Result<Self> {
+        let start = if self.start.is_dir() { &self.start } else { &self.root };
+        Ok(Self { start: start.clone(), ..Self::open_with(&self.root, self.options.clone())? })
+    }
+
+    pub(crate) fn with_revision(&self, revision: Revision, index: Index, files_read: usize) -> Self {
+        Self {
+            root: self.root.clone(),
+            start: self.start.clone(),
+            options: self.options.clone(),
+            layout: self.layout.clone(),
+            index,
+            revision: Some(revision),
+            files_read,
+            problems: self.problems.clone(),
+        }
+    }
+
+    /// Fails for a project at a git revision, whose files cannot be changed.
+    pub fn require_disk(&self) -> Result<()> {
+        match self.revision {
+            Some(_) => Err(Error::new(ErrorKind::Refused, "a project at a git revision cannot be changed")),
+            None => Ok(()),
+        }
     }
 
     /// The project's folder, as an absolute path.
@@ -170,7 +200,8 @@ impl Project {
 
     /// The content of a file of the project.
     pub(crate) fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
-        fs::read(self.root.join(path))
+        let committed = self.revision.as_ref().and_then(|revision| revision.read(path));
+        committed.unwrap_or_else(|| fs::read(self.root.join(path)))
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct NewNote {
 
 pub(crate) struct Facts {
     pub content: Content,
+    /// The size, where the listing could not know it.
+    pub size: Option<u64>,
     pub fingerprint: u128,
     pub mentions: Vec<Mention>,
     pub notes: Vec<NewNote>,
@@ -40,7 +42,7 @@ const HEAD: usize = 8 << 10;
 
 impl Facts {
     pub fn of(content: Content) -> Self {
-        Self { content, fingerprint: 0, mentions: Vec::new(), notes: Vec::new() }
+        Self { content, size: None, fingerprint: 0, mentions: Vec::new(), notes: Vec::new() }
     }
 
     pub fn failed(problem: &Error) -> Self {

@@ -9,7 +9,7 @@ mod addressables;
 mod assets;
 pub(crate) mod facts;
 mod links;
-mod listing;
+pub(crate) mod listing;
 mod named;
 pub(crate) mod snapshot;
 pub(crate) mod tables;

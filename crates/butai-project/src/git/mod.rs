@@ -1,0 +1,77 @@
+//! Asking the user's own `git`, so that their settings, work trees and filters apply.
+
+mod blobs;
+mod lfs;
+pub(crate) mod revision;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::{Error, ErrorKind, Result, paths};
+
+/// A git work tree.
+#[derive(Clone, Debug)]
+pub struct Git {
+    top: PathBuf,
+}
+
+impl Git {
+    /// The work tree that holds `folder`.
+    pub fn discover(folder: &Path) -> Result<Self> {
+        let top =
+            Self { top: folder.into() }.text(["rev-parse", "--show-toplevel"]).map_err(|error| match error.kind() {
+                ErrorKind::Io => error,
+                _ => error.with_hint("this needs a git repository; run it inside one"),
+            })?;
+        Ok(Self { top: dunce::canonicalize(&top).map_err(|error| Error::io(top, &error))? })
+    }
+
+    /// The top folder of the work tree.
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
+    /// A command that runs at the top of the work tree, and takes paths literally.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        // Some reading commands would otherwise refresh git's own index.
+        command.current_dir(&self.top).args(["--literal-pathspecs", "--no-optional-locks"]).stdin(Stdio::null());
+        command
+    }
+
+    /// What git prints for these arguments. If git fails, its message is the cause.
+    pub fn run(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
+        let output = self.command().args(arguments).output().map_err(|error| not_run(&error))?;
+        if !output.status.success() {
+            let message = String::from_utf8_lossy(&output.stderr);
+            let first = message.lines().next().unwrap_or("it failed without a message");
+            return Err(Error::new(ErrorKind::Invalid, format!("git says: {}", first.trim_start_matches("fatal: "))));
+        }
+        Ok(output.stdout)
+    }
+
+    /// Like [`run`](Self::run), as text without the last line break.
+    pub fn text(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.run(arguments)?).trim_end_matches(['\r', '\n']).into())
+    }
+
+    /// The id of the tree that `revision` names, such as `HEAD~2` or `origin/main`.
+    pub fn tree_of(&self, revision: &str) -> Result<String> {
+        let verify = |name: &str| self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
+        verify(revision).and_then(|id| verify(&format!("{id}^{{tree}}"))).map_err(|_| {
+            Error::new(ErrorKind::Invalid, format!("git knows no revision `{revision}`"))
+                .with_hint("check the name with `git log`; in a shallow clone, fetch that revision first")
+        })
+    }
+
+    /// The path from the top of the work tree to `path` below the absolute `root`, unless it lies outside.
+    pub fn path_from_top(&self, root: &Path, path: &str) -> Option<String> {
+        let path = paths::tidy(&paths::join(&paths::relative(&self.top, root)?, path));
+        (path != ".." && !path.starts_with("../")).then_some(path)
+    }
+}
+
+fn not_run(error: &std::io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("git cannot be run: {error}")).with_hint("install git, and put it on the PATH")
+}

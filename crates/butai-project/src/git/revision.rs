@@ -1,0 +1,161 @@
+//! A project as it was at a git revision.
+//!
+//! Most files of a revision are the same on disk. Those keep their facts from the index and are read from
+//! disk, so opening a revision costs about as much as `git diff`. What git does not track for the project,
+//! such as downloaded packages and submodules, is taken as it is now.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Git;
+use super::blobs::Blobs;
+use crate::index::facts::{Facts, Reader};
+use crate::index::listing::{EntryKind, Listing};
+use crate::index::{self, Index};
+use crate::layout::Layout;
+use crate::{Area, AssetType, Content, Error, Project, Result, paths};
+
+/// The files in which a revision differs from the disk.
+pub(crate) struct Revision {
+    git: Git,
+    blobs: Blobs,
+    /// The blob of each such path.
+    differing: HashMap<String, String>,
+}
+
+impl Revision {
+    /// The content of `path`, unless it is the same as on disk.
+    pub fn read(&self, path: &str) -> Option<io::Result<Vec<u8>>> {
+        use AssetType::{Audio, Font, Plugin, Texture, Video};
+        // Nothing is read from these, so they are not worth a download.
+        let fetch = !matches!(AssetType::of_name(path), Texture | Audio | Video | Font | Plugin);
+        Some(self.blobs.read(self.differing.get(path)?).map(|bytes| self.git.through_lfs(bytes, fetch)))
+    }
+}
+
+/// The stamp and size of each file, by folder and name; `None` for a folder.
+#[derive(Default)]
+struct Files(BTreeMap<String, BTreeMap<String, Option<(u64, u64)>>>);
+
+impl Project {
+    /// The git work tree that holds the project.
+    pub fn git(&self) -> Result<Git> {
+        Git::discover(self.root())
+    }
+
+    /// The project as it was at `revision`, under today's settings and list of packages.
+    ///
+    /// Call it on the project as it is on disk. The result is for reading only.
+    pub fn at_revision(&self, revision: &str) -> Result<Project> {
+        let git = self.git()?;
+        let tree = git.tree_of(revision)?;
+        let in_git = self.layout.roots.iter().filter(|root| root.area != Area::PackageCache);
+        let roots: Vec<_> =
+            in_git.filter_map(|root| Some((git.path_from_top(self.root(), &root.path)?, &root.path))).collect();
+        let within = |command: &[&str]| {
+            let folders = roots.iter().map(|(in_git, _)| if in_git.is_empty() { "." } else { in_git });
+            git.run(command.iter().copied().chain(["--"]).chain(folders))
+        };
+        let (listed, changed) = rayon::join(
+            || within(&["ls-tree", "-r", "-z", &tree]),
+            // This may name unchanged files too, which only costs reading them from git.
+            || within(&["diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", &tree]),
+        );
+        let (listed, changed) = (listed?, changed?);
+        let changed: HashSet<_> = records(&changed).collect();
+
+        let (mut files, mut differing, mut untracked) = (Files::default(), HashMap::default(), Vec::new());
+        for (details, in_git) in records(&listed).filter_map(|record| record.split_once('\t')) {
+            let below = |(top, root): &(String, &String)| Some((paths::below(in_git, top)?, root.to_string()));
+            let (Some((rest, root)), Some((mode, id))) = (roots.iter().find_map(below), details.split_once(' ')) else {
+                continue;
+            };
+            let path = paths::tidy(&paths::join(&root, rest));
+            // A submodule or a link.
+            if !mode.starts_with("100") {
+                untracked.push(path);
+            } else if is_visible(&self.layout, &root, rest) {
+                let same =
+                    self.index.file_at(&path).filter(|it| it.content() != Content::Folder && !changed.contains(in_git));
+                files.add(&root, &path, same.map_or((0, 0), |file| (file.stamp, file.size)));
+                if same.is_none() {
+                    differing.insert(path, id.rsplit(' ').next().unwrap_or(id).to_owned());
+                }
+            }
+        }
+        let outside = self.layout.roots.iter().filter(|root| roots.iter().all(|(_, path)| **path != root.path));
+        untracked.extend(outside.map(|root| root.path.clone()));
+        files.add_from_disk(&self.index, &self.layout, &untracked);
+
+        let revision = Revision { blobs: Blobs::new(git.clone()), git, differing };
+        let reader = Reader { layout: &self.layout, limits: self.limits() };
+        let read = |path: &str, size, buffer: &mut _| match revision.read(path) {
+            Some(Ok(bytes)) => Facts { size: Some(bytes.len() as u64), ..reader.scan(path, &bytes) },
+            Some(Err(error)) => Facts::failed(&Error::io(path, &error)),
+            None => reader.read(self.root(), path, size, buffer),
+        };
+        let (index, files_read) = index::update(&self.index, &files.listings(), &self.layout, read);
+        Ok(self.with_revision(revision, index, files_read))
+    }
+}
+
+fn records(output: &[u8]) -> impl Iterator<Item = &str> {
+    output.split(|&byte| byte == 0).filter_map(|record| str::from_utf8(record).ok())
+}
+
+/// Whether a walk of `root` would reach the file at `rest` below it.
+fn is_visible(layout: &Layout, root: &str, rest: &str) -> bool {
+    let mut folder = root.to_owned();
+    let mut parts = rest.split('/').peekable();
+    while let Some(name) = parts.next() {
+        if layout.is_ignored(&folder, name, parts.peek().is_some()) {
+            return false;
+        }
+        folder = paths::join(&folder, name);
+    }
+    true
+}
+
+impl Files {
+    /// Adds a file and the folders between it and `root`.
+    fn add(&mut self, root: &str, mut path: &str, file: (u64, u64)) {
+        let mut entry = Some(file);
+        while path.len() > root.len() {
+            let (folder, name) = paths::split(path);
+            if let Some(entries) = self.0.get_mut(folder) {
+                entries.insert(name.into(), entry);
+                return;
+            }
+            self.0.insert(folder.into(), [(name.into(), entry)].into());
+            (path, entry) = (folder, None);
+        }
+    }
+
+    /// Adds the files at or below `paths` as they are now.
+    fn add_from_disk(&mut self, index: &Index, layout: &Layout, paths: &[String]) {
+        for file in index.files.iter().filter(|file| !paths.is_empty() && file.content() != Content::Folder) {
+            let path = index.path_of(file);
+            if let Some(root) =
+                layout.root_of(&path).filter(|_| paths.iter().any(|it| paths::below(&path, it).is_some()))
+            {
+                self.add(&root.path, &path, (file.stamp, file.size));
+            }
+        }
+    }
+
+    fn listings(self) -> Vec<Listing> {
+        let listing = |(path, entries): (String, BTreeMap<String, _>)| {
+            let mut listing = Listing::new(path);
+            for (name, entry) in entries {
+                match entry {
+                    Some((stamp, size)) => listing.push(&name, EntryKind::File, stamp, size),
+                    None => listing.push(&name, EntryKind::Folder, 0, 0),
+                }
+            }
+            listing
+        };
+        self.0.into_iter().map(listing).collect()
+    }
+}
