@@ -1,0 +1,18 @@
+//! The crate's behaviour, through its public interface.
+
+mod cache;
+
+use butai_project::{Options, Project};
+use butai_testkit::Scratch;
+
+/// Options that keep the index in the scratch project's own cache.
+fn options(scratch: &Scratch) -> Options {
+    let mut options = Options::default();
+    options.cache = Some(scratch.cache());
+    options
+}
+
+/// Opens the project, and brings its cached index up to date.
+fn open(scratch: &Scratch) -> Project {
+    Project::open_with(scratch.root(), options(scratch)).unwrap()
+}

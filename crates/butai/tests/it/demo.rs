@@ -1,0 +1,30 @@
+//! `butai demo`
+
+use butai_testkit::{Scratch, files_under};
+use insta::assert_snapshot;
+
+use crate::run::butai;
+
+#[test]
+fn unpacks_the_sample_and_tours_it() {
+    let scratch = Scratch::empty();
+    let tour = butai(&scratch, &["demo", "harbour"]).ok();
+    for shown in ["$ butai index", "提灯", "(override)", "← Assets/Scenes/Harbour.unity"] {
+        assert!(tour.stdout.contains(shown), "no `{shown}` in:\n{tour}");
+    }
+    let index = butai(&scratch, &["-C", "harbour", "index", "--json"]).ok().json();
+    assert_eq!(index["problems"], serde_json::json!([]));
+}
+
+#[test]
+fn leaves_an_occupied_folder_alone() {
+    let scratch = Scratch::empty();
+    scratch.write("mine/notes.txt", "keep");
+    assert_snapshot!(butai(&scratch, &["demo", "mine"]), @"
+    [stderr]
+    error: ./mine: the folder is not empty
+     hint: name a new folder, or none
+    [exit 2]
+    ");
+    assert_eq!(files_under(&scratch.root()).len(), 1);
+}

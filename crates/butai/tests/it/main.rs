@@ -1,0 +1,4 @@
+//! The command, run as a user runs it. Most tests read as transcripts.
+
+mod demo;
+mod run;
