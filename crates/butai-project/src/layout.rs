@@ -6,6 +6,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::config::{CONFIG_FILE, Config, FileRules};
+use crate::ignore::Ignore;
 use crate::{Error, ErrorKind, paths};
 
 /// The sort of folder that an asset lies in.
@@ -36,11 +38,31 @@ pub(crate) struct Layout {
     /// Each package that the project depends on, with its version or address.
     pub declared: BTreeMap<String, String>,
     pub problems: Vec<Error>,
+    /// In a Unity project, always the defaults.
+    pub rules: FileRules,
+    /// For a native project, what it ignores beyond Unity's rules.
+    ignore: Option<Ignore>,
 }
 
 impl Layout {
-    pub fn read(root: &Path) -> Self {
-        let mut layout = Self { is_unity: true, roots: Vec::new(), declared: BTreeMap::new(), problems: Vec::new() };
+    pub fn read(root: &Path, config: &Config) -> Self {
+        let mut layout = Self {
+            is_unity: !config.exists || root.join("ProjectSettings").is_dir(),
+            roots: Vec::new(),
+            declared: BTreeMap::new(),
+            problems: Vec::new(),
+            rules: FileRules::default(),
+            ignore: None,
+        };
+        if !layout.is_unity {
+            config.files.roots.iter().for_each(|path| layout.add(path.clone(), Area::Assets, None));
+            return Self { rules: config.files.clone(), ignore: Some(Ignore::new(root, &config.files)), ..layout };
+        }
+        if config.files != layout.rules {
+            let cause = "`roots`, `extensions`, `ignore` and `meta-extension` have no effect in a Unity project";
+            let problem = Error::new(ErrorKind::Invalid, cause).in_file(CONFIG_FILE, None);
+            layout.problems.push(problem.with_hint("remove them: Unity decides which files are assets"));
+        }
         layout.add("Assets".into(), Area::Assets, None);
         layout.add("ProjectSettings".into(), Area::Settings, None);
         layout.add_packages(root);
@@ -124,23 +146,30 @@ impl Layout {
     /// The name of the asset, if `name` is that of a meta.
     pub fn asset_of_meta<'a>(&self, name: &'a str) -> Option<&'a str> {
         let (asset, extension) = paths::split_extension(name);
-        extension.eq_ignore_ascii_case("meta").then_some(asset)
+        extension.eq_ignore_ascii_case(&self.rules.meta_extension).then_some(asset)
     }
 
     /// The path that the meta of the asset at `path` should have.
     pub fn meta_of(&self, path: &str) -> String {
-        format!("{path}.meta")
+        format!("{path}.{}", self.rules.meta_extension)
     }
 
-    /// Unity's own rules for what it does not import. The meta of such a file is ignored with it.
+    /// Unity's own rules for what it does not import, and a native project's further ones. The meta of such a
+    /// file is ignored with it.
     pub fn is_ignored(&self, folder: &str, name: &str, is_folder: bool) -> bool {
-        let name = self.asset_of_meta(name).filter(|_| !is_folder).unwrap_or(name);
-        let is_streamed = || !is_folder && folder.split('/').any(|part| part == "StreamingAssets");
+        let described = self.asset_of_meta(name).filter(|_| !is_folder);
+        let name = described.unwrap_or(name);
+        let is_streamed = || self.is_unity && !is_folder && folder.split('/').any(|part| part == "StreamingAssets");
         name.is_empty()
             || (name.starts_with('.') && !is_streamed())
             || name.ends_with('~')
             || name.eq_ignore_ascii_case("cvs")
             || (!is_folder && paths::has_extension(name, &["tmp"]))
+            || self.ignore.as_ref().is_some_and(|ignore| match described {
+                Some(_) => ignore.meta_of(folder, name),
+                None if is_folder => ignore.folder(folder, name),
+                None => ignore.file(folder, name),
+            })
     }
 }
 

@@ -25,11 +25,16 @@
 
 mod asset;
 mod asset_type;
+mod config;
+mod encoding;
 mod error;
 mod find;
 mod git;
+mod identity;
+mod ignore;
 mod index;
 mod layout;
+mod limit;
 mod locate;
 mod paths;
 mod project;
@@ -45,6 +50,7 @@ pub use find::Filter;
 pub use git::Git;
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;
+pub use limit::Limit;
 pub use project::{Options, Project};
 pub use target_names::TargetNames;
 pub use uses::{Use, UseKind};

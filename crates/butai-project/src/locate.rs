@@ -3,10 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::config::CONFIG_FILE;
 use crate::{Error, ErrorKind, Result, paths};
-
-/// The name of a project's settings file.
-pub(crate) const CONFIG_FILE: &str = "butai.toml";
 
 /// How far down a repository is searched, so that a command run in the wrong place ends soon.
 const MOST_LEVELS: usize = 6;

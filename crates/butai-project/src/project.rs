@@ -8,12 +8,13 @@ use butai_scene::AssetId;
 use butai_unity::Limits;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::config::Config;
 use crate::git::revision::Revision;
 use crate::index::facts::Reader;
 use crate::index::tables::{NONE, NoteKind};
 use crate::index::{self, Index, snapshot};
 use crate::layout::Layout;
-use crate::{Asset, Error, ErrorKind, Result, locate};
+use crate::{Asset, Error, ErrorKind, Limit, Result, locate};
 
 /// How a [`Project`] is opened.
 #[derive(Clone, Debug)]
@@ -22,14 +23,19 @@ pub struct Options {
     /// The folder in which indexes are kept, or `None` to keep none. The default is `BUTAI_CACHE`, or else
     /// `butai` in the user's cache folder.
     pub cache: Option<PathBuf>,
-    /// Bounds on what is read.
+    /// Bounds on what is read, where the project's `butai.toml` sets none.
     pub limits: Limits,
+    /// Bounds that win over those of `butai.toml`.
+    pub limit_overrides: Vec<Limit>,
+    /// The profile that chooses the file behind an address.
+    pub profile: Option<String>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         let chosen = std::env::var_os("BUTAI_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        Self { cache: chosen.or_else(|| Some(dirs::cache_dir()?.join("butai"))), limits: Limits::default() }
+        let cache = chosen.or_else(|| Some(dirs::cache_dir()?.join("butai")));
+        Self { cache, limits: Limits::default(), limit_overrides: Vec::new(), profile: None }
     }
 }
 
@@ -39,6 +45,8 @@ pub struct Project {
     /// The folder that it was opened from, against which typed paths are tried first.
     pub(crate) start: PathBuf,
     pub(crate) options: Options,
+    pub(crate) config: Config,
+    limits: Limits,
     pub(crate) layout: Layout,
     pub(crate) index: Index,
     /// For a project at a git revision, how that differs from the disk.
@@ -59,9 +67,14 @@ impl Project {
         let folder = folder.as_ref();
         let start = dunce::canonicalize(folder).map_err(|error| Error::io(folder.display(), &error))?;
         let root = locate::project_root(&start)?;
-        let layout = Layout::read(&root);
+        let config = Config::read(&root)?;
+        options.profile.iter().try_for_each(|profile| config.require_profile(profile))?;
+        let mut limits = options.limits;
+        config.limits.iter().chain(&options.limit_overrides).for_each(|limit| limit.apply(&mut limits));
+        let layout = Layout::read(&root, &config);
         let mut settings = Xxh3::new();
-        (env!("CARGO_PKG_VERSION"), &layout.roots, layout.is_unity, options.limits.file_bytes).hash(&mut settings);
+        (env!("CARGO_PKG_VERSION"), &layout.roots, layout.is_unity, &layout.rules, limits.file_bytes)
+            .hash(&mut settings);
         let (stored, settings) =
             (options.cache.as_ref().map(|cache| snapshot::location(cache, &root)), settings.finish());
 
@@ -70,7 +83,7 @@ impl Project {
         let (index, files_read) = match old {
             Some(old) if old.matches(&walk.listings) => (old, 0),
             old => {
-                let reader = Reader { layout: &layout, limits: options.limits };
+                let reader = Reader { layout: &layout, limits };
                 let read = |path: &str, size, buffer: &mut _| reader.read(&root, path, size, buffer);
                 let (index, files_read) = index::update(&old.unwrap_or_default(), &walk.listings, &layout, read);
                 if let Some(Err(error)) = stored.as_ref().map(|path| snapshot::save(&index, path, settings)) {
@@ -81,7 +94,18 @@ impl Project {
                 (index, files_read)
             }
         };
-        Ok(Self { root, start, options, layout, index, revision: None, files_read, problems: walk.problems })
+        Ok(Self {
+            root,
+            start,
+            options,
+            config,
+            limits,
+            layout,
+            index,
+            revision: None,
+            files_read,
+            problems: walk.problems,
+        })
     }
 
     /// The project as it is on disk now.
@@ -95,6 +119,8 @@ impl Project {
             root: self.root.clone(),
             start: self.start.clone(),
             options: self.options.clone(),
+            config: self.config.clone(),
+            limits: self.limits,
             layout: self.layout.clone(),
             index,
             revision: Some(revision),
@@ -123,7 +149,7 @@ impl Project {
 
     /// The bounds on what is read.
     pub fn limits(&self) -> Limits {
-        self.options.limits
+        self.limits
     }
 
     /// How many files had changed, and were read to bring the index up to date.

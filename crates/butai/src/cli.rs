@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use butai_project::Limit;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{demo, deps, dump, index, ls, refs, show, tree, which};
-use crate::context::{Context, Limit};
+use crate::context::Context;
 use crate::failure::Outcome;
 
 const EXIT_STATUS: &str = "\
