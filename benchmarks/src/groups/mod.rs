@@ -1,0 +1,20 @@
+//! The groups of jobs. To add one, give it a file and a line in [`GROUPS`].
+
+mod check;
+mod index;
+mod merge;
+
+use crate::bench::Bench;
+
+/// Jobs that the command line names together.
+pub struct Group {
+    pub name: &'static str,
+    pub run: fn(&Bench),
+}
+
+/// Every group, in the order of the table.
+pub const GROUPS: &[Group] = &[
+    Group { name: "index", run: index::jobs },
+    Group { name: "check", run: check::jobs },
+    Group { name: "merge", run: merge::jobs },
+];
