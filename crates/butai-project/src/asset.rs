@@ -1,9 +1,10 @@
 //! One file or folder of a project.
 
+use butai_formats::Format;
 use butai_scene::{AssetId, ObjectId};
 use butai_unity::{Document, SubAsset};
 
-use crate::index::tables::{AssetRow, File, Link};
+use crate::index::tables::{AssetRow, File, Link, NoteKind};
 use crate::{Area, AssetType, Content, Error, ErrorKind, LinkKind, Project, Result, paths};
 
 /// A view of one file or folder, with what its meta and the index say of it.
@@ -111,7 +112,10 @@ impl<'p> Asset<'p> {
         match self.content() {
             Content::UnityBinary | Content::Unreadable => true,
             Content::LfsPointer => !matches!(self.asset_type(), Texture | Audio | Video | Font | Plugin),
-            _ => false,
+            _ => {
+                let notes = self.project.index.notes_of(self.row().file);
+                notes.iter().any(|note| note.kind() == NoteKind::Problem) && Format::of_name(self.name()).is_some()
+            }
         }
     }
 

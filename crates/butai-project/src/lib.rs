@@ -26,6 +26,7 @@
 mod asset;
 mod asset_type;
 mod config;
+mod embedded;
 mod encoding;
 mod error;
 mod find;

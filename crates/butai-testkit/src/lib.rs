@@ -2,6 +2,7 @@
 
 mod corpus;
 mod git;
+pub mod media;
 mod scratch;
 pub mod yaml;
 

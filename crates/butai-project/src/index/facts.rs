@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
+use butai_formats::Format;
 use butai_scene::AssetId;
 use butai_unity::{Document, Limits, MentionKind, ReadError, ReadErrorKind};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
@@ -36,7 +37,7 @@ pub(crate) struct Reader<'a> {
     pub limits: Limits,
 }
 
-/// A larger file is read whole only if it is text.
+/// A larger file is read whole only if it is text, a model or an effect.
 const SMALL: u64 = 1 << 20;
 const HEAD: usize = 8 << 10;
 
@@ -79,7 +80,7 @@ impl Reader<'_> {
         if size <= SMALL {
             return Ok(self.scan(path, &buffer[..head]));
         }
-        if buffer[..head].contains(&0) {
+        if buffer[..head].contains(&0) && Format::of_name(path).is_none() {
             // Hashing every texture would cost far more than all the rest. A move keeps the time and size.
             let mut hash = Xxh3::new();
             hash.update(&buffer[..head]);
@@ -114,6 +115,7 @@ impl Reader<'_> {
                 }
             }
         }
+        named::read_embedded(path, bytes, &mut facts);
         if !matches!(facts.content, Content::UnityText | Content::Conflicted | Content::Text) {
             return facts;
         }

@@ -6,6 +6,7 @@ use butai_scene::{AssetId, fold_name};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::by_path::{self, Route};
 use super::tables::{Content, File, Index, Link, LinkKind, NONE, Note, NoteKind, Run, order};
 use crate::layout::Layout;
 use crate::{AssetType, paths};
@@ -64,6 +65,15 @@ fn collect(names: &Names<'_>, asset: u32, row: u32, links: &mut Vec<Link>) {
     }
 }
 
+/// Where a written path leads.
+pub(crate) struct Found<'a> {
+    /// One file; by [`Route::Anywhere`], all that have the name, since it is not defined which Unity takes.
+    pub files: Vec<&'a File>,
+    /// The path that was tried, in the letter case in which it is written.
+    pub place: String,
+    pub route: Route,
+}
+
 /// Finds the assets that notes name. Each table is made when it is first needed.
 pub(crate) struct Names<'a> {
     index: &'a Index,
@@ -71,11 +81,19 @@ pub(crate) struct Names<'a> {
     assemblies: OnceCell<HashMap<&'a str, u32>>,
     resources: OnceCell<HashMap<String, Vec<u32>>>,
     folded_folders: OnceCell<HashMap<String, usize>>,
+    textures: OnceCell<HashMap<String, Vec<&'a File>>>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(index: &'a Index, layout: &'a Layout) -> Self {
-        Self { index, layout, assemblies: OnceCell::new(), resources: OnceCell::new(), folded_folders: OnceCell::new() }
+        Self {
+            index,
+            layout,
+            assemblies: OnceCell::new(),
+            resources: OnceCell::new(),
+            folded_folders: OnceCell::new(),
+            textures: OnceCell::new(),
+        }
     }
 
     pub fn targets(&self, file: &File, note: &Note) -> Vec<u32> {
@@ -83,19 +101,46 @@ impl<'a> Names<'a> {
         match note.kind() {
             NoteKind::UsesAssembly => self.assemblies().get(text).copied().into_iter().collect(),
             NoteKind::Resource => self.resources().get(&fold_name(text)).cloned().unwrap_or_default(),
-            NoteKind::Path if index.claims_to(AssetId::from_bytes(note.guid)).is_empty() => {
-                let (near, rooted) = (paths::tidy(&paths::join(index.folder_of(file), text)), paths::tidy(text));
-                let rooted = self.layout.real_path(&rooted).unwrap_or(rooted);
-                let exact = index.file_at(&near).or_else(|| index.file_at(&rooted));
-                exact
-                    .or_else(|| self.folded(&near))
-                    .or_else(|| self.folded(&rooted))
-                    .map(|it| it.asset)
-                    .into_iter()
-                    .collect()
+            kind @ (NoteKind::Path | NoteKind::Embedded)
+                if index.claims_to(AssetId::from_bytes(note.guid)).is_empty() =>
+            {
+                let found = self.follow(&index.path_of(file), kind, text);
+                found.into_iter().flat_map(|found| found.files).map(|file| file.asset).collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Where the path `text` in the file at `holder` leads.
+    pub fn follow(&self, holder: &str, kind: NoteKind, text: &str) -> Option<Found<'a>> {
+        let at_place = |(place, route): (String, Route)| {
+            let file = self.file_at(&place).filter(|it| kind == NoteKind::Path || it.content() != Content::Folder)?;
+            Some(Found { files: vec![file], place, route })
+        };
+        by_path::places(self.layout, holder, kind, text).into_iter().find_map(at_place).or_else(|| {
+            let is_searched = self.layout.is_unity && by_path::is_searched(self.layout, holder);
+            let name = Some(paths::split(text).1).filter(|_| is_searched)?;
+            let files = self.textures().get(&fold_name(name))?.clone();
+            Some(Found { files, place: name.into(), route: Route::Anywhere })
+        })
+    }
+
+    /// The file at `path`, in another letter case if need be.
+    pub fn file_at(&self, path: &str) -> Option<&'a File> {
+        self.index.file_at(path).or_else(|| self.folded(path))
+    }
+
+    fn textures(&self) -> &HashMap<String, Vec<&'a File>> {
+        let index = self.index;
+        self.textures.get_or_init(|| {
+            let mut textures: HashMap<_, Vec<_>> = HashMap::default();
+            for file in index.assets.iter().filter_map(|asset| index.file(asset.file)) {
+                if AssetType::of_name(index.str(file.name)) == AssetType::Texture {
+                    textures.entry(fold_name(index.str(file.name))).or_default().push(file);
+                }
+            }
+            textures
+        })
     }
 
     /// Paths are mostly typed on systems that ignore case.

@@ -7,8 +7,9 @@
 
 mod addressables;
 mod assets;
+pub(crate) mod by_path;
 pub(crate) mod facts;
-mod links;
+pub(crate) mod links;
 pub(crate) mod listing;
 mod named;
 pub(crate) mod snapshot;

@@ -1,10 +1,11 @@
 //! References that use a path or a name where others use a GUID.
 
+use butai_formats::Format;
 use butai_unity::{Document, Field};
 use serde_json::Value;
 
 use super::facts::Facts;
-use super::tables::NoteKind;
+use super::tables::{Content, NoteKind};
 use crate::{layout, paths};
 
 const SHADER_SOURCES: [&str; 6] = ["shader", "cginc", "hlsl", "compute", "glslinc", "raytrace"];
@@ -26,6 +27,19 @@ pub(super) fn read(path: &str, bytes: &[u8], facts: &mut Facts) {
         });
     } else if path.eq_ignore_ascii_case("ProjectSettings/EditorBuildSettings.asset") {
         build_scenes(bytes, facts);
+    }
+}
+
+pub(super) fn read_embedded(path: &str, bytes: &[u8], facts: &mut Facts) {
+    let is_whole = matches!(facts.content, Content::Text | Content::Binary | Content::UnityBinary);
+    match Format::of_name(path).filter(|_| is_whole).map(|format| format.embedded_paths(bytes)) {
+        Some(Ok(found)) => {
+            found.iter().for_each(|it| facts.note(NoteKind::Embedded, None, it.line().unwrap_or(0), it.path()));
+        }
+        Some(Err(error)) => {
+            facts.problem(error.line(), &error.to_string(), "restore it from version control, or export it again");
+        }
+        None => {}
     }
 }
 

@@ -106,6 +106,8 @@ stored! {
         /// The file defines this assembly, or uses it.
         Assembly,
         UsesAssembly,
+        /// A path in a model or effect. Its line is 0 in a binary file.
+        Embedded,
     }
 }
 

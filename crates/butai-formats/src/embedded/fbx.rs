@@ -1,0 +1,88 @@
+//! The textures of an FBX file that it does not hold itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use memchr::memmem;
+use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
+
+use super::{EmbeddedPath, span_of};
+use crate::Error;
+
+/// What stands before a texture's path in an ASCII file, in its `Texture` and again in its `Video`.
+const KEYS: [&str; 7] = [
+    "RelativeFilename:",
+    "RelativeFileName:",
+    "FileName:",
+    "Filename:",
+    "P: \"Path\"",
+    "P: \"RelPath\"",
+    "Property: \"Path\"",
+];
+
+const ESCAPES: [(&str, &str); 3] = [("\"", "&quot;"), ("\r", "&cr;"), ("\n", "&lf;")];
+
+pub(super) fn paths(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
+    // Most models name no texture, and keys are never compressed.
+    if ["RelativeFile", "TextureVideoClip"].iter().all(|key| memmem::find(bytes, key.as_bytes()).is_none()) {
+        return Ok(Vec::new());
+    }
+    let scene = load(bytes)?;
+    let textures = scene.textures.iter().map(|it| (&it.relative_filename, &it.absolute_filename, it.content.size));
+    let videos = scene.videos.iter().map(|it| (&it.relative_filename, &it.absolute_filename, it.content.size));
+    let (mut spellings, mut held) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    for (relative, absolute, size) in textures.chain(videos) {
+        let absolute = absolute.replace('\\', "/");
+        let path = if relative.is_empty() { absolute.clone() } else { relative.replace('\\', "/") };
+        if size > 0 {
+            held.insert(path.clone());
+        }
+        spellings.entry(path).or_default().push(absolute);
+    }
+    spellings.retain(|path, _| !path.is_empty() && !held.contains(path));
+
+    let mut written = if scene.metadata.ascii { written_paths(bytes) } else { BTreeMap::new() };
+    let mut spans_of = |path: &String| written.remove(path).unwrap_or_default();
+    let mut found: Vec<_> = spellings.keys().map(|path| EmbeddedPath::new(path, spans_of(path))).collect();
+    // Autodesk's importer tries the absolute name first, so a rewrite must not leave that behind.
+    for (path, absolute) in found.iter_mut().zip(spellings.values()) {
+        path.spans.extend(absolute.iter().filter(|it| !it.is_empty()).flat_map(&mut spans_of));
+    }
+    Ok(found)
+}
+
+fn load(bytes: &[u8]) -> Result<SceneRoot, Error> {
+    // A small file that asks for gigabytes is damaged.
+    let limited = || AllocatorOpts { memory_limit: bytes.len().saturating_mul(64) | (256 << 20), ..Default::default() };
+    let options = LoadOpts {
+        file_format: FileFormat::Fbx,
+        ignore_geometry: true,
+        ignore_animation: true,
+        skip_skin_vertices: true,
+        temp_allocator: limited(),
+        result_allocator: limited(),
+        ..LoadOpts::default()
+    };
+    ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
+        ErrorType::TruncatedFile => Error::new("the FBX file is cut short", None),
+        _ => Error::new(format!("the FBX file cannot be read ({})", error.description.to_lowercase()), None),
+    })
+}
+
+/// The last string of each line that has one of the [`KEYS`], decoded, and where it stands.
+fn written_paths(bytes: &[u8]) -> BTreeMap<String, Vec<Range<usize>>> {
+    let mut written = BTreeMap::<_, Vec<_>>::new();
+    for line in bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
+        let value = KEYS.iter().find_map(|key| line.strip_prefix(key.as_bytes()));
+        if let Some(text) = value.and_then(|value| value.strip_suffix(b"\"")?.rsplit(|&byte| byte == b'"').next()) {
+            let path = String::from_utf8_lossy(text).replace('\\', "/");
+            let path = ESCAPES.iter().fold(path, |path, (plain, escape)| path.replace(escape, plain));
+            written.entry(path).or_default().push(span_of(text, bytes));
+        }
+    }
+    written
+}
+
+pub(super) fn spell(path: &str) -> String {
+    ESCAPES.iter().fold(path.into(), |path, (plain, escape)| path.replace(plain, escape))
+}

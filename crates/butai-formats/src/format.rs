@@ -1,0 +1,34 @@
+//! Telling the formats apart.
+
+/// A format whose files name other files by path.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[non_exhaustive]
+pub enum Format {
+    /// `.gltf` and `.glb`.
+    Gltf,
+    /// `.fbx`, binary or ASCII.
+    Fbx,
+    /// A Wavefront model, `.obj`.
+    Obj,
+    /// A Wavefront material library, `.mtl`.
+    Mtl,
+    /// An Effekseer effect, `.efkefc`.
+    Effekseer,
+}
+
+const EXTENSIONS: [(&str, Format); 6] = [
+    ("gltf", Format::Gltf),
+    ("glb", Format::Gltf),
+    ("fbx", Format::Fbx),
+    ("obj", Format::Obj),
+    ("mtl", Format::Mtl),
+    ("efkefc", Format::Effekseer),
+];
+
+impl Format {
+    /// The format that a file's extension stands for, in any letter case.
+    pub fn of_name(name: &str) -> Option<Self> {
+        let (_, own) = name.rsplit_once('.')?;
+        EXTENSIONS.iter().find(|(extension, _)| own.eq_ignore_ascii_case(extension)).map(|&(_, format)| format)
+    }
+}

@@ -1,0 +1,3 @@
+//! The formats, on made-up files and on real exports.
+
+mod embedded;

@@ -1,0 +1,59 @@
+//! The paths in models and effects that do not lead where they should.
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::index::by_path::{self, Route};
+use crate::index::links::Names;
+use crate::index::tables::NoteKind;
+use crate::{Asset, Project, paths};
+
+/// An embedded path that leads nowhere, or to a file only where letter case is ignored.
+#[derive(Debug)]
+#[allow(dead_code)]
+pub(crate) struct StrayPath<'p> {
+    /// The model or effect.
+    pub user: Asset<'p>,
+    pub path: &'p str,
+    /// `None` in a binary file.
+    pub line: Option<u32>,
+    /// The file that it leads to where case is ignored.
+    pub other_case: Option<Asset<'p>>,
+    /// The importer goes on without the file. Healthy projects have many such paths: an FBX file keeps those of
+    /// its artist's machine, and the materials are assigned in the engine.
+    pub is_optional: bool,
+}
+
+impl Project {
+    /// Each stray path once for each file that has it, folder by folder.
+    #[allow(dead_code)]
+    pub(crate) fn stray_paths(&self) -> Vec<StrayPath<'_>> {
+        let (index, names) = (&self.index, Names::new(&self.index, &self.layout));
+        let mut strays = Vec::new();
+        for file in &index.files {
+            let mut seen = foldhash::HashSet::default();
+            for note in index.notes[file.notes.rows()].iter().filter(|note| note.kind() == NoteKind::Embedded) {
+                let (holder, path) = (index.path_of(file), index.str(note.text));
+                let other_case = match names.follow(&holder, NoteKind::Embedded, path) {
+                    Some(found) if found.route != Route::Relative => continue,
+                    Some(found) if index.path_of(found.files[0]).nfc().eq(found.place.nfc()) => continue,
+                    Some(found) => Some(Asset::new(self, found.files[0].asset)),
+                    None if self.unlisted_target(&holder, path).is_some() => continue,
+                    None => None,
+                };
+                let is_optional = by_path::is_searched(&self.layout, &holder)
+                    || (self.is_unity() && paths::has_extension(&holder, &["obj"]));
+                let (user, line) = (Asset::new(self, file.asset), Some(note.line).filter(|&line| line > 0));
+                strays.extend(seen.insert(path).then_some(StrayPath { user, path, line, other_case, is_optional }));
+            }
+        }
+        strays
+    }
+
+    /// The file that a relative path in `holder` leads to, if it is on disk but ignored or outside the asset folders.
+    pub(crate) fn unlisted_target(&self, holder: &str, text: &str) -> Option<String> {
+        let (place, _) = by_path::places(&self.layout, holder, NoteKind::Embedded, text)
+            .into_iter()
+            .find(|(_, route)| *route == Route::Relative)?;
+        (self.index.file_at(&place).is_none() && self.root().join(&place).is_file()).then_some(place)
+    }
+}
