@@ -238,6 +238,11 @@ impl SceneBuilder {
         Self { scene, open: Vec::new() }
     }
 
+    /// Makes room for this many more nodes.
+    pub fn reserve(&mut self, nodes: usize) {
+        self.scene.nodes.reserve_exact(nodes);
+    }
+
     /// Adds a root if `depth` is 0, or else a child of the latest node that is less deep.
     pub fn add_node(&mut self, depth: usize, object: Object, components: Vec<Object>, instance: Option<Instance>) {
         self.close_to(depth);

@@ -56,6 +56,13 @@ impl ReadError {
         self
     }
 
+    /// The same failure, naming the file that it is in for those further out.
+    pub(crate) fn within(mut self, path: &str) -> Self {
+        let line = self.0.line.map_or(String::new(), |line| format!(":{line}"));
+        self.0.cause = format!("{path}{line}: {}", self.0.cause);
+        self
+    }
+
     /// The sort of failure.
     pub fn kind(&self) -> ReadErrorKind {
         self.0.kind

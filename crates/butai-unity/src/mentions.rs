@@ -42,9 +42,6 @@ pub struct Mention {
     pub span: Range<usize>,
 }
 
-/// The fields whose bare GUID must lead to an asset, without the punctuation after them.
-const GUID_FIELDS: [&[u8]; 3] = [b"m_AssetGUID", b"\"GUID", b"- m_GUID"];
-
 /// Calls `found` for each GUID in `text`. Hex GUIDs come in order, followed by those of subscenes.
 pub fn scan_mentions(text: &[u8], mut found: impl FnMut(Mention)) {
     // A run of 32 covers at least one whole block of 16.
@@ -60,7 +57,7 @@ pub fn scan_mentions(text: &[u8], mut found: impl FnMut(Mention)) {
         }
         at += text[at..].iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
         if let Some(asset) = AssetId::from_hex(&text[start..at]) {
-            let (kind, object) = context(&text[start.saturating_sub(160)..start]);
+            let (kind, object) = context(&text[start.saturating_sub(160)..start], &text[at..]);
             found(Mention { asset, object, kind, span: start..at });
         }
     }
@@ -87,16 +84,23 @@ fn trim_glue(mut text: &[u8]) -> &[u8] {
     }
 }
 
-fn context(before: &[u8]) -> (MentionKind, ObjectId) {
-    let before = trim_glue(before);
-    let reference = before.strip_suffix(b"guid").map(trim_glue).and_then(|before| {
+/// Whether a bare GUID must lead to an asset: in an assembly definition, or an Addressables reference or entry.
+/// Scripts and JSON files have GUIDs of their own under much the same keys.
+fn is_known_field(before: &[u8], after: &[u8]) -> bool {
+    let key = trim_glue(before);
+    before.ends_with(b"\"GUID:")
+        || key.ends_with(b"m_AssetGUID")
+        || (key.ends_with(b"m_GUID") && after.trim_ascii_start().starts_with(b"m_Address:"))
+}
+
+fn context(before: &[u8], after: &[u8]) -> (MentionKind, ObjectId) {
+    let reference = trim_glue(before).strip_suffix(b"guid").map(trim_glue).and_then(|before| {
         let digits = before.iter().rev().take_while(|byte| byte.is_ascii_digit() || **byte == b'-').count();
         let (before, number) = before.split_at(before.len() - digits);
         Some((trim_glue(before).strip_suffix(b"fileID")?, ObjectId(leading_integer(number)?.0)))
     });
     let Some((before, object)) = reference else {
-        let is_known = GUID_FIELDS.iter().any(|field| before.ends_with(field));
-        return (if is_known { MentionKind::Guid } else { MentionKind::Bare }, ObjectId(0));
+        return (if is_known_field(before, after) { MentionKind::Guid } else { MentionKind::Bare }, ObjectId(0));
     };
     let key = trim_glue(trim_glue(before).strip_suffix(b"{").unwrap_or_default());
     let is_provenance = key.ends_with(b"targetCorrespondingSourceObject")

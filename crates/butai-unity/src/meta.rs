@@ -11,14 +11,18 @@ use crate::{Document, Field, ReadError};
 pub fn claimed_guids(meta: &[u8]) -> Vec<(AssetId, u32)> {
     let text = without_bom(meta);
     let mut claims: Vec<(AssetId, u32)> = Vec::new();
+    let (mut counted, mut line) = (0, 1);
     let later_lines = memchr::memmem::find_iter(text, b"\nguid:").map(|at| at + 1);
     for at in text.starts_with(b"guid:").then_some(0).into_iter().chain(later_lines) {
         let value = text[at + 5..].split(|&byte| byte == b'\n').next().unwrap_or_default().trim_ascii();
         let unquoted = if let [b'\'' | b'"', inner @ .., b'\'' | b'"'] = value { inner } else { value };
-        if let Some(guid) = AssetId::from_hex(unquoted).filter(|guid| claims.iter().all(|(other, _)| other != guid)) {
-            claims.push((guid, 1 + memchr::memchr_iter(b'\n', &text[..at]).count() as u32));
-        }
+        line += memchr::memchr_iter(b'\n', &text[counted..at]).count() as u32;
+        counted = at;
+        claims.extend(AssetId::from_hex(unquoted).map(|guid| (guid, line)));
     }
+    claims.sort_unstable();
+    claims.dedup_by_key(|(guid, _)| *guid);
+    claims.sort_unstable_by_key(|(_, line)| *line);
     claims
 }
 

@@ -9,6 +9,7 @@
 //!
 //! A length is one byte, or `LONG` and a `u32`. The payload of a map or list is its children.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -81,22 +82,62 @@ pub(super) fn node_at(bytes: &[u8], at: usize) -> NodeId {
     NodeId::in_instance(object_at(bytes, at), object_at(bytes, at + 8))
 }
 
-impl Block {
-    /// A copy with mapped local references, or `None` if there are none and the block can be shared.
-    pub fn remapped(&self, map: &impl Fn(NodeId) -> NodeId) -> Option<Block> {
-        if !self.has_local_references {
-            return None;
+/// The instances through which a block is seen, so that a copy of a prefab need not rewrite its references.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Scope {
+    outermost: ObjectId,
+    /// All the others, folded into one.
+    inner: Option<ObjectId>,
+}
+
+impl Scope {
+    pub fn apply(self, id: NodeId) -> NodeId {
+        NodeId::in_instance(self.outermost, self.inner.map_or(id.flatten(), |inner| id.flatten().within(inner)))
+    }
+}
+
+/// A block as one object holds it.
+pub(super) enum Layer {
+    Own(Block),
+    /// Never points at another of its kind.
+    Scoped(Arc<Layer>, Scope),
+}
+
+impl Layer {
+    #[inline]
+    pub fn parts(&self) -> (&Block, Option<&Scope>) {
+        match self {
+            Self::Own(block) => (block, None),
+            Self::Scoped(own, scope) => (own.parts().0, Some(scope)),
         }
-        let mut bytes = self.bytes.clone();
+    }
+
+    pub fn in_instance(self: &Arc<Self>, outermost: ObjectId) -> Arc<Self> {
+        let (own, inner) = match &**self {
+            Self::Own(block) if !block.has_local_references => return self.clone(),
+            Self::Own(_) => (self, None),
+            Self::Scoped(own, old) => (own, Some(old.inner.map_or(old.outermost, |it| it.within(old.outermost)))),
+        };
+        Arc::new(Self::Scoped(own.clone(), Scope { outermost, inner }))
+    }
+
+    /// A copy with mapped local references, which is shared if none of them changes.
+    pub fn remapped(self: &Arc<Self>, map: &impl Fn(NodeId) -> NodeId) -> Arc<Self> {
+        let (block, scope) = self.parts();
+        let mut bytes = Cow::Borrowed(&*block.bytes);
         let mut at = 0;
-        while at < bytes.len() {
+        while block.has_local_references && at < bytes.len() {
             let Layout { tag, payload, .. } = layout(&bytes, at);
             at = if matches!(tag & KIND, MAP | LIST) { payload.start } else { payload.end };
             if tag & KIND == LOCAL {
-                let mapped = node_bytes(map(node_at(&bytes, payload.start)));
-                bytes[payload].copy_from_slice(&mapped);
+                let old = node_at(&bytes, payload.start);
+                let new = map(scope.map_or(old, |scope| scope.apply(old)));
+                if new != old || scope.is_some() {
+                    bytes.to_mut()[payload].copy_from_slice(&node_bytes(new));
+                }
             }
         }
-        Some(Block { files: self.files.clone(), bytes, has_local_references: true })
+        let Cow::Owned(bytes) = bytes else { return self.clone() };
+        Arc::new(Self::Own(Block { files: block.files.clone(), bytes: bytes.into(), has_local_references: true }))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::block::{self, ASSET, Block, KEYED, LIST, LOCAL, LONG, MAP, NULL, OTHER_FILE, OVERRIDE, TEXT};
+use super::block::{self, ASSET, Block, KEYED, LIST, LOCAL, LONG, Layer, MAP, NULL, OTHER_FILE, OVERRIDE, TEXT};
 use super::{Properties, Property, Shape};
 use crate::Reference;
 
@@ -138,7 +138,7 @@ impl PropertiesBuilder {
         let bytes =
             if self.bytes.len() > HAND_OVER { std::mem::take(&mut self.bytes).into() } else { self.bytes[..].into() };
         let block = Block { files: self.shared_files.clone(), bytes, has_local_references: self.has_local_references };
-        Properties { base: Arc::new(block), changed: None }
+        Properties { base: Arc::new(Layer::Own(block)), changed: None }
     }
 
     #[inline]

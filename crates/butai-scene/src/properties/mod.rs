@@ -7,19 +7,19 @@ mod property;
 use std::fmt;
 use std::sync::Arc;
 
-use block::Block;
+use block::Layer;
 pub use builder::PropertiesBuilder;
 pub use property::{Children, Origin, Property, Shape};
 
-use crate::{NodeId, PropertyPath};
+use crate::{NodeId, ObjectId, PropertyPath};
 
 /// The fields of one object, in file order. Cloning is cheap, and shares the data.
 #[derive(Clone)]
 pub struct Properties {
-    base: Arc<Block>,
+    base: Arc<Layer>,
     /// Whole fields that replace or extend those of `base`, so that an override of one small field does not
     /// copy a large component.
-    changed: Option<Arc<Block>>,
+    changed: Option<Arc<Layer>>,
 }
 
 impl Properties {
@@ -72,8 +72,18 @@ impl Properties {
 
     /// A copy in which every reference within the scene has gone through `map`.
     pub fn map_local_references(&self, map: impl Fn(NodeId) -> NodeId) -> Properties {
-        let remap = |block: &Arc<Block>| block.remapped(&map).map_or_else(|| block.clone(), Arc::new);
-        Self { base: remap(&self.base), changed: self.changed.as_ref().map(remap) }
+        Self { base: self.base.remapped(&map), changed: self.changed.as_ref().map(|it| it.remapped(&map)) }
+    }
+
+    /// The copy that a prefab instance makes, whose references within the scene lead to that instance's
+    /// objects. It takes constant time and memory.
+    pub fn in_instance(&self, instance: ObjectId) -> Properties {
+        Self { base: self.base.in_instance(instance), changed: self.changed.as_ref().map(|it| it.in_instance(instance)) }
+    }
+
+    /// Roughly how much memory the fields take that [`with_fields`](Self::with_fields) has put in.
+    pub fn replaced_bytes(&self) -> usize {
+        self.changed.as_ref().map_or(0, |changed| changed.parts().0.bytes.len())
     }
 }
 

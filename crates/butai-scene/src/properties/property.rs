@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::block::{self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layout, MAP, OTHER_FILE, OVERRIDE, TEXT};
+use super::block::{self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layer, Layout, MAP, OTHER_FILE, OVERRIDE, Scope, TEXT};
 use crate::{AssetId, Nested, PropertyPath, Reference};
 
 /// A view of one value of an object.
 #[derive(Clone, Copy)]
 pub struct Property<'a> {
     block: &'a Block,
+    scope: Option<&'a Scope>,
     at: usize,
 }
 
@@ -72,8 +73,9 @@ impl fmt::Display for Origin<'_> {
 }
 
 impl<'a> Property<'a> {
-    pub(super) fn root(block: &'a Block) -> Self {
-        Self { block, at: 0 }
+    pub(super) fn root(layer: &'a Layer) -> Self {
+        let (block, scope) = layer.parts();
+        Self { block, scope, at: 0 }
     }
 
     #[inline]
@@ -91,7 +93,7 @@ impl<'a> Property<'a> {
     }
 
     pub(super) fn is(self, other: Self) -> bool {
-        std::ptr::eq(self.block, other.block) && self.at == other.at
+        std::ptr::eq(self.block, other.block) && self.at == other.at && self.scope == other.scope
     }
 
     /// The key under which the value stands, or `None` for an item of a list.
@@ -107,7 +109,10 @@ impl<'a> Property<'a> {
             TEXT => Shape::Text(str::from_utf8(payload).unwrap_or_default()),
             MAP => Shape::Map,
             LIST => Shape::List,
-            LOCAL => Shape::Reference(Reference::Local(block::node_at(payload, 0))),
+            LOCAL => {
+                let id = block::node_at(payload, 0);
+                Shape::Reference(Reference::Local(self.scope.map_or(id, |scope| scope.apply(id))))
+            }
             ASSET => {
                 let asset = AssetId::from_bytes(block::array(payload, 0));
                 Shape::Reference(Reference::Asset(asset, block::object_at(payload, 16)))
@@ -142,7 +147,7 @@ impl<'a> Property<'a> {
     pub fn children(self) -> Children<'a> {
         let Layout { tag, payload, .. } = self.layout();
         let at = if matches!(tag & KIND, MAP | LIST) { payload.start } else { payload.end };
-        Children { block: self.block, at, end: payload.end }
+        Children { next: Property { at, ..self }, end: payload.end }
     }
 
     /// The entry with exactly this key.
@@ -171,8 +176,7 @@ impl<'a> Property<'a> {
 /// The values inside a map or list.
 #[derive(Clone)]
 pub struct Children<'a> {
-    block: &'a Block,
-    at: usize,
+    next: Property<'a>,
     end: usize,
 }
 
@@ -181,8 +185,8 @@ impl<'a> Iterator for Children<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Property<'a>> {
-        let child = (self.at < self.end).then_some(Property { block: self.block, at: self.at })?;
-        self.at = child.layout().payload.end;
+        let child = (self.next.at < self.end).then_some(self.next)?;
+        self.next.at = child.layout().payload.end;
         Some(child)
     }
 }
@@ -211,6 +215,7 @@ impl PartialEq for Property<'_> {
         ours.tag & KIND == theirs.tag & KIND
             && match ours.tag & KIND {
                 MAP | LIST => self.is(*other) || same_entries(self.children(), other.children()),
+                LOCAL => self.shape() == other.shape(),
                 _ => self.block.bytes[ours.payload] == other.block.bytes[theirs.payload],
             }
     }

@@ -81,7 +81,8 @@ impl<'a> Draft<'a> {
 
     /// The entry `key`, which is added if it is absent: a source that an older editor saved lacks new fields.
     pub fn entry(&mut self, key: Cow<'a, str>, line: u32) -> Result<&mut Draft<'a>, SkipReason> {
-        if matches!(self.open(), Body::Blank) {
+        // Unity writes nothing after the key of an object without fields.
+        if matches!(self.open(), Body::Blank) || self.as_text() == Some("") {
             self.body = Body::Map(Vec::new());
         }
         let Body::Map(entries) = &mut self.body else { return Err(SkipReason::OtherShape) };
@@ -112,6 +113,17 @@ impl<'a> Draft<'a> {
         builder.finish()
     }
 
+    /// What will be written, unless it is an opened map or list.
+    fn shape(&self) -> Option<Shape<'_>> {
+        match &self.body {
+            Body::Packed(value) => Some(value.shape()),
+            Body::Blank => Some(Shape::Text("")),
+            Body::Text(text) => Some(Shape::Text(text)),
+            Body::Reference(reference) => Some(Shape::Reference(*reference)),
+            Body::Map(_) | Body::List(_) => None,
+        }
+    }
+
     fn write(&self, key: &str, builder: &mut PropertiesBuilder, file: &Arc<str>) {
         let line = match self.at {
             At::Source(origin) => {
@@ -135,7 +147,14 @@ impl<'a> Draft<'a> {
             }
             Body::List(items) => {
                 builder.open_list(key, line);
-                items.iter().for_each(|item| item.write("", builder, file));
+                // An empty value is also how an override writes a null.
+                let is_of_references = items.iter().any(|item| matches!(item.shape(), Some(Shape::Reference(_))));
+                for item in items {
+                    match is_of_references && item.shape() == Some(Shape::Text("")) {
+                        true => Self { at: item.at, body: Body::Reference(Reference::Null) }.write("", builder, file),
+                        false => item.write("", builder, file),
+                    }
+                }
                 builder.close();
             }
         }

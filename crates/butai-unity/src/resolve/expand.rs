@@ -1,35 +1,24 @@
 //! Copying a source into the file that holds an instance of it.
 
-use butai_scene::{Instance, Located, Object, ObjectId};
+use butai_scene::{Located, Object, ObjectId, Scene};
 
 use super::Resolver;
+use super::hierarchy::Sprout;
 use super::overrides::Overrider;
 use super::report::{Report, SkipReason};
 use super::resolved::{Fit, Resolved, copied};
 use crate::prefab::InstanceRecord;
 use crate::{Override, ReadError};
 
-/// A node before its place among its siblings is settled.
-pub(super) struct Sprout {
-    pub object: Object,
-    pub components: Vec<Object>,
-    pub instance: Option<Instance>,
-    pub parent: Option<u32>,
-    pub children: Vec<u32>,
-    pub is_removed: bool,
+/// How many nodes an instance gets. Only the first root of a source is copied.
+pub(super) fn copy_size(source: &Scene) -> usize {
+    source.roots().next().map_or(0, |root| root.subtree().len())
 }
 
-impl Sprout {
-    pub fn new(object: Object) -> Self {
-        Self { object, components: Vec::new(), instance: None, parent: None, children: Vec::new(), is_removed: false }
-    }
-}
-
-/// The position within a copy, and the component if one is meant. Only the first root of a source is copied.
+/// The position within a copy, and the component if one is meant.
 pub(super) fn place_in_copy(object: Located<'_>) -> Option<(usize, Option<usize>)> {
     let node = object.node()?;
-    let size = node.scene().roots().next()?.subtree().len();
-    (node.position() < size).then_some((node.position(), object.component_index()))
+    (node.position() < copy_size(node.scene())).then_some((node.position(), object.component_index()))
 }
 
 /// Appends the nodes of one instance to `sprouts`, root first, with its removals and overrides made.
@@ -48,7 +37,7 @@ pub(super) fn expand(
         let aimed = aim(record, source, change);
         aimed.inspect_err(|&reason| report.skip(record.id, change, reason)).ok()
     };
-    let mut removals: Vec<_> = record.removals.iter().filter_map(&mut aim).map(|(place, _)| place).collect();
+    let removals = record.removals.iter().filter_map(&mut aim).map(|(place, _)| place).collect();
     let mut changes: Vec<_> = record.overrides.iter().filter_map(|change| Some((aim(change)?, change))).collect();
 
     // The sort keeps file order, and lets an object's own id win over one from another scheme.
@@ -66,33 +55,47 @@ pub(super) fn expand(
         *object = Object::new(object.id(), object_type, properties);
     }
 
-    removals.sort_unstable();
-    removals.dedup();
-    for (node, component) in removals.into_iter().rev() {
+    remove(removals, copies, first);
+    Ok(())
+}
+
+/// `copies` start at `first` among the sprouts.
+fn remove(mut places: Vec<(usize, Option<usize>)>, copies: &mut [Sprout], first: usize) {
+    if places.is_empty() {
+        return;
+    }
+    places.sort_unstable();
+    places.dedup();
+    for (node, component) in places.into_iter().rev() {
         match component {
             Some(index) => drop(copies[node].components.remove(index)),
             None => copies[node].is_removed |= node != 0,
         }
     }
-    for node in 1..copies.len() {
-        copies[node].is_removed |= copies[node].parent.is_some_and(|parent| copies[parent as usize - first].is_removed);
+    for node in 0..copies.len() {
+        let mut children = std::mem::take(&mut copies[node].children);
+        let is_removed = copies[node].is_removed;
+        children.retain(|&child| {
+            copies[child as usize - first].is_removed |= is_removed;
+            !copies[child as usize - first].is_removed
+        });
+        copies[node].children = children;
     }
-    Ok(())
 }
 
 fn copy(instance: ObjectId, source: &Resolved, sprouts: &mut Vec<Sprout>) {
     let first = sprouts.len();
     let index = |node: butai_scene::Node<'_>| (first + node.position()) as u32;
     let copy = |object: &Object| {
-        let properties = object.properties().map_local_references(|id| copied(instance, id));
+        let properties = object.properties().in_instance(instance);
         Object::new(copied(instance, object.id()), object.object_type().clone(), properties)
     };
-    sprouts.extend(source.scene.roots().take(1).flat_map(|root| root.subtree()).map(|node| Sprout {
+    sprouts.extend(source.scene().roots().take(1).flat_map(|root| root.subtree()).map(|node| Sprout {
         components: node.components().iter().map(copy).collect(),
         instance: node.instance().cloned(),
         parent: node.parent().map(index),
         children: node.children().map(index).collect(),
-        ..Sprout::new(copy(node.object()))
+        ..Sprout::new(copy(node.object()), 0)
     }));
 }
 
@@ -105,10 +108,8 @@ fn aim(record: &InstanceRecord, source: &Resolved, change: &Override) -> Result<
         _ => {}
     }
     match source.fit(change.target.object()) {
-        Some((object, fit @ (Fit::Exact | Fit::Alias))) => {
-            Ok((place_in_copy(object).ok_or(SkipReason::TargetGone)?, fit))
-        }
-        _ if source.is_partial => Err(SkipReason::Undecidable),
+        Some((object, fit)) => Ok((place_in_copy(object).ok_or(SkipReason::TargetGone)?, fit)),
+        _ if source.is_partial() => Err(SkipReason::Undecidable),
         _ => Err(SkipReason::TargetGone),
     }
 }

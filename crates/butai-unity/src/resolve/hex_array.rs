@@ -2,13 +2,16 @@
 
 use super::SkipReason;
 
-/// The hex digits of one element. The file does not say, so this takes 32 bits where the length allows,
-/// and bytes or booleans otherwise.
+/// The hex digits of one element. The file does not say, so this takes 32 bits unless the length or the
+/// content speaks for bytes or booleans.
 pub(super) fn width(hex: &str) -> Result<usize, SkipReason> {
     if !hex.len().is_multiple_of(2) || !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(SkipReason::OtherShape);
     }
-    Ok(if hex.len().is_multiple_of(8) { 8 } else { 2 })
+    // One bit alone could be a flag, but numbers such as 257 and 65793 are rare.
+    let is_boolean = hex.as_bytes().chunks(2).all(|byte| matches!(byte, b"00" | b"01"))
+        && hex.as_bytes().chunks(8).any(|word| word.iter().filter(|&&digit| digit == b'1').count() > 1);
+    Ok(if hex.len().is_multiple_of(8) && !is_boolean { 8 } else { 2 })
 }
 
 /// New elements copy the last one.

@@ -1,31 +1,40 @@
 //! Turning a file into the scene that Unity would show.
 //!
-//! [`parts`] reads the file's objects, stubs and instances. Each instance's source is resolved first and
-//! cached, or stood in for by a [`placeholder`]. [`expand`] copies it under new ids and applies removals and
-//! [`overrides`]. [`assemble`] drives that, and [`hierarchy`] then attaches components and children.
+//! [`parts`] reads the file's objects, stubs and instances. The [`library`] reads and measures every prefab
+//! that those need, and each is resolved once, or stood in for by a [`placeholder`]. [`assemble`] then follows
+//! a [`plan`]: [`expand`] copies each source under new ids and applies removals and [`overrides`], and the
+//! [`hierarchy`] is linked up.
 
 mod assemble;
+mod change;
+mod children;
+mod components;
 mod cycles;
 mod draft;
 mod expand;
+mod extent;
 mod hex_array;
 mod hierarchy;
+mod library;
 mod managed;
 mod order;
+mod override_path;
 mod overrides;
 mod pack;
 mod parts;
 mod placeholder;
+mod plan;
 mod report;
 mod resolved;
 mod types;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use butai_scene::{AssetId, ObjectId};
-use cycles::Cycles;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
+use library::{Content, Entry, Library, Source};
 use parts::Parts;
+use placeholder::Unreadable;
 pub use report::{SkipReason, Skipped, Warning, WarningKind};
 pub use resolved::{Lookup, Resolved};
 use types::Types;
@@ -33,6 +42,8 @@ use types::Types;
 use crate::{Document, Format, Limits, ReadError, ReadErrorKind, model};
 
 /// Where a [`Resolver`] gets the prefabs, models and script names that a file mentions.
+///
+/// Other threads may be waiting for a call, so it must not use the resolver or wait for a shared thread pool.
 pub trait Sources: Sync {
     /// The path to show for an asset, or `None` if there is no such asset.
     fn path(&self, asset: AssetId) -> Option<String>;
@@ -74,25 +85,14 @@ impl Sources for NoSources {
 pub struct Resolver<'s> {
     sources: &'s dyn Sources,
     limits: Limits,
-    cache: Mutex<HashMap<AssetId, Loaded>>,
-    cycles: Cycles,
+    library: Library,
     types: Types,
-}
-
-type Loaded = Result<Arc<Resolved>, Arc<Unreadable>>;
-
-/// Why a source cannot be expanded.
-struct Unreadable {
-    kind: WarningKind,
-    path: Option<String>,
-    cause: String,
-    meta: Option<Document>,
 }
 
 impl<'s> Resolver<'s> {
     /// A resolver that reads from `sources`.
     pub fn new(sources: &'s dyn Sources, limits: Limits) -> Self {
-        Self { sources, limits, cache: Mutex::default(), cycles: Cycles::default(), types: Types::default() }
+        Self { sources, limits, library: Library::default(), types: Types::default() }
     }
 
     /// Resolves the content of a text asset or FBX model. `path` is what origins will name, and `asset` is the
@@ -100,39 +100,34 @@ impl<'s> Resolver<'s> {
     ///
     /// A source that cannot be read is no error: it becomes a placeholder, with a [`Warning`].
     pub fn resolve(&self, path: &str, asset: Option<AssetId>, bytes: Vec<u8>) -> Result<Resolved, ReadError> {
-        self.resolve_bytes(path.into(), asset, bytes, &mut Vec::from_iter(asset))
+        match is_model(path, &bytes) {
+            true => self.import(path.into(), asset, &bytes),
+            false => self.expand(self.read_text(path.into(), bytes)?, asset),
+        }
     }
 
     /// Like [`resolve`](Self::resolve), for a file that is already open.
     pub fn resolve_document(&self, path: &str, asset: Option<AssetId>, file: &Document) -> Result<Resolved, ReadError> {
-        self.expand(self.read_parts(path.into(), file)?, asset, &mut Vec::from_iter(asset))
+        self.expand(self.read_parts(path.into(), file)?, asset)
     }
 
-    /// A prefab or model as instances see it, resolved once and shared; `None` if it cannot be read.
+    /// A prefab or model as instances see it, resolved once and shared; `None` if it cannot be read, in which
+    /// case [`resolve`](Self::resolve) says why.
     pub fn prefab(&self, asset: AssetId) -> Option<Arc<Resolved>> {
-        self.load(asset, &mut Vec::new()).ok()?.ok()
+        self.source(asset, &self.library.survey(asset, |asset| self.read(asset))).ok()?.ok()
     }
 
-    fn resolve_bytes(
-        &self,
-        path: Arc<str>,
-        asset: Option<AssetId>,
-        bytes: Vec<u8>,
-        trail: &mut Vec<AssetId>,
-    ) -> Result<Resolved, ReadError> {
-        let is_fbx = path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("fbx"));
-        let is_opaque = |error: ReadError| matches!(error.kind(), ReadErrorKind::Binary | ReadErrorKind::NotYaml);
-        if is_fbx && !bytes.is_empty() && crate::classify(&bytes).is_err_and(is_opaque) {
-            let meta = asset.and_then(|asset| self.meta(asset));
-            let asset = asset.unwrap_or(AssetId::from_bytes([0; 16]));
-            let imported = model::import(asset, &path, &bytes, meta.as_ref(), self.limits).map_err(|cause| {
-                ReadError::new(ReadErrorKind::Binary, None, cause, "export the model again, or restore it")
-            })?;
-            return Ok(Resolved::of_model(path, imported));
-        }
-        // The text is dropped before instances are expanded, which keeps the peak low.
-        let parts = self.read_parts(path, &Document::parse_with(bytes, self.limits)?)?;
-        self.expand(parts, asset, trail)
+    fn import(&self, path: Arc<str>, asset: Option<AssetId>, bytes: &[u8]) -> Result<Resolved, ReadError> {
+        let meta = asset.and_then(|asset| self.meta(asset));
+        let asset = asset.unwrap_or(AssetId::from_bytes([0; 16]));
+        let model = model::import(asset, &path, bytes, meta.as_ref(), self.limits)
+            .map_err(|cause| ReadError::new(ReadErrorKind::Binary, None, cause, "export the model again, or restore it"))?;
+        Ok(Resolved::of_model(path, model.scene, model.aliases.into_iter().collect(), None))
+    }
+
+    /// The text is dropped before instances are expanded, which keeps the peak low.
+    fn read_text(&self, path: Arc<str>, bytes: Vec<u8>) -> Result<Parts, ReadError> {
+        self.read_parts(path, &Document::parse_with(bytes, self.limits)?)
     }
 
     fn read_parts(&self, path: Arc<str>, file: &Document) -> Result<Parts, ReadError> {
@@ -143,81 +138,83 @@ impl<'s> Resolver<'s> {
         Parts::read(path, file, &self.types, self.sources)
     }
 
-    /// `trail` holds the prefabs that are being resolved, outermost first.
-    fn expand(&self, parts: Parts, asset: Option<AssetId>, trail: &mut Vec<AssetId>) -> Result<Resolved, ReadError> {
-        let mut sources = Vec::with_capacity(parts.instances.len());
-        for instance in &parts.instances {
-            let line = Some(instance.source_line);
-            let too_deep =
-                || ReadError::limit(line, "prefab-depth", "prefabs nest too deeply", self.limits.prefab_depth);
-            let loaded = match instance.source {
-                Some(source) => self.load_for(asset, source, trail).map_err(|error| error.at(line))?,
-                None => Err(self.unreadable(WarningKind::MissingSource, None, "the instance names no source".into())),
-            };
-            if loaded.as_ref().is_ok_and(|source| source.depth >= self.limits.prefab_depth) {
-                return Err(too_deep());
+    fn read(&self, asset: AssetId) -> Content {
+        let unreadable = |kind, cause: &str| Content::Done(Ok(self.unreadable(kind, Some(asset), cause)));
+        let Some(path) = self.sources.path(asset).map(Arc::<str>::from) else {
+            return unreadable(WarningKind::MissingSource, "no asset has that GUID");
+        };
+        let content = match self.sources.read(asset) {
+            Err(error) => return unreadable(WarningKind::UnreadableSource, &error.to_string()),
+            Ok(bytes) if is_model(&path, &bytes) => {
+                self.import(path.clone(), Some(asset), &bytes).map(|model| Content::Done(Ok(Ok(Arc::new(model)))))
             }
-            sources.push(loaded);
-        }
-        assemble::assemble(parts, sources, self)
-    }
-
-    /// Every instance that lies on a cycle is cut, so that the result does not depend on where one starts.
-    fn load_for(
-        &self,
-        holder: Option<AssetId>,
-        source: AssetId,
-        trail: &mut Vec<AssetId>,
-    ) -> Result<Loaded, ReadError> {
-        let is_cut = || holder.is_some_and(|holder| self.cycles.joins(holder, source));
-        if trail.contains(&source) {
-            self.cycles.trace(source, self.sources, self.limits);
-        } else if !is_cut() {
-            let loaded = self.load(source, trail)?;
-            if !is_cut() {
-                return Ok(loaded);
-            }
-        }
-        Ok(Err(self.unreadable(WarningKind::PrefabCycle, Some(source), "it contains this prefab in turn".into())))
+            Ok(bytes) => self.read_text(path.clone(), bytes).map(|parts| Content::Text(parts.into())),
+        };
+        content.unwrap_or_else(|error| match (error.kind(), error.line()) {
+            (ReadErrorKind::Limit, _) => Content::Done(Err(error.within(&path))),
+            (_, Some(line)) => unreadable(WarningKind::UnreadableSource, &format!("{error} (line {line})")),
+            (_, None) => unreadable(WarningKind::UnreadableSource, &error.to_string()),
+        })
     }
 
     /// Fails only past a limit, which refuses the whole scene.
-    fn load(&self, asset: AssetId, trail: &mut Vec<AssetId>) -> Result<Loaded, ReadError> {
-        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = cache().get(&asset) {
-            return Ok(known.clone());
-        }
-        if trail.len() > self.limits.prefab_depth {
-            return Err(ReadError::limit(None, "prefab-depth", "prefabs nest too deeply", self.limits.prefab_depth));
-        }
-        let unreadable = |kind, cause| Err(self.unreadable(kind, Some(asset), cause));
-        let loaded = match self.sources.path(asset).map(|path| (path, self.sources.read(asset))) {
-            None => unreadable(WarningKind::MissingSource, "no asset has that GUID".into()),
-            Some((_, Err(error))) => unreadable(WarningKind::UnreadableSource, error.to_string()),
-            Some((path, Ok(bytes))) => {
-                trail.push(asset);
-                let resolved = self.resolve_bytes(path.into(), Some(asset), bytes, trail);
-                trail.pop();
-                match resolved {
-                    Ok(resolved) if resolved.scene().roots().next().is_some() => Ok(Arc::new(resolved)),
-                    Ok(_) => unreadable(WarningKind::UnreadableSource, "it holds no GameObject".into()),
-                    Err(error) if error.kind() == ReadErrorKind::Limit => return Err(error),
-                    Err(error) => {
-                        let line = error.line().map_or(String::new(), |line| format!(" (line {line})"));
-                        unreadable(WarningKind::UnreadableSource, format!("{error}{line}"))
-                    }
-                }
+    fn source(&self, asset: AssetId, entry: &Entry) -> Result<Source, ReadError> {
+        entry.source(|parts| {
+            let path = parts.report.path.clone();
+            let resolved = self.expand(parts, Some(asset)).map_err(|error| error.within(&path))?;
+            if resolved.scene().roots().next().is_none() {
+                return Ok(self.unreadable(WarningKind::UnreadableSource, Some(asset), "it holds no GameObject"));
             }
-        };
-        Ok(cache().entry(asset).or_insert(loaded).clone())
+            Ok(Ok(Arc::new(resolved)))
+        })
     }
 
-    fn unreadable(&self, kind: WarningKind, asset: Option<AssetId>, cause: String) -> Arc<Unreadable> {
+    fn expand(&self, parts: Parts, asset: Option<AssetId>) -> Result<Resolved, ReadError> {
+        let mut entries = HashMap::new();
+        for source in parts.instances.iter().filter_map(|instance| instance.source) {
+            entries.entry(source).or_insert_with(|| self.library.survey(source, |asset| self.read(asset)));
+        }
+        // Every instance that lies on a cycle is cut, so that the result does not depend on where one starts.
+        if let Some(own) = asset.and_then(|asset| self.library.get(asset)?.measure()) {
+            entries.retain(|_, entry| entry.measure().is_some_and(|it| it.group != own.group));
+        }
+
+        let mut extent = parts.extent();
+        extent.check(self.limits, None)?;
+        for instance in &parts.instances {
+            let measure = instance.source.and_then(|source| entries.get(&source)?.measure());
+            extent = extent.holding(measure.map(|it| it.extent).unwrap_or_default());
+            extent.check(self.limits, Some(instance.source_line))?;
+        }
+
+        let mut failures = HashMap::new();
+        let sources = parts.instances.iter().map(|instance| {
+            let (kind, cause) = match instance.source.map(|source| (source, entries.get(&source))) {
+                Some((source, Some(entry))) => {
+                    return self.source(source, entry).map_err(|error| error.at(Some(instance.source_line)));
+                }
+                Some((_, None)) => (WarningKind::PrefabCycle, "it contains this prefab in turn"),
+                None => (WarningKind::MissingSource, "the instance names no source"),
+            };
+            Ok(failures.entry(instance.source).or_insert_with(|| self.unreadable(kind, instance.source, cause)).clone())
+        });
+        let sources = sources.collect::<Result<_, _>>()?;
+        assemble::assemble(parts, sources, self)
+    }
+
+    fn unreadable(&self, kind: WarningKind, asset: Option<AssetId>, cause: &str) -> Source {
         let (path, meta) = asset.map_or((None, None), |asset| (self.sources.path(asset), self.meta(asset)));
-        Arc::new(Unreadable { kind, path, cause, meta })
+        Err(Arc::new(Unreadable::new(kind, asset, path.as_deref(), meta.as_ref(), cause)))
     }
 
     fn meta(&self, asset: AssetId) -> Option<Document> {
         Document::parse_with(self.sources.read_meta(asset)?, self.limits).ok()
     }
+}
+
+/// An empty file or an LFS pointer goes to the text reader, which says what it is.
+fn is_model(path: &str, bytes: &[u8]) -> bool {
+    let is_fbx = path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("fbx"));
+    let is_opaque = |error: ReadError| matches!(error.kind(), ReadErrorKind::Binary | ReadErrorKind::NotYaml);
+    is_fbx && !bytes.is_empty() && crate::classify(bytes).is_err_and(is_opaque)
 }

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::expand::Sprout;
+use super::hierarchy::Sprout;
 
 /// The first position of each item.
 pub(super) fn ranks<T: Hash + Eq>(items: impl Iterator<Item = T>) -> HashMap<T, usize> {
@@ -19,10 +19,6 @@ pub(super) fn ranks<T: Hash + Eq>(items: impl Iterator<Item = T>) -> HashMap<T, 
 pub(super) fn root_order(sprout: &Sprout) -> u32 {
     let order = sprout.components.first().and_then(|transform| transform.properties().field("m_RootOrder"));
     order.and_then(|order| order.text()?.parse().ok()).unwrap_or(u32::MAX)
-}
-
-pub(super) fn by_root_order(nodes: &mut [u32], sprouts: &[Sprout]) {
-    nodes.sort_by_cached_key(|&node| root_order(&sprouts[node as usize]));
 }
 
 /// Inserts at `index`, or appends if there is none or it lies past the end.

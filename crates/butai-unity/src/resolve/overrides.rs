@@ -1,38 +1,16 @@
-//! Applying the overrides of one object.
+//! Applying the overrides of one object, in order and within the limits.
 
 use std::sync::Arc;
 
 use butai_scene::{Object, Properties, PropertiesBuilder, Reference};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::draft::{At, Body, Draft};
-use super::{SkipReason, hex_array, managed, pack};
+use super::change::{Arrays, Change, Failure, Next};
+use super::draft::{Body, Draft};
+use super::managed::{self, Table};
+use super::override_path::{self, Step};
+use super::{SkipReason, pack};
 use crate::{FileRef, Limits, Override, ReadError};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Step<'a> {
-    Key(&'a str),
-    Index(usize),
-    Size,
-}
-
-enum Failure {
-    Skip(SkipReason),
-    Refuse(ReadError),
-}
-
-impl From<SkipReason> for Failure {
-    fn from(reason: SkipReason) -> Self {
-        Self::Skip(reason)
-    }
-}
-
-/// What is left to do after walking a path as far as one value's tree goes.
-enum Next<'s, 'a> {
-    Done,
-    /// The path runs on inside this managed object.
-    Inside(i64, &'s [Step<'a>]),
-}
 
 /// Applies overrides to the objects of one file.
 pub(super) struct Overrider<'r> {
@@ -40,24 +18,27 @@ pub(super) struct Overrider<'r> {
     builder: PropertiesBuilder,
     lower: &'r dyn Fn(FileRef) -> Reference,
     limits: Limits,
-    /// The values that growing arrays have made, since a size costs the file only a few digits.
-    grown: usize,
+    /// How many more values arrays may grow by, since a size costs the file only a few digits.
+    room: usize,
+    /// The bytes of all changed fields, since one override copies the whole field that it is in.
+    copied: u64,
 }
 
-/// One override on its way into an object.
-struct Change<'c, 'a> {
-    written: &'a Override,
-    reference: Reference,
-    is_version_1: bool,
-    /// The managed object that the value names or declares, if it does.
-    names: Option<i64>,
-    /// The element width of each hex array met, by its path, since resizing blurs it.
-    widths: &'c mut HashMap<&'a str, usize>,
+/// One object while its overrides are applied.
+struct Edit<'a> {
+    object: &'a Object,
+    changes: &'a [&'a Override],
+    /// The top-level fields that have been touched.
+    fields: Draft<'a>,
+    table: Table<'a>,
+    arrays: Arrays<'a>,
+    /// The paths that lead to the fields of other overrides, found when first needed.
+    parents: Option<HashSet<&'a str>>,
 }
 
 impl<'r> Overrider<'r> {
     pub fn new(file: Arc<str>, limits: Limits, lower: &'r dyn Fn(FileRef) -> Reference) -> Self {
-        Self { builder: PropertiesBuilder::new(file.clone()), file, lower, limits, grown: 0 }
+        Self { builder: PropertiesBuilder::new(file.clone()), file, lower, limits, room: limits.nodes, copied: 0 }
     }
 
     /// The object's properties after `changes`, which go in order so that the last wins.
@@ -67,212 +48,100 @@ impl<'r> Overrider<'r> {
         changes: &[&Override],
         mut skip: impl FnMut(&Override, SkipReason),
     ) -> Result<Properties, ReadError> {
-        let mut root = Draft::set(0, Body::Map(Vec::new()));
-        let mut widths = HashMap::default();
-        let mut early = Vec::new();
+        let (fields, table) = (Draft::set(0, Body::Map(Vec::new())), Table::of(object));
+        let mut edit = Edit { object, changes, fields, table, arrays: Arrays::new(self.room), parents: None };
+        let (mut steps, mut failed) = (Vec::new(), Vec::new());
         for (index, change) in changes.iter().enumerate() {
-            match self.one(&mut root, object, change, changes.get(index + 1).copied(), &mut widths) {
-                Ok(()) => {}
-                Err(Failure::Skip(reason)) => early.push((index, reason)),
-                Err(Failure::Refuse(error)) => return Err(error),
-            }
+            failed.extend(self.attempt(&mut edit, change, &mut steps)?.map(|reason| (index, reason)));
         }
         // An element or field is sometimes written before the size or type that makes room for it.
         let mut last: HashMap<&str, usize> = HashMap::default();
-        if !early.is_empty() {
+        if !failed.is_empty() {
             last.extend(changes.iter().enumerate().map(|(index, change)| (change.path(), index)));
         }
-        for (index, reason) in early {
+        for (index, reason) in failed {
             let change = changes[index];
-            if last.get(change.path()) != Some(&index)
-                || self.one(&mut root, object, change, None, &mut widths).is_err()
-            {
+            if last[change.path()] != index || self.attempt(&mut edit, change, &mut steps)?.is_some() {
                 skip(change, reason);
             }
         }
-        Ok(object.properties().with_fields(&root.pack(&mut self.builder, &self.file)))
+        if let (Some(table), Body::Map(fields)) = (edit.table.changed, &mut edit.fields.body) {
+            fields.retain(|(key, _)| key != managed::KEY);
+            fields.push((managed::KEY.into(), table));
+        }
+        let properties = object.properties().with_fields(&edit.fields.pack(&mut self.builder, &self.file));
+
+        self.room = edit.arrays.room;
+        self.copied += properties.replaced_bytes() as u64;
+        if self.copied > self.limits.file_bytes {
+            let (line, what) = (changes.first().map(|it| it.line), "overrides copy too many bytes");
+            return Err(ReadError::limit(line, "file-bytes", what, self.limits.file_bytes));
+        }
+        Ok(properties)
     }
 
-    fn one<'a>(
-        &mut self,
-        root: &mut Draft<'a>,
-        object: &'a Object,
+    /// Applies one override, or says why it has no effect.
+    fn attempt<'a>(
+        &self,
+        edit: &mut Edit<'a>,
         written: &'a Override,
-        following: Option<&Override>,
-        widths: &mut HashMap<&'a str, usize>,
-    ) -> Result<(), Failure> {
-        let (steps, line) = (steps(written.path()), written.value_line);
-        let Some(&Step::Key(first)) = steps.first() else { return Err(SkipReason::OtherShape.into()) };
+        steps: &mut Vec<Step<'a>>,
+    ) -> Result<Option<SkipReason>, ReadError> {
+        let refuse = |name, what, most| Err(ReadError::limit(Some(written.line), name, what, most));
+        override_path::split(written.path(), steps);
         if steps.len() > self.limits.value_depth {
-            let (what, most) = ("a property path nests too deeply", self.limits.value_depth);
-            return Err(Failure::Refuse(ReadError::limit(Some(written.line), "value-depth", what, most)));
+            return refuse("value-depth", "a property path nests too deeply", self.limits.value_depth);
         }
-        if pack::is_link(object.object_type().class(), first) {
+        match edit.make(written, (self.lower)(written.reference), steps) {
+            Ok(()) => Ok(None),
+            Err(Failure::Skip(reason)) => Ok(Some(reason)),
+            Err(Failure::TooLarge) => refuse("nodes", "overrides grow arrays by too many values", self.limits.nodes),
+        }
+    }
+}
+
+impl<'a> Edit<'a> {
+    fn make(&mut self, written: &'a Override, reference: Reference, steps: &[Step<'a>]) -> Result<(), Failure> {
+        let line = written.value_line;
+        let [Step::Key(first), rest @ ..] = steps else { return Err(SkipReason::OtherShape.into()) };
+        if first.is_empty() || pack::is_link(self.object.object_type().class(), first) {
             return Err(SkipReason::OtherShape.into());
         }
-        let is_scripted = object.object_type().class() == "MonoBehaviour";
-        for key in std::iter::once(first).chain(is_scripted.then_some(managed::TABLE)) {
-            if let (None, Some(field)) = (root.get(key), object.properties().field(key)) {
-                *root.entry(key.into(), line)? = Draft::packed(field);
+        let change = Change {
+            written,
+            reference,
+            id_key: self.table.id_key(),
+            names_object: written.value().parse().is_ok_and(|rid| self.table.has(rid)),
+            is_type: self.is_declaration(written),
+            unused_id: self.table.unused_id,
+            is_in_model: self.object.properties().origin().line() == 0,
+        };
+        let mut next = match override_path::managed_id(first) {
+            Some(rid) => Next::Inside(rid, rest),
+            None => {
+                if self.fields.get(first).is_none()
+                    && let Some(field) = self.object.properties().field(first)
+                {
+                    *self.fields.entry((*first).into(), line)? = Draft::packed(field);
+                }
+                change.walk(&mut self.fields, steps, &mut self.arrays)?
             }
-        }
-
-        let rid = first.strip_prefix("managedReferences[").and_then(|rest| rest.strip_suffix(']')?.parse().ok());
-        let mut next = match (rid, &steps[1..]) {
-            (Some(rid), []) => return Ok(managed::declare(root, rid, written.value(), line)?),
-            (Some(rid), rest) => Some((Some(rid), rest)),
-            (None, _) => Some((None, &steps[..])),
         };
-        // Without a declared object to name, a type followed by fields of the same path declares one.
-        let goes_on =
-            following.and_then(|it| it.path().strip_prefix(written.path())).is_some_and(|it| it.starts_with('.'));
-        let names = match written.value().parse() {
-            Ok(rid) => managed::find(root, rid).map(|_| rid),
-            Err(_) if goes_on && written.value().contains(' ') => Some(self.declare(root, written)?),
-            Err(_) => None,
-        };
-        let (reference, is_version_1) = ((self.lower)(written.reference), managed::is_version_1(root));
-        let mut change = Change { written, reference, is_version_1, names, widths };
-        while let Some((rid, steps)) = next {
-            let start = match rid {
-                Some(rid) => managed::find(root, rid).ok_or(SkipReason::OtherShape)?.entry("data".into(), line)?,
-                None => &mut *root,
-            };
-            next = match self.walk(start, steps, &mut change) {
-                Ok(Next::Done) => None,
-                Ok(Next::Inside(rid, [])) => return Ok(managed::declare(root, rid, written.value(), line)?),
-                Ok(Next::Inside(rid, rest)) => Some((Some(rid), rest)),
-                Err(failure) => return Err(failure),
+        loop {
+            next = match next {
+                Next::Done => return Ok(()),
+                Next::Inside(rid, []) => return Ok(self.table.declare(rid, written.value(), line)?),
+                Next::Inside(rid, rest) => change.walk(self.table.data(rid, line)?, rest, &mut self.arrays)?,
             };
         }
-        Ok(())
     }
 
-    fn declare<'a>(&self, root: &mut Draft<'a>, written: &'a Override) -> Result<i64, SkipReason> {
-        let rid = managed::unused_id(root, written.line);
-        managed::declare(root, rid, written.value(), written.value_line).map(|()| rid)
+    /// Older editors declare a managed object by writing its type where the reference goes. That differs from
+    /// a text with a space only in that the object's fields are overridden too, or that a reference is there.
+    fn is_declaration(&mut self, written: &Override) -> bool {
+        let parents = || self.changes.iter().flat_map(|it| it.path().match_indices('.').map(|(at, _)| &it.path()[..at]));
+        self.object.object_type().class() == "MonoBehaviour"
+            && written.value().contains(' ')
+            && self.parents.get_or_insert_with(|| parents().collect()).contains(written.path())
     }
-
-    fn walk<'s, 'a>(
-        &mut self,
-        mut value: &mut Draft<'a>,
-        steps: &'s [Step<'a>],
-        change: &mut Change<'_, 'a>,
-    ) -> Result<Next<'s, 'a>, Failure> {
-        let line = change.written.value_line;
-        for (depth, &step) in steps.iter().enumerate() {
-            value = match step {
-                Step::Key(key) => {
-                    // The start of a walk is never a reference itself, so each jump uses up a step.
-                    let slot = managed::slot(value, change.is_version_1)
-                        .filter(|_| depth > 0 && !["rid", "id"].contains(&key));
-                    if let Some(rid) = slot.and_then(|id| id.as_text()?.parse().ok()) {
-                        return Ok(Next::Inside(rid, &steps[depth..]));
-                    }
-                    // An array that the source lacks has no elements, and must not leave an empty field.
-                    let is_element = |rest: &[Step<'_>]| rest.iter().any(|step| matches!(step, Step::Index(_)));
-                    if value.get(key).is_none() && is_element(&steps[depth..]) {
-                        return Err(SkipReason::PastTheEnd.into());
-                    }
-                    value.entry(key.into(), line)?
-                }
-                Step::Size => return self.resize(value, change).map(|()| Next::Done),
-                Step::Index(index) if value.as_text().is_some() && depth + 1 == steps.len() => {
-                    let (hex, width) = change.hex(value)?;
-                    hex_array::set(hex, width, index, change.written.value())?;
-                    value.at = At::Override(line);
-                    return Ok(Next::Done);
-                }
-                Step::Index(index) => match value.open() {
-                    Body::List(items) => items.get_mut(index).ok_or(SkipReason::PastTheEnd)?,
-                    Body::Blank => return Err(SkipReason::PastTheEnd.into()),
-                    _ => return Err(SkipReason::OtherShape.into()),
-                },
-            };
-        }
-        Ok(change.assign(value, matches!(steps.last(), Some(Step::Index(_))))?)
-    }
-
-    fn resize<'a>(&mut self, array: &mut Draft<'a>, change: &mut Change<'_, 'a>) -> Result<(), Failure> {
-        let line = change.written.value_line;
-        let length: usize = change.written.value().parse().map_err(|_| SkipReason::OtherShape)?;
-        if matches!(array.open(), Body::Blank) {
-            array.body = Body::List(Vec::new());
-        }
-        if let Body::List(items) = &mut array.body {
-            let mut last =
-                items.last().filter(|_| length > items.len()).cloned().unwrap_or(Draft::set(line, Body::Blank));
-            self.grow(length.saturating_sub(items.len()).saturating_mul(last.restamp(line)), line)?;
-            items.resize(length, last);
-        } else {
-            let (hex, width) = change.hex(array)?;
-            self.grow(length.saturating_sub(hex.len() / width), line)?;
-            hex_array::resize(hex, width, length);
-        }
-        array.at = At::Override(line);
-        Ok(())
-    }
-
-    fn grow(&mut self, values: usize, line: u32) -> Result<(), Failure> {
-        self.grown = self.grown.saturating_add(values);
-        if self.grown > self.limits.nodes {
-            let what = "overrides grow arrays by too many values";
-            return Err(Failure::Refuse(ReadError::limit(Some(line), "nodes", what, self.limits.nodes)));
-        }
-        Ok(())
-    }
-}
-
-impl<'a> Change<'_, 'a> {
-    fn hex<'d>(&mut self, array: &'d mut Draft<'a>) -> Result<(&'d mut String, usize), SkipReason> {
-        let Body::Text(hex) = array.open() else { return Err(SkipReason::OtherShape) };
-        let path = self.written.path().rsplit_once(".Array.").map_or("", |(array, _)| array);
-        let width = match self.widths.get(path) {
-            Some(&width) if hex.is_ascii() => width,
-            _ => hex_array::width(hex)?,
-        };
-        self.widths.insert(path, width);
-        Ok((hex.to_mut(), width))
-    }
-
-    fn assign<'s>(&self, value: &mut Draft<'a>, is_element: bool) -> Result<Next<'s, 'a>, SkipReason> {
-        let (text, line) = (self.written.value(), self.written.value_line);
-        if let Some(id) = managed::slot(value, self.is_version_1) {
-            let rid = match (self.names.or(text.parse().ok()), text) {
-                (Some(rid), _) => rid,
-                (None, "") => managed::NULL,
-                (None, _) => {
-                    return id
-                        .as_text()
-                        .and_then(|id| id.parse().ok())
-                        .map(|rid| Next::Inside(rid, &[]))
-                        .ok_or(SkipReason::OtherShape);
-                }
-            };
-            *id = Draft::text(line, rid.to_string());
-            return Ok(Next::Done);
-        }
-        *value = match (value.open(), self.reference, self.names) {
-            (Body::Blank, Reference::Null, Some(rid)) if is_element || text.contains(' ') => {
-                Draft::map(line, [(if self.is_version_1 { "id" } else { "rid" }, Draft::text(line, rid.to_string()))])
-            }
-            (Body::Text(_) | Body::Blank, Reference::Null, _) => Draft::text(line, text),
-            (Body::Reference(_), Reference::Null, _) if !text.is_empty() => return Err(SkipReason::OtherShape),
-            (Body::Reference(_) | Body::Blank, reference, _) => Draft::set(line, Body::Reference(reference)),
-            _ => return Err(SkipReason::OtherShape),
-        };
-        Ok(Next::Done)
-    }
-}
-
-fn steps(path: &str) -> Vec<Step<'_>> {
-    let mut steps = Vec::new();
-    for name in path.split('.') {
-        let index = || name.strip_prefix("data[")?.strip_suffix(']')?.parse().ok().map(Step::Index);
-        match (steps.last_mut(), if name == "size" { Some(Step::Size) } else { index() }) {
-            (Some(last @ Step::Key("Array")), Some(step)) => *last = step,
-            _ => steps.push(Step::Key(name)),
-        }
-    }
-    steps
 }

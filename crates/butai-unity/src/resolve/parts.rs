@@ -5,6 +5,7 @@ use std::sync::Arc;
 use butai_scene::{NodeId, Object, ObjectId, PropertiesBuilder};
 use foldhash::{HashMap, HashMapExt};
 
+use super::extent::Extent;
 use super::pack::{self, Links};
 use super::report::{Report, WarningKind};
 use super::{Sources, Types};
@@ -83,6 +84,12 @@ impl Parts {
             }
         }
         Ok(parts)
+    }
+
+    /// The size of the file's own objects.
+    pub fn extent(&self) -> Extent {
+        let nodes = self.plain.iter().filter(|plain| plain.class_id == class::GAME_OBJECT).count();
+        Extent { depth: 0, nodes, objects: self.plain.len() }
     }
 }
 

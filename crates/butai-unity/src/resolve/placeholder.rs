@@ -1,13 +1,51 @@
 //! A stand-in for a source that cannot be read: one node, which takes the root's overrides and all additions.
 
-use butai_scene::{NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, SceneBuilder, Space};
+use std::sync::Arc;
+
+use butai_scene::{AssetId, NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, SceneBuilder, Space};
 use foldhash::HashSet;
 
-use super::Unreadable;
-use super::report::Report;
-use super::resolved::{Fit, Resolved, file_stem, key};
+use super::WarningKind;
+use super::resolved::{Resolved, file_stem, key};
 use crate::prefab::{InstanceRecord, PREFAB_ASSET, Stub};
-use crate::{class, model};
+use crate::{Document, class, listed_sub_assets, model};
+
+/// Why a source cannot be expanded, and what is known of it even so.
+pub(super) struct Unreadable {
+    pub kind: WarningKind,
+    pub problem: String,
+    name: String,
+    /// The ids that its root GameObject and Transform have if it is a model.
+    root_ids: [Vec<ObjectId>; 2],
+    /// The ids that its meta lists, under their [`key`].
+    listed: Arc<HashSet<i64>>,
+}
+
+impl Unreadable {
+    pub fn new(kind: WarningKind, asset: Option<AssetId>, path: Option<&str>, meta: Option<&Document>, cause: &str) -> Self {
+        let source = path.map(String::from).or(asset.map(|guid| format!("the prefab {guid}")));
+        let listed = meta.and_then(|meta| listed_sub_assets(meta).ok()).unwrap_or_default();
+        Self {
+            kind,
+            problem: source.map_or(cause.into(), |source| format!("{source} cannot be expanded: {cause}")),
+            name: path.map_or("Missing Prefab", file_stem).into(),
+            root_ids: model::root_ids(meta),
+            listed: Arc::new(listed.into_iter().map(|it| key(it.id)).collect()),
+        }
+    }
+}
+
+/// The ids that are known to lie somewhere within a placeholder, under their [`key`].
+pub(super) struct Inside {
+    used: Box<[i64]>,
+    listed: Arc<HashSet<i64>>,
+}
+
+impl Inside {
+    pub fn contains(&self, id: ObjectId) -> bool {
+        self.used.contains(&key(id)) || self.listed.contains(&key(id))
+    }
+}
 
 /// Ids for a root that nothing in the file identifies.
 const UNNAMED: [ObjectId; 2] = [ObjectId(PREFAB_ASSET.0 + 1), ObjectId(PREFAB_ASSET.0 + 2)];
@@ -18,17 +56,17 @@ pub(super) fn build(
     why: &Unreadable,
     stubs: &[Stub],
     listed: &HashSet<ObjectId>,
-    holder: &Report,
+    holder: &Arc<str>,
 ) -> Resolved {
     let targets = record.overrides.iter().map(|change| change.target.object());
     let used: HashSet<ObjectId> = targets.chain(stubs.iter().map(|stub| stub.source)).collect();
-    let [objects, transforms] = model::root_ids(why.meta.as_ref());
+    let [objects, transforms] = &why.root_ids;
     let known = |ids: &[ObjectId]| ids.iter().copied().find(|id| used.contains(id));
 
     // Unity always overrides the root's name, order and place, but may do so for other objects as well.
-    let object = known(&objects).or_else(|| sole_target(record, &["m_Name"])).unwrap_or(UNNAMED[0]);
+    let object = known(objects).or_else(|| sole_target(record, &["m_Name"])).unwrap_or(UNNAMED[0]);
     let transform = (stubs.iter().find(|stub| listed.contains(&stub.id)).map(|stub| stub.source))
-        .or_else(|| known(&transforms))
+        .or_else(|| known(transforms))
         .or_else(|| sole_target(record, &["m_RootOrder"]))
         .or_else(|| {
             sole_target(record, &["m_LocalPosition.x", "m_LocalPosition.y", "m_LocalPosition.z", "m_LocalRotation.w"])
@@ -38,24 +76,20 @@ pub(super) fn build(
     let is_rect = stubs.iter().any(|stub| stub.source == transform && stub.class_id == class::RECT_TRANSFORM)
         || record.overrides.iter().any(|it| it.target.object() == transform && it.path.starts_with("m_Anchor"));
 
-    let mut fields = PropertiesBuilder::new(holder.path.clone());
+    let mut fields = PropertiesBuilder::new(holder.clone());
     let line = record.source_line;
     fields.start(line);
-    fields.text("m_Name", line, why.path.as_deref().map_or("Missing Prefab", file_stem));
+    fields.text("m_Name", line, &why.name);
     let root = Object::new(NodeId::own(object), ObjectType::new("GameObject"), fields.finish());
     fields.start(line);
     let place = ObjectType::new(if is_rect { "RectTransform" } else { "Transform" });
     let mut scene = SceneBuilder::new(Space::UNITY);
     scene.add_node(0, root, vec![Object::new(NodeId::own(transform), place, fields.finish())], None);
 
-    let mut resolved = Resolved::new(scene.finish(), Report::new(holder.path.clone()));
-    resolved.is_partial = true;
-    let in_meta = why.meta.as_ref().and_then(|meta| crate::listed_sub_assets(meta).ok()).unwrap_or_default();
-    let inside = used.into_iter().chain(in_meta.into_iter().map(|it| it.id)).map(|id| (id, object, Fit::Inside));
     let roots = [(objects, object), (transforms, transform)];
-    let same = roots.into_iter().flat_map(|(ids, root)| ids.into_iter().map(move |id| (id, root, Fit::Alias)));
-    resolved.aliases.extend(inside.chain(same).map(|(id, root, fit)| (key(id), (NodeId::own(root), fit))));
-    resolved
+    let aliases = roots.into_iter().flat_map(|(ids, root)| ids.iter().map(move |&id| (id, root)));
+    let inside = Inside { used: used.into_iter().map(key).collect(), listed: why.listed.clone() };
+    Resolved::of_model(holder.clone(), scene.finish(), aliases.collect(), Some(inside))
 }
 
 /// The only object that has all of these overrides.

@@ -5,33 +5,38 @@ use std::sync::{Arc, OnceLock};
 use butai_scene::{FindError, Located, Node, NodeId, ObjectId, Scene};
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
+use super::placeholder::Inside;
 use super::report::{Report, Skipped, Warning};
-use crate::model::Imported;
 
 /// A file with its prefab instances expanded.
 pub struct Resolved {
-    pub(super) scene: Scene,
-    pub(super) report: Report,
-    /// How many levels of prefabs lie below.
-    pub(super) depth: usize,
-    /// Whether a placeholder stands anywhere, even in a part that was removed.
-    pub(super) is_partial: bool,
+    scene: Scene,
+    report: Report,
+    /// The file's own instances with their sources, sorted by id.
+    instances: Vec<(ObjectId, Arc<Resolved>)>,
     /// What each stub of the file stands for.
-    pub(super) stubs: HashMap<ObjectId, NodeId>,
-    /// The further ids of a model's or placeholder's objects, under their [`key`].
-    pub(super) aliases: HashMap<i64, (NodeId, Fit)>,
-    pub(super) instances: HashMap<ObjectId, Arc<Resolved>>,
-    /// The instances with aliases anywhere inside, in file order. Asking them is cheaper than copying those.
-    pub(super) aliased: Vec<ObjectId>,
+    stubs: HashMap<ObjectId, NodeId>,
+    /// The further ids of a model's or placeholder's objects, each with the object's own.
+    aliases: Box<[(ObjectId, ObjectId)]>,
+    /// Set for a placeholder.
+    inside: Option<Inside>,
+    /// Whether a placeholder stands anywhere, even in a part that was removed.
+    is_partial: bool,
+    /// Built on demand, and boxed because a scene can hold a placeholder for every instance.
+    tables: OnceLock<Box<Tables>>,
+}
+
+#[derive(Default)]
+struct Tables {
     by_key: OnceLock<HashMap<i64, NodeId>>,
+    by_alias: OnceLock<HashMap<i64, NodeId>>,
     stub_ids: OnceLock<HashMap<NodeId, ObjectId>>,
+    sole_placeholder: OnceLock<Option<NodeId>>,
 }
 
 /// How well an id fits an object.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub(super) enum Fit {
-    /// The id names something within the placeholder that is the object.
-    Inside,
     /// The id is the object's under another of the importer's schemes.
     Alias,
     Exact,
@@ -64,24 +69,23 @@ pub(super) fn key(id: ObjectId) -> i64 {
 }
 
 impl Resolved {
-    pub(super) fn new(scene: Scene, report: Report) -> Self {
-        Self {
-            scene,
-            report,
-            depth: 0,
-            is_partial: false,
-            stubs: HashMap::new(),
-            aliases: HashMap::new(),
-            instances: HashMap::new(),
-            aliased: Vec::new(),
-            by_key: OnceLock::new(),
-            stub_ids: OnceLock::new(),
-        }
+    pub(super) fn of_file(
+        scene: Scene,
+        mut report: Report,
+        mut instances: Vec<(ObjectId, Arc<Resolved>)>,
+        stubs: HashMap<ObjectId, NodeId>,
+    ) -> Self {
+        report.warnings.sort();
+        report.skipped.sort_by_key(|skipped| skipped.change.line);
+        instances.sort_by_key(|(id, _)| *id);
+        let is_partial = instances.iter().any(|(_, source)| source.is_partial);
+        Self { scene, report, instances, stubs, aliases: [].into(), inside: None, is_partial, tables: OnceLock::new() }
     }
 
-    pub(super) fn of_model(path: Arc<str>, model: Imported) -> Self {
-        let aliases = model.aliases.into_iter().map(|(alias, id)| (key(alias), (NodeId::own(id), Fit::Alias)));
-        Self { aliases: aliases.collect(), ..Self::new(model.scene, Report::new(path)) }
+    /// A model or, with `inside`, a placeholder.
+    pub(super) fn of_model(path: Arc<str>, scene: Scene, aliases: Box<[(ObjectId, ObjectId)]>, inside: Option<Inside>) -> Self {
+        let plain = Self::of_file(scene, Report::new(path), Vec::new(), HashMap::new());
+        Self { aliases, is_partial: inside.is_some(), inside, ..plain }
     }
 
     /// The nodes, components and loose objects.
@@ -109,7 +113,8 @@ impl Resolved {
         let (mut warnings, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![self]);
         while let Some(file) = pending.pop() {
             warnings.extend(file.own_warnings());
-            pending.extend(file.instances.values().map(Arc::as_ref).filter(|&it| seen.insert(std::ptr::from_ref(it))));
+            let sources = file.instances.iter().map(|(_, source)| &**source);
+ pending.extend(sources.filter(|&it| seen.insert(std::ptr::from_ref(it))));
         }
         warnings.sort();
         warnings.dedup();
@@ -124,12 +129,16 @@ impl Resolved {
     /// The object with this fileID: one of the file's own, one that a stub stands for, or one whose id is
     /// derived through the instances.
     pub fn lookup(&self, id: ObjectId) -> Lookup<'_> {
-        self.verdict(self.fit(id))
+        match self.fit(id) {
+            Some((object, _)) => Lookup::Found(object),
+            None if self.is_partial => Lookup::Unknown,
+            None => Lookup::Gone,
+        }
     }
 
     /// The object that an override of `instance` with this `target` changes.
     pub fn lookup_in(&self, instance: ObjectId, target: ObjectId) -> Lookup<'_> {
-        match self.instances.get(&instance) {
+        match self.instance_source(instance) {
             Some(source) => match source.lookup(target) {
                 Lookup::Found(inner) => self.get(copied(instance, inner.object().id())),
                 Lookup::Unknown => Lookup::Unknown,
@@ -141,13 +150,14 @@ impl Resolved {
 
     /// The root of an instance that stands in the file itself.
     pub fn instance_root(&self, instance: ObjectId) -> Option<Node<'_>> {
-        let root = self.instances.get(&instance)?.scene.roots().next()?;
+        let root = self.instance_source(instance)?.scene.roots().next()?;
         self.scene.get(copied(instance, root.id()))?.node()
     }
 
     /// The source of an instance that stands in the file itself. For a placeholder it is that one node.
     pub fn instance_source(&self, instance: ObjectId) -> Option<&Resolved> {
-        self.instances.get(&instance).map(Arc::as_ref)
+        let at = self.instances.binary_search_by_key(&instance, |(id, _)| *id).ok()?;
+ Some(&self.instances[at].1)
     }
 
     /// The id of the object or stub that stands for `id` in the file, if there is one.
@@ -155,7 +165,7 @@ impl Resolved {
         if id.instance().is_none() {
             return Some(id.object());
         }
-        let stub_ids = self.stub_ids.get_or_init(|| {
+        let stub_ids = self.tables().stub_ids.get_or_init(|| {
             let mut stubs: Vec<_> = self.stubs.iter().map(|(&stub, &node)| (node, stub)).collect();
             stubs.sort_unstable();
             stubs.into_iter().collect()
@@ -197,31 +207,59 @@ impl Resolved {
         self.scene.get(id).map_or(Lookup::Gone, Lookup::Found)
     }
 
-    fn verdict<'a>(&self, fit: Option<(Located<'a>, Fit)>) -> Lookup<'a> {
-        match fit {
-            Some((object, Fit::Exact | Fit::Alias)) => Lookup::Found(object),
-            _ if self.is_partial => Lookup::Unknown,
-            _ => Lookup::Gone,
-        }
+    fn tables(&self) -> &Tables {
+        self.tables.get_or_init(Box::default)
+    }
+
+    pub(super) fn is_partial(&self) -> bool {
+        self.is_partial
     }
 
     pub(super) fn fit(&self, id: ObjectId) -> Option<(Located<'_>, Fit)> {
-        let exact = self.by_key().get(&key(id)).and_then(|&node| Some((self.scene.get(node)?, Fit::Exact)));
-        let own_alias = || self.aliases.get(&key(id)).and_then(|&(node, fit)| Some((self.scene.get(node)?, fit)));
-        let inner_alias = |&instance: &ObjectId| {
-            let (inner, fit) = self.instances.get(&instance)?.fit(id.within(instance))?;
-            Some((self.scene.get(copied(instance, inner.object().id()))?, fit))
-        };
-        exact.or_else(own_alias).or_else(|| self.aliased.iter().find_map(inner_alias))
+        // A placeholder is too small to be worth a table.
+        if self.inside.is_some() {
+            let own = |id| self.scene.objects().find(|it| key(it.object().id().object()) == key(id));
+            let alias = || own(self.aliases.iter().find(|(alias, _)| key(*alias) == key(id))?.1);
+            return own(id).map(|it| (it, Fit::Exact)).or_else(|| Some((alias()?, Fit::Alias)));
+        }
+        let find = |table: &HashMap<i64, NodeId>, fit| Some((self.scene.get(*table.get(&key(id))?)?, fit));
+        find(self.by_key(), Fit::Exact).or_else(|| find(self.by_alias(), Fit::Alias))
     }
 
-    pub(super) fn has_aliases(&self) -> bool {
-        !self.aliases.is_empty() || !self.aliased.is_empty()
+    /// The placeholder in which an id that is not found must lie, if that can be told.
+    pub(super) fn placeholder_for(&self, id: ObjectId) -> Option<Node<'_>> {
+        if self.inside.is_some() || !self.is_partial {
+            return self.scene.roots().next().filter(|_| self.is_partial);
+        }
+        let sole = self.tables().sole_placeholder.get_or_init(|| {
+            let mut all = self.scene.nodes().filter(|node| node.instance().is_some_and(|it| it.problem().is_some()));
+            all.next().filter(|_| all.next().is_none()).map(Node::id)
+        });
+        self.scene.get(sole.or_else(|| self.placeholder_with(id))?)?.node()
+    }
+
+    fn placeholder_with(&self, id: ObjectId) -> Option<NodeId> {
+        if let Some(inside) = &self.inside {
+            return self.scene.roots().next().filter(|_| inside.contains(id)).map(Node::id);
+        }
+        let mut partial = self.instances.iter().filter(|(_, source)| source.is_partial);
+        partial.find_map(|(instance, source)| Some(copied(*instance, source.placeholder_with(id.within(*instance))?)))
+    }
+
+    fn by_alias(&self) -> &HashMap<i64, NodeId> {
+        self.tables().by_alias.get_or_init(|| {
+            let mut table: HashMap<_, _> = self.aliases.iter().map(|&(alias, id)| (key(alias), NodeId::own(id))).collect();
+            for &(instance, ref source) in &self.instances {
+                let inner = source.by_alias().iter();
+                table.extend(inner.map(|(&alias, &id)| (ObjectId(alias).within(instance).0, copied(instance, id))));
+            }
+            table
+        })
     }
 
     /// An id that is written in the file wins over a derived one.
     fn by_key(&self) -> &HashMap<i64, NodeId> {
-        self.by_key.get_or_init(|| {
+        self.tables().by_key.get_or_init(|| {
             let ids = || self.scene.objects().map(|object| object.object().id());
             let entry = |id: NodeId| (key(id.flatten()), id);
             let derived = ids().filter(|id| id.instance().is_some()).map(entry);
