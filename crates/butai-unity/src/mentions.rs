@@ -120,7 +120,7 @@ fn scan_subscenes(text: &[u8], mut found: impl FnMut(Mention)) {
             let number = digits.and_then(|digits| {
                 let (value, length) = leading_integer(digits)?;
                 rest = &digits[length..];
-                u32::try_from(value).ok()
+                u32::try_from(value).ok().filter(|_| rest.first().is_none_or(u8::is_ascii_whitespace))
             });
             number
                 .inspect(|number| part.copy_from_slice(&number.to_le_bytes().map(|byte| byte.rotate_left(4))))

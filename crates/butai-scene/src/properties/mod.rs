@@ -78,7 +78,10 @@ impl Properties {
     /// The copy that a prefab instance makes, whose references within the scene lead to that instance's
     /// objects. It takes constant time and memory.
     pub fn in_instance(&self, instance: ObjectId) -> Properties {
-        Self { base: self.base.in_instance(instance), changed: self.changed.as_ref().map(|it| it.in_instance(instance)) }
+        Self {
+            base: self.base.in_instance(instance),
+            changed: self.changed.as_ref().map(|it| it.in_instance(instance)),
+        }
     }
 
     /// Roughly how much memory the fields take that [`with_fields`](Self::with_fields) has put in.

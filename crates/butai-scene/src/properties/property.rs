@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::block::{self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layer, Layout, MAP, OTHER_FILE, OVERRIDE, Scope, TEXT};
+use super::block::{
+    self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layer, Layout, MAP, OTHER_FILE, OVERRIDE, Scope, TEXT,
+};
 use crate::{AssetId, Nested, PropertyPath, Reference};
 
 /// A view of one value of an object.

@@ -79,7 +79,9 @@ impl<'a> Change<'a> {
                     }
                     // An array that the source lacks has no elements, and must not leave an empty field.
                     if steps[depth..].iter().any(|step| matches!(step, Step::Index(_))) && value.get(key).is_none() {
-                        return Err(if self.is_in_model { SkipReason::Undecidable } else { SkipReason::PastTheEnd }.into());
+                        return Err(
+                            if self.is_in_model { SkipReason::Undecidable } else { SkipReason::PastTheEnd }.into()
+                        );
                     }
                     value.entry(key.into(), line)?
                 }
@@ -159,7 +161,11 @@ impl<'a> Change<'a> {
         Ok(())
     }
 
-    fn hex<'d>(&self, array: &'d mut Draft<'a>, arrays: &mut Arrays<'a>) -> Result<(&'d mut String, usize), SkipReason> {
+    fn hex<'d>(
+        &self,
+        array: &'d mut Draft<'a>,
+        arrays: &mut Arrays<'a>,
+    ) -> Result<(&'d mut String, usize), SkipReason> {
         let Body::Text(hex) = array.open() else { return Err(SkipReason::OtherShape) };
         let path = self.written.path().rsplit_once(".Array.").map_or("", |(array, _)| array);
         // Only a text that was found to be hex here is owned.

@@ -48,7 +48,8 @@ impl Hierarchy {
 
         for (id, (node, _)) in listers {
             let line = self.sprout(node).object.properties().origin().line();
-            self.report.broken(line, format!("{} lists the component &{id}, which is not in the file", self.name(node)));
+            self.report
+                .broken(line, format!("{} lists the component &{id}, which is not in the file", self.name(node)));
         }
         for node in (self.copies..self.sprouts.len() as u32).filter(|&node| !has_transform[node as usize]) {
             self.broken(node, "has no Transform");

@@ -120,8 +120,9 @@ impl<'s> Resolver<'s> {
     fn import(&self, path: Arc<str>, asset: Option<AssetId>, bytes: &[u8]) -> Result<Resolved, ReadError> {
         let meta = asset.and_then(|asset| self.meta(asset));
         let asset = asset.unwrap_or(AssetId::from_bytes([0; 16]));
-        let model = model::import(asset, &path, bytes, meta.as_ref(), self.limits)
-            .map_err(|cause| ReadError::new(ReadErrorKind::Binary, None, cause, "export the model again, or restore it"))?;
+        let model = model::import(asset, &path, bytes, meta.as_ref(), self.limits).map_err(|cause| {
+            ReadError::new(ReadErrorKind::Binary, None, cause, "export the model again, or restore it")
+        })?;
         Ok(Resolved::of_model(path, model.scene, model.aliases.into_iter().collect(), None))
     }
 

@@ -139,7 +139,8 @@ impl<'a> Edit<'a> {
     /// Older editors declare a managed object by writing its type where the reference goes. That differs from
     /// a text with a space only in that the object's fields are overridden too, or that a reference is there.
     fn is_declaration(&mut self, written: &Override) -> bool {
-        let parents = || self.changes.iter().flat_map(|it| it.path().match_indices('.').map(|(at, _)| &it.path()[..at]));
+        let parents =
+            || self.changes.iter().flat_map(|it| it.path().match_indices('.').map(|(at, _)| &it.path()[..at]));
         self.object.object_type().class() == "MonoBehaviour"
             && written.value().contains(' ')
             && self.parents.get_or_insert_with(|| parents().collect()).contains(written.path())

@@ -22,7 +22,13 @@ pub(super) struct Unreadable {
 }
 
 impl Unreadable {
-    pub fn new(kind: WarningKind, asset: Option<AssetId>, path: Option<&str>, meta: Option<&Document>, cause: &str) -> Self {
+    pub fn new(
+        kind: WarningKind,
+        asset: Option<AssetId>,
+        path: Option<&str>,
+        meta: Option<&Document>,
+        cause: &str,
+    ) -> Self {
         let source = path.map(String::from).or(asset.map(|guid| format!("the prefab {guid}")));
         let listed = meta.and_then(|meta| listed_sub_assets(meta).ok()).unwrap_or_default();
         Self {

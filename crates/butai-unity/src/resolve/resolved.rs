@@ -83,7 +83,12 @@ impl Resolved {
     }
 
     /// A model or, with `inside`, a placeholder.
-    pub(super) fn of_model(path: Arc<str>, scene: Scene, aliases: Box<[(ObjectId, ObjectId)]>, inside: Option<Inside>) -> Self {
+    pub(super) fn of_model(
+        path: Arc<str>,
+        scene: Scene,
+        aliases: Box<[(ObjectId, ObjectId)]>,
+        inside: Option<Inside>,
+    ) -> Self {
         let plain = Self::of_file(scene, Report::new(path), Vec::new(), HashMap::new());
         Self { aliases, is_partial: inside.is_some(), inside, ..plain }
     }
@@ -114,7 +119,7 @@ impl Resolved {
         while let Some(file) = pending.pop() {
             warnings.extend(file.own_warnings());
             let sources = file.instances.iter().map(|(_, source)| &**source);
- pending.extend(sources.filter(|&it| seen.insert(std::ptr::from_ref(it))));
+            pending.extend(sources.filter(|&it| seen.insert(std::ptr::from_ref(it))));
         }
         warnings.sort();
         warnings.dedup();
@@ -157,7 +162,7 @@ impl Resolved {
     /// The source of an instance that stands in the file itself. For a placeholder it is that one node.
     pub fn instance_source(&self, instance: ObjectId) -> Option<&Resolved> {
         let at = self.instances.binary_search_by_key(&instance, |(id, _)| *id).ok()?;
- Some(&self.instances[at].1)
+        Some(&self.instances[at].1)
     }
 
     /// The id of the object or stub that stands for `id` in the file, if there is one.
@@ -248,7 +253,8 @@ impl Resolved {
 
     fn by_alias(&self) -> &HashMap<i64, NodeId> {
         self.tables().by_alias.get_or_init(|| {
-            let mut table: HashMap<_, _> = self.aliases.iter().map(|&(alias, id)| (key(alias), NodeId::own(id))).collect();
+            let mut table: HashMap<_, _> =
+                self.aliases.iter().map(|&(alias, id)| (key(alias), NodeId::own(id))).collect();
             for &(instance, ref source) in &self.instances {
                 let inner = source.by_alias().iter();
                 table.extend(inner.map(|(&alias, &id)| (ObjectId(alias).within(instance).0, copied(instance, id))));

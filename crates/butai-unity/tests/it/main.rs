@@ -2,5 +2,14 @@
 
 mod corpus;
 mod editing;
+mod mentions;
 mod oddities;
+mod oracle;
+mod outline;
 mod reading;
+mod resolving;
+mod resolving_damage;
+mod resolving_limits;
+mod resolving_overrides;
+mod resolving_sources;
+mod sources;

@@ -1,0 +1,7 @@
+//! The crate's behaviour, through its public interface.
+
+mod ids;
+mod made_up;
+mod object_paths;
+mod properties;
+mod transforms;
