@@ -1,16 +1,15 @@
 //! The records that tie a file to its prefabs, as they are written in any generation of the format.
 
-use butai_scene::{AssetId, ObjectId};
+use butai_scene::ObjectId;
 
 use crate::{Field, FileRef};
 
 /// The id by which a prefab as a whole is named.
 pub(crate) const PREFAB_ASSET: ObjectId = ObjectId(100_100_000);
 
-/// The keys of an object's source object, of its instance, and of an instance's source: new, then legacy.
+/// The keys of an object's source object and of its instance: new, then legacy.
 pub(crate) const SOURCE_OBJECT: [&str; 2] = ["m_CorrespondingSourceObject", "m_PrefabParentObject"];
 pub(crate) const OWNING_INSTANCE: [&str; 2] = ["m_PrefabInstance", "m_PrefabInternal"];
-pub(crate) const SOURCE_PREFAB: [&str; 2] = ["m_SourcePrefab", "m_ParentPrefab"];
 
 /// One changed value of a prefab instance.
 #[derive(Clone, Debug)]
@@ -70,73 +69,6 @@ impl Override {
     }
 }
 
-/// An entry of `m_AddedGameObjects` or `m_AddedComponents`.
-#[derive(Clone, Copy)]
-pub(crate) struct Addition {
-    pub object: ObjectId,
-    /// The position among its siblings; without one it is appended.
-    pub index: Option<usize>,
-}
-
-pub(crate) struct InstanceRecord {
-    pub id: ObjectId,
-    pub source: Option<AssetId>,
-    pub source_line: u32,
-    pub parent: Option<ObjectId>,
-    pub overrides: Vec<Override>,
-    /// Removed components and objects, as overrides of the list that names them.
-    pub removals: Vec<Override>,
-    pub additions: Vec<Addition>,
-}
-
-pub(crate) fn first_of<'a>(fields: Field<'a>, keys: [&str; 2]) -> Option<Field<'a>> {
-    keys.into_iter().find_map(|key| fields.field(key))
-}
-
-/// Whether an object of class 1001 stands for a legacy prefab itself, and not for an instance.
-pub(crate) fn is_asset_record(id: ObjectId, fields: Field<'_>) -> bool {
-    match first_of(fields, ["m_IsPrefabParent", "m_IsPrefabAsset"]) {
-        Some(flag) => flag.raw() == b"1",
-        None => id == PREFAB_ASSET,
-    }
-}
-
-impl InstanceRecord {
-    pub fn read(id: ObjectId, fields: Field<'_>) -> Self {
-        let changes = fields.field("m_Modification");
-        let items = |key| changes.and_then(|it| it.field(key)).into_iter().flat_map(Field::children);
-        let removals = |key: &'static str| {
-            items(key).filter_map(move |item| {
-                let (target, line) = (item.reference()?, item.line());
-                Some(Override {
-                    target,
-                    path: key.into(),
-                    value: "".into(),
-                    reference: FileRef::NULL,
-                    line,
-                    value_line: line,
-                })
-            })
-        };
-        let addition = |item: Field<'_>| {
-            let object = item.field("addedObject")?.reference()?.local_target()?;
-            Some(Addition { object, index: item.field("insertIndex").and_then(Field::parse) })
-        };
-        let source = first_of(fields, SOURCE_PREFAB);
-        let mut overrides: Vec<_> = items("m_Modifications").filter_map(Override::read).collect();
-        overrides.shrink_to_fit();
-        Self {
-            id,
-            source: source.and_then(|it| it.reference()?.asset()),
-            source_line: source.unwrap_or(fields).line(),
-            parent: changes.and_then(|it| it.field("m_TransformParent")?.reference()?.local_target()),
-            overrides,
-            removals: removals("m_RemovedComponents").chain(removals("m_RemovedGameObjects")).collect(),
-            additions: items("m_AddedGameObjects").chain(items("m_AddedComponents")).filter_map(addition).collect(),
-        }
-    }
-}
-
 /// An object of a file that stands for an object of a prefab instance, so that others can point at it.
 #[derive(Clone, Copy)]
 pub(crate) struct Stub {
@@ -149,7 +81,9 @@ pub(crate) struct Stub {
 
 impl Stub {
     pub fn read(object: crate::RawObject<'_>, fields: Field<'_>) -> Self {
-        let link = |keys| first_of(fields, keys).and_then(Field::reference).unwrap_or(FileRef::NULL);
+        let link = |keys: [&str; 2]| {
+            keys.into_iter().find_map(|key| fields.field(key)).and_then(Field::reference).unwrap_or(FileRef::NULL)
+        };
         Self {
             id: object.id(),
             class_id: object.class_id(),

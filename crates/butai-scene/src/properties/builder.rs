@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::block::{self, ASSET, Block, KEYED, LIST, LOCAL, LONG, Layer, MAP, NULL, OTHER_FILE, OVERRIDE, TEXT};
-use super::{Properties, Property, Shape};
+use super::{Properties, Property};
 use crate::Reference;
 
 /// Builds [`Properties`] in document order, one object after another.
@@ -63,12 +63,16 @@ impl PropertiesBuilder {
     /// Adds a scalar.
     #[inline]
     pub fn text(&mut self, key: &str, line: u32, text: &str) {
-        self.head(TEXT, key, line);
+        self.head(TEXT, key.as_bytes(), line);
         self.sized(text.as_bytes());
     }
 
     /// Adds a reference.
     pub fn reference(&mut self, key: &str, line: u32, reference: Reference) {
+        self.put_reference(key.as_bytes(), line, reference);
+    }
+
+    fn put_reference(&mut self, key: &[u8], line: u32, reference: Reference) {
         match reference {
             Reference::Null => {
                 self.head(NULL, key, line);
@@ -91,13 +95,13 @@ impl PropertiesBuilder {
     /// Opens a map, which takes the following values until [`close`](Self::close).
     #[inline]
     pub fn open_map(&mut self, key: &str, line: u32) {
-        self.open_container(MAP, key, line);
+        self.open_container(MAP, key.as_bytes(), line);
     }
 
     /// Opens a list, which takes the following values until [`close`](Self::close).
     #[inline]
     pub fn open_list(&mut self, key: &str, line: u32) {
-        self.open_container(LIST, key, line);
+        self.open_container(LIST, key.as_bytes(), line);
     }
 
     /// Closes the innermost map or list.
@@ -111,15 +115,23 @@ impl PropertiesBuilder {
     /// Adds a value with all that it holds, keeping its origins. The builder's own origin is left at the
     /// last of them.
     pub fn copy(&mut self, key: &str, value: Property<'_>) {
+        self.copy_as(key.as_bytes(), value);
+    }
+
+    /// Works on bytes, since checking them for UTF-8 again would take much of the time.
+    fn copy_as(&mut self, key: &[u8], value: Property<'_>) {
         let origin = value.origin();
         self.set_origin(origin.file_ref(), origin.is_override());
-        match value.shape() {
-            Shape::Text(text) => self.text(key, origin.line(), text),
-            Shape::Reference(reference) => self.reference(key, origin.line(), reference),
-            shape @ (Shape::Map | Shape::List) => {
-                self.open_container(if shape == Shape::Map { MAP } else { LIST }, key, origin.line());
-                value.children().for_each(|child| self.copy(child.key().unwrap_or(""), child));
+        match (value.kind(), value.payload()) {
+            (kind @ (MAP | LIST), _) => {
+                self.open_container(kind, key, origin.line());
+                value.children().for_each(|child| self.copy_as(child.key_bytes(), child));
                 self.close();
+            }
+            (LOCAL, _) => self.put_reference(key, origin.line(), value.reference().unwrap_or(Reference::Null)),
+            (kind, payload) => {
+                self.head(kind, key, origin.line());
+                self.sized(payload);
             }
         }
     }
@@ -142,7 +154,7 @@ impl PropertiesBuilder {
     }
 
     #[inline]
-    fn open_container(&mut self, kind: u8, key: &str, line: u32) {
+    fn open_container(&mut self, kind: u8, key: &[u8], line: u32) {
         self.head(kind, key, line);
         self.bytes.extend_from_slice(&[LONG, 0, 0, 0, 0]);
         self.open.push((kind, self.bytes.len() - 4));
@@ -156,8 +168,8 @@ impl PropertiesBuilder {
         }
     }
 
-    #[inline]
-    fn head(&mut self, kind: u8, key: &str, line: u32) {
+    #[inline(always)]
+    fn head(&mut self, kind: u8, key: &[u8], line: u32) {
         let keyed = matches!(self.open.last(), Some((MAP, _)));
         let [a, b, c, d] = line.to_le_bytes();
         self.bytes.extend_from_slice(&[kind | self.flags | if keyed { KEYED } else { 0 }, a, b, c, d]);
@@ -165,7 +177,7 @@ impl PropertiesBuilder {
             self.bytes.extend_from_slice(&self.file.to_le_bytes());
         }
         if keyed {
-            self.sized(key.as_bytes());
+            self.sized(key);
         }
     }
 

@@ -86,7 +86,17 @@ impl<'a> Property<'a> {
     }
 
     #[inline]
-    fn key_bytes(self) -> &'a [u8] {
+    pub(super) fn kind(self) -> u8 {
+        self.block.bytes[self.at] & KIND
+    }
+
+    #[inline]
+    pub(super) fn payload(self) -> &'a [u8] {
+        &self.block.bytes[self.layout().payload]
+    }
+
+    #[inline]
+    pub(super) fn key_bytes(self) -> &'a [u8] {
         &self.block.bytes[self.layout().key]
     }
 

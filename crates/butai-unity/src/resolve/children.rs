@@ -5,8 +5,8 @@ use foldhash::HashMap;
 
 use super::hierarchy::{Hanging, Hierarchy, Tie};
 use super::order;
+use super::record::Addition;
 use super::report::WarningKind::{BrokenHierarchy, StrandedAddition};
-use crate::prefab::Addition;
 
 impl Hierarchy {
     /// Returns the nodes that have no parent, in file order.

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashMapExt};
 use super::hierarchy::{Anchor, Hanging, Hierarchy, Sprout, Tie};
 use super::order;
 use super::parts::Plain;
+use super::record::Addition;
 use super::report::WarningKind::{BrokenHierarchy, StrandedAddition};
 use crate::class;
-use crate::prefab::Addition;
 
 /// For each component that a GameObject lists: the node, and a rank that follows the list.
 type Listers = HashMap<ObjectId, (u32, u32)>;

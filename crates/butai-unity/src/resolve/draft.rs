@@ -126,6 +126,8 @@ impl<'a> Draft<'a> {
 
     fn write(&self, key: &str, builder: &mut PropertiesBuilder, file: &Arc<str>) {
         let line = match self.at {
+            // It brings its own origin.
+            _ if matches!(self.body, Body::Packed(_)) => 0,
             At::Source(origin) => {
                 builder.set_origin(&origin.shared_file(), origin.is_override());
                 origin.line()

@@ -5,9 +5,9 @@ use butai_scene::{Located, Object, ObjectId, Scene};
 use super::Resolver;
 use super::hierarchy::Sprout;
 use super::overrides::Overrider;
+use super::record::InstanceRecord;
 use super::report::{Report, SkipReason};
 use super::resolved::{Fit, Resolved, copied};
-use crate::prefab::InstanceRecord;
 use crate::{Override, ReadError};
 
 /// How many nodes an instance gets. Only the first root of a source is copied.

@@ -24,8 +24,10 @@ mod pack;
 mod parts;
 mod placeholder;
 mod plan;
+mod record;
 mod report;
 mod resolved;
+mod texts;
 mod types;
 
 use std::sync::Arc;

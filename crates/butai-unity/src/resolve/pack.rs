@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use butai_scene::{NodeId, ObjectId, Properties, PropertiesBuilder, Reference};
 
+use super::texts::Texts;
 use crate::document::parser::{Place, Sink, Syntax};
-use crate::document::scalar;
 use crate::prefab::{OWNING_INSTANCE, SOURCE_OBJECT};
 use crate::{FileRef, RawObject, ReadError};
 
@@ -33,6 +33,7 @@ enum Link {
 }
 
 /// A script may have fields of its own called `m_Children` or `m_Component`, so those depend on the class.
+#[inline]
 fn link(class: &str, key: &str) -> Option<Link> {
     let is_transform = || matches!(class, "Transform" | "RectTransform");
     match key {
@@ -67,13 +68,13 @@ pub(super) fn pack(
 ) -> Result<(Properties, Links), ReadError> {
     builder.start(object.line());
     let mut packer =
-        Packer { text: object.file_bytes(), class, builder, depth: 0, within: None, links: Links::default() };
+        Packer { texts: Texts::of(object), class, builder, depth: 0, within: None, links: Links::default() };
     object.feed(&mut packer)?;
     Ok((packer.builder.finish(), packer.links))
 }
 
 struct Packer<'a> {
-    text: &'a [u8],
+    texts: Texts<'a>,
     class: &'a str,
     builder: &'a mut PropertiesBuilder,
     /// The object's own map counts as 1.
@@ -85,9 +86,9 @@ struct Packer<'a> {
 
 impl<'a> Packer<'a> {
     /// The key of the next value, unless that belongs to a link.
-    #[inline]
+    #[inline(always)]
     fn enter(&mut self, place: Place) -> Option<Cow<'a, str>> {
-        let key = scalar::decode_key(&self.text[place.start as usize..place.key_end as usize]);
+        let key = self.texts.key(place);
         if self.depth == 1 {
             self.within = link(self.class, &key);
         }
@@ -101,7 +102,7 @@ impl Sink for Packer<'_> {
     #[inline]
     fn scalar(&mut self, place: Place, syntax: Syntax, span: Range<usize>) {
         if let Some(key) = self.enter(place) {
-            self.builder.text(&key, place.line, &scalar::decode(&self.text[span], syntax));
+            self.builder.text(&key, place.line, &self.texts.scalar(syntax, span));
         }
     }
 

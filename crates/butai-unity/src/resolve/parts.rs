@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::extent::Extent;
 use super::pack::{self, Links};
+use super::record::{self, InstanceRecord, Record};
 use super::report::{Report, WarningKind};
 use super::{Sources, Types};
-use crate::prefab::{InstanceRecord, Stub, is_asset_record};
+use crate::prefab::Stub;
 use crate::{Document, Field, ReadError, class};
 
 /// An object that is written out in full.
@@ -67,11 +68,9 @@ impl Parts {
             } else if object.is_stripped() {
                 parts.stubs.push(Stub::read(object, object.parse()?.root()));
             } else if class_id == class::PREFAB_INSTANCE {
-                let tree = object.parse()?;
-                if is_asset_record(id, tree.root()) {
-                    parts.prefab_root = tree.get("m_RootGameObject").and_then(local_target);
-                } else {
-                    parts.instances.push(InstanceRecord::read(id, tree.root()));
+                match record::read(object)? {
+                    Record::Instance(record) => parts.instances.push(record),
+                    Record::Asset(root) => parts.prefab_root = root,
                 }
             } else if class_id == class::SCENE_ROOTS {
                 let roots = |list: Field<'_>| (list.children().filter_map(local_target).collect(), list.line());

@@ -6,8 +6,9 @@ use butai_scene::{AssetId, NodeId, Object, ObjectId, ObjectType, PropertiesBuild
 use foldhash::HashSet;
 
 use super::WarningKind;
+use super::record::InstanceRecord;
 use super::resolved::{Resolved, file_stem, key};
-use crate::prefab::{InstanceRecord, PREFAB_ASSET, Stub};
+use crate::prefab::{PREFAB_ASSET, Stub};
 use crate::{Document, class, listed_sub_assets, model};
 
 /// Why a source cannot be expanded, and what is known of it even so.

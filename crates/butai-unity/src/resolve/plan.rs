@@ -10,9 +10,10 @@ use super::hierarchy::Anchor;
 use super::library::Source;
 use super::parts::Parts;
 use super::placeholder;
+use super::record::InstanceRecord;
 use super::resolved::{Resolved, copied};
 use crate::class;
-use crate::prefab::{InstanceRecord, Stub};
+use crate::prefab::Stub;
 
 /// An instance with what it is expanded from.
 pub(super) struct Planned {

@@ -14,8 +14,9 @@ use crate::sources::Files;
 
 /// Each check, how many in a thousand must hold, and how many cases there must be at least.
 const CHECKS: [(&str, usize, usize); 18] = [
-    ("a stub's source exists", 990, 1000),
-    ("a stub's source in a model exists", 600, 30),
+    ("a stub's source exists", 998, 1000),
+    // One much-used model of mrtk3 was exported again with fewer nodes.
+    ("a stub's source in a model exists", 940, 300),
     ("a stub has its source's class", 1000, 1000),
     ("a stub in a prefab follows the XOR rule", 1000, 1000),
     ("a script stub has its source's script", 998, 100),
@@ -28,9 +29,9 @@ const CHECKS: [(&str, usize, usize); 18] = [
     ("parents and owners are as both ends say", 1000, 10_000),
     ("the first component is the Transform", 1000, 10_000),
     ("a local reference has a document", 999, 10_000),
-    ("an id in another text asset exists", 995, 1000),
-    ("an override's target exists", 850, 50_000),
-    ("an override's element exists", 950, 50_000),
+    ("an id in another text asset exists", 999, 1000),
+    ("an override's target exists", 885, 50_000),
+    ("an override's element exists", 975, 50_000),
     ("an override has its property's shape", 1000, 50_000),
 ];
 
@@ -233,7 +234,7 @@ fn every_real_scene_and_prefab_resolves_and_agrees_with_itself() {
         }
     }
     assert!(broken.is_empty() && tally.is_empty(), "{broken:#?}");
-    // The projects do lack some sources, and one model lost a node that others were added to.
+    // The projects do lack some sources, and have additions to the nodes that the model lost.
     let known = [WarningKind::MissingSource, WarningKind::UnreadableSource, WarningKind::StrandedAddition];
     assert_eq!(kinds, known.into());
 }
