@@ -21,7 +21,8 @@ pub struct Filter {
 }
 
 impl Project {
-    /// The asset with this path, GUID or address.
+    /// The asset with this path, GUID or address. The [`profile`](Self::profile) chooses among those that share
+    /// an address.
     ///
     /// A path is relative to the folder that the project was opened from, or to its root, or absolute. It may
     /// use backslashes, and name a package as Unity does. Letter case matters on every system, except in the
@@ -30,7 +31,7 @@ impl Project {
         let by_guid = || self.asset(name.parse().ok()?);
         let spellings = self.spellings(name);
         let by_path = || spellings.iter().find_map(|path| self.at_path(path));
-        let by_address = || self.assets().find(|asset| asset.address().is_some_and(|own| same_text(own, name)));
+        let by_address = || self.at_address(name);
         let by_loose_path = || {
             let names: Vec<_> = spellings.iter().map(|path| fold_name(paths::split(path).1)).collect();
             let mut named = self.files().filter(|asset| names.contains(&fold_name(asset.name())));
@@ -66,8 +67,11 @@ impl Project {
         let meta =
             |path: &String| self.index.file_at(&self.layout.meta_of(path)).map(|meta| Asset::new(self, meta.asset));
         let orphan = guid.and_then(|guid| self.claimants(guid).next()).or_else(|| spellings.iter().find_map(meta));
+        let profiles: Vec<_> = self.addressed(name).flat_map(Asset::profiles).collect();
         missing.with_hint(if let Some(orphan) = orphan {
             format!("{} is gone, and only its meta is left", orphan.path())
+        } else if !profiles.is_empty() {
+            format!("that address holds only under {}; choose with --profile", profiles.join(" and "))
         } else if let Some(known) = guid.and_then(butai_unity::package_asset) {
             let packages = known.packages().collect::<Vec<_>>().join(" or ");
             format!("that is {} of the package {packages}, which is not in this checkout", known.name())
@@ -140,7 +144,7 @@ pub(crate) fn same_text(a: &str, b: &str) -> bool {
     a == b || (!a.is_ascii() && a.nfc().eq(b.nfc()))
 }
 
-fn same_path(a: &str, b: &str) -> bool {
+pub(crate) fn same_path(a: &str, b: &str) -> bool {
     let ((a, a_extension), (b, b_extension)) = (paths::split_extension(a), paths::split_extension(b));
     same_text(a, b) && a_extension.eq_ignore_ascii_case(b_extension)
 }

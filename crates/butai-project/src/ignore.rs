@@ -59,7 +59,7 @@ fn matches(globs: &GlobSet, folder: &str, name: &str) -> bool {
 }
 
 /// What editors, browsers, file managers and merges leave beside a file, and other tools' sidecars.
-fn is_litter(name: &str) -> bool {
+pub(crate) fn is_litter(name: &str) -> bool {
     let extension = paths::split_extension(name).1.as_bytes();
     let mut lower = [0; 12];
     let lower = lower.get_mut(..extension.len()).unwrap_or_default();

@@ -49,6 +49,7 @@ pub use asset_type::AssetType;
 pub use error::{Error, ErrorKind, Result};
 pub use find::Filter;
 pub use git::Git;
+pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;
 pub use limit::Limit;

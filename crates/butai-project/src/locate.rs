@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, Result, paths};
 const MOST_LEVELS: usize = 6;
 const MOST_FOLDERS: usize = 20_000;
 
-fn is_project(folder: &Path) -> bool {
+pub(crate) fn is_project(folder: &Path) -> bool {
     folder.join(CONFIG_FILE).is_file() || (folder.join("ProjectSettings").is_dir() && folder.join("Assets").is_dir())
 }
 
@@ -46,7 +46,7 @@ fn several_projects(start: &Path, roots: &[PathBuf]) -> Error {
         .with_hint(format!("choose one, as in `butai -C {}`", name(&roots[0])))
 }
 
-fn projects_below(top: &Path) -> Vec<PathBuf> {
+pub(crate) fn projects_below(top: &Path) -> Vec<PathBuf> {
     let (mut found, mut level, mut seen) = (Vec::new(), vec![top.to_owned()], 0);
     for _ in 0..MOST_LEVELS {
         let entries = level.iter().flat_map(fs::read_dir).flatten().flatten();

@@ -68,6 +68,10 @@ impl Project {
         let start = dunce::canonicalize(folder).map_err(|error| Error::io(folder.display(), &error))?;
         let root = locate::project_root(&start)?;
         let config = Config::read(&root)?;
+        Self::open_at(root, start, config, options)
+    }
+
+    pub(crate) fn open_at(root: PathBuf, start: PathBuf, config: Config, options: Options) -> Result<Self> {
         options.profile.iter().try_for_each(|profile| config.require_profile(profile))?;
         let mut limits = options.limits;
         config.limits.iter().chain(&options.limit_overrides).for_each(|limit| limit.apply(&mut limits));
@@ -85,7 +89,8 @@ impl Project {
             old => {
                 let reader = Reader { layout: &layout, limits };
                 let read = |path: &str, size, buffer: &mut _| reader.read(&root, path, size, buffer);
-                let (index, files_read) = index::update(&old.unwrap_or_default(), &walk.listings, &layout, read);
+                let (mut index, files_read) = index::update(&old.unwrap_or_default(), &walk.listings, &layout, read);
+                stored.iter().for_each(|path| index::pending::absorb(&mut index, path));
                 if let Some(Err(error)) = stored.as_ref().map(|path| snapshot::save(&index, path, settings)) {
                     let cache = options.cache.as_deref().unwrap_or(&root).display();
                     let hint = "the index was not kept; set BUTAI_CACHE to a folder that can be written";

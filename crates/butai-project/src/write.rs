@@ -24,7 +24,6 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Creates the file at `path` in one step, and fails if anything is there.
-#[allow(dead_code)]
 pub(crate) fn create_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.persist_noclobber(path).map(drop).map_err(|error| error.error)
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use butai_project::Limit;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{demo, deps, dump, index, ls, refs, show, tree, which};
+use crate::commands::{address, demo, deps, dump, index, init, label, ls, meta, refs, show, sync, tree, which};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -30,6 +30,10 @@ pub struct Cli {
     #[arg(long = "limit", value_name = "NAME=N", global = true, display_order = 102)]
     limits: Vec<Limit>,
 
+    /// The profile that chooses the file behind an address, such as debug or release
+    #[arg(long, value_name = "NAME", global = true, display_order = 103)]
+    profile: Option<String>,
+
     #[command(subcommand)]
     command: Command,
 }
@@ -45,11 +49,17 @@ enum Command {
     Dump(dump::Args),
     Refs(refs::Args),
     Deps(deps::Args),
+    Init(init::Args),
+    Sync(sync::Args),
+    Address(address::Args),
+    Label(label::Args),
+    Meta(meta::Args),
 }
 
 impl Cli {
     pub fn run(self) -> Outcome {
         let context = &mut Context::new(self.folder, self.json, &self.limits);
+        context.options.profile = self.profile;
         let outcome = match self.command {
             Command::Demo(args) => args.run(context),
             Command::Index(args) => args.run(context),
@@ -60,6 +70,11 @@ impl Cli {
             Command::Dump(args) => args.run(context),
             Command::Refs(args) => args.run(context),
             Command::Deps(args) => args.run(context),
+            Command::Init(args) => args.run(context),
+            Command::Sync(args) => args.run(context),
+            Command::Address(args) => args.run(context),
+            Command::Label(args) => args.run(context),
+            Command::Meta(args) => args.run(context),
         };
         context.out.flush().map_err(Into::into).and(outcome)
     }

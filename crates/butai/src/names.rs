@@ -16,6 +16,7 @@ pub fn entry(asset: Asset<'_>) -> Value {
         "path": asset.path(),
         "address": asset.address(),
         "labels": asset.labels().collect::<Vec<_>>(),
+        "profiles": asset.profiles().collect::<Vec<_>>(),
         "type": asset.asset_type().to_string(),
     })
 }
@@ -27,6 +28,7 @@ pub fn write_entry(out: &mut Output, asset: Asset<'_>) -> io::Result<()> {
     if let Some(address) = asset.address() {
         write!(out, "  {}", PATH.of(format_args!("@{address}")))?;
     }
+    asset.profiles().try_for_each(|profile| write!(out, " {}", DIM.of(format_args!("[{profile}]"))))?;
     asset.labels().try_for_each(|label| write!(out, " {}", DIM.of(format_args!("#{label}"))))?;
     writeln!(out)
 }

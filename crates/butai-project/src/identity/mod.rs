@@ -1,10 +1,30 @@
 //! Giving assets their identity and keeping it: metas, GUIDs, addresses and labels.
+//!
+//! [`sync`] works from the index alone and touches the disk only for what is out of order: [`follow`] pairs
+//! metas that lost their file with files that lack a meta, and the rest get new metas, with the addresses that
+//! [`first_address`] finds. [`address`] holds the rules for addresses and labels, which a native project keeps
+//! in each [`meta`] and a Unity project in its Addressables [`groups`].
 
-#![allow(dead_code)]
+mod address;
+mod clear;
+mod editor;
+mod first_address;
+mod follow;
+mod groups;
+mod history;
+mod init;
+pub(crate) mod meta;
+pub(crate) mod record;
+mod sync;
+mod watch;
 
 use butai_scene::AssetId;
+pub use clear::MetaClearing;
+pub use init::{InitOptions, InitReport};
+pub use sync::{SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 
-use crate::{Error, ErrorKind, Result};
+use crate::layout::Root;
+use crate::{Area, Error, ErrorKind, Project, Result, paths};
 
 /// A GUID from the system's source of randomness.
 pub(crate) fn new_guid() -> Result<AssetId> {
@@ -19,4 +39,21 @@ pub(crate) fn new_meta(guid: AssetId, is_folder: bool) -> String {
     const FOLDER: &str = "folderAsset: yes\nDefaultImporter:\n  externalObjects: {}\n  userData: \n  \
         assetBundleName: \n  assetBundleVariant: \n";
     format!("fileFormatVersion: 2\nguid: {guid}\n{}", if is_folder { FOLDER } else { "" })
+}
+
+/// The roots whose metas are the project's to change. Other projects may share a package that lies outside it.
+struct OwnRoots<'p>(Vec<&'p str>);
+
+impl<'p> OwnRoots<'p> {
+    fn of(project: &'p Project) -> Self {
+        let is_inside = |path: &str| {
+            dunce::canonicalize(project.root().join(path)).is_ok_and(|real| real.starts_with(project.root()))
+        };
+        let is_own = |root: &&Root| root.area == Area::Assets || (root.area == Area::Package && is_inside(&root.path));
+        Self(project.layout.roots.iter().filter(is_own).map(|root| root.path.as_str()).collect())
+    }
+
+    fn hold(&self, path: &str) -> bool {
+        self.0.iter().any(|root| paths::below(path, root).is_some())
+    }
 }

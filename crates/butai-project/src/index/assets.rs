@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::tables::{AssetRow, Claim, Content, Index, NONE, NoteKind, Run, order};
+use super::{landmarks, naming};
 use crate::layout::Layout;
 use crate::paths;
 
@@ -20,7 +21,12 @@ pub(super) fn derive(index: &mut Index, layout: &Layout) {
     }
     claims.par_sort_unstable();
     index.claims = claims.into_iter().map(|(guid, _, _, asset)| Claim { guid: guid.to_be_bytes(), asset }).collect();
-    name(index);
+    if layout.is_unity {
+        name(index)
+    } else {
+        naming::derive(index)
+    }
+    landmarks::derive(index);
 }
 
 fn pair(index: &mut Index, layout: &Layout, folder: usize) {

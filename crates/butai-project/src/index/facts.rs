@@ -10,7 +10,7 @@ use butai_unity::{Document, Limits, MentionKind, ReadError, ReadErrorKind};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::tables::{Content, LinkKind, Mention, NoteKind};
-use super::{addressables, named};
+use super::{addressables, named, naming};
 use crate::Error;
 use crate::layout::Layout;
 
@@ -81,11 +81,18 @@ impl Reader<'_> {
             return Ok(self.scan(path, &buffer[..head]));
         }
         if buffer[..head].contains(&0) && Format::of_name(path).is_none() {
-            // Hashing every texture would cost far more than all the rest. A move keeps the time and size.
             let mut hash = Xxh3::new();
             hash.update(&buffer[..head]);
-            hash.update(format!("{size} {:?}", file.metadata()?.modified().ok()).as_bytes());
-            return Ok(Facts { fingerprint: hash.digest128(), ..self.scan(path, &buffer[..head]) });
+            let facts = self.scan(path, &buffer[..head]);
+            if self.layout.is_unity {
+                // Hashing every texture would cost far more than all the rest. A move keeps the time and size.
+                hash.update(format!("{size} {:?}", file.metadata()?.modified().ok()).as_bytes());
+            } else {
+                while let length @ 1.. = fill(&mut file, buffer, 0, SMALL as usize)? {
+                    hash.update(&buffer[..length]);
+                }
+            }
+            return Ok(Facts { fingerprint: hash.digest128(), ..facts });
         }
         if let Err(error) = self.limits.check_size(size) {
             return Ok(Facts::failed(&Error::unreadable(path, &error)));
@@ -115,6 +122,10 @@ impl Reader<'_> {
                 }
             }
         }
+        if is_meta && !self.layout.is_unity && matches!(facts.content, Content::Text | Content::Binary) {
+            naming::note_foreign(&mut facts);
+            return facts;
+        }
         named::read_embedded(path, bytes, &mut facts);
         if !matches!(facts.content, Content::UnityText | Content::Conflicted | Content::Text) {
             return facts;
@@ -141,6 +152,8 @@ impl Reader<'_> {
         if !is_meta {
             addressables::read_group(bytes, &mut facts);
             named::read(path, bytes, &mut facts);
+        } else if !self.layout.is_unity {
+            naming::read_meta(path, bytes, &mut facts);
         }
         facts
     }

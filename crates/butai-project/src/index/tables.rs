@@ -98,6 +98,10 @@ stored! {
         /// The asset with the GUID has this address, or this label.
         Address,
         Label,
+        /// A native meta gives its own asset this address, under this profile, or this label. Each sort is sorted.
+        OwnAddress,
+        Profile,
+        OwnLabel,
         /// A path relative to the file's folder or to the project's root. If the note has a GUID, the path
         /// counts only when no asset has that GUID.
         Path,
@@ -125,7 +129,8 @@ pub(crate) struct File {
     /// Changes whenever the file does; 0 if it cannot be trusted to.
     pub stamp: u64,
     pub size: u64,
-    /// A hash of the content. A meta has that of its asset, and keeps it when the asset goes.
+    /// A hash of the content. A meta has that of its asset, or its folder's landmarks, and keeps it when
+    /// the asset goes.
     pub fingerprint: [u64; 2],
     pub name: Run,
     pub mentions: Run,

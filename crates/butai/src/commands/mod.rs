@@ -1,11 +1,16 @@
 //! One file for each command.
 
+pub mod address;
 pub mod demo;
 pub mod deps;
 pub mod dump;
 pub mod index;
+pub mod init;
+pub mod label;
 pub mod ls;
+pub mod meta;
 pub mod refs;
 pub mod show;
+pub mod sync;
 pub mod tree;
 pub mod which;

@@ -1,0 +1,244 @@
+//! Which asset an address leads to, and changing addresses and labels.
+
+use std::borrow::Cow;
+
+use butai_scene::AssetId;
+use unicode_normalization::UnicodeNormalization;
+
+use super::editor::Editor;
+use super::groups::{self, Entry};
+use super::{meta, record};
+use crate::find::{same_path, same_text};
+use crate::index::tables::NoteKind;
+use crate::{Asset, Error, ErrorKind, Project, Result, paths};
+
+impl Project {
+    /// The profile that chooses the file behind an address, if one was asked for.
+    pub fn profile(&self) -> Option<&str> {
+        self.options.profile.as_deref()
+    }
+
+    /// Every profile: `debug`, `release`, and those that `butai.toml` names.
+    pub fn profiles(&self) -> impl Iterator<Item = &str> {
+        self.config.profiles.iter().map(String::as_str)
+    }
+
+    /// The assets that have this address under any profile.
+    pub(crate) fn addressed(&self, address: &str) -> impl Iterator<Item = Asset<'_>> {
+        self.assets().filter(move |asset| asset.address().is_some_and(|own| same_text(own, address)))
+    }
+
+    /// The asset that has the address under the active profile, or else under none.
+    pub(crate) fn at_address(&self, address: &str) -> Option<Asset<'_>> {
+        let mut fallback = None;
+        for asset in self.addressed(address) {
+            if asset.profiles().any(|profile| Some(profile) == self.profile()) {
+                return Some(asset);
+            }
+            fallback = fallback.or(asset.profiles().next().is_none().then_some(asset));
+        }
+        fallback
+    }
+
+    /// Each set of assets that have one address under the same profile, or all under none. Sorted by address.
+    #[allow(dead_code)]
+    pub(crate) fn duplicate_addresses(&self) -> Vec<Vec<Asset<'_>>> {
+        let mut claims = Vec::new();
+        for (asset, address) in self.assets().filter_map(|asset| Some((asset, composed(asset.address()?)))) {
+            let profiles = asset.profiles().map(Some).chain(asset.profiles().next().is_none().then_some(None));
+            claims.extend(profiles.map(|profile| ((address.clone(), profile), asset)));
+        }
+        claims.sort_by(|a, b| a.0.cmp(&b.0));
+        let shared = claims.chunk_by(|a, b| a.0 == b.0).filter(|claims| claims.len() > 1);
+        let mut sets: Vec<Vec<_>> = shared.map(|claims| claims.iter().map(|(_, asset)| *asset).collect()).collect();
+        sets.dedup();
+        sets
+    }
+}
+
+/// Each of these edits gives the files that it changed. [`Project::reopen`] shows the result.
+impl<'p> Asset<'p> {
+    /// The profiles under which its address leads to it, sorted. With none, it serves every profile that has
+    /// no file of its own for the address.
+    pub fn profiles(self) -> impl Iterator<Item = &'p str> + Clone {
+        let index = &self.project.index;
+        let notes = index.notes_of(self.row().meta).iter();
+        notes.filter(|note| note.kind() == NoteKind::Profile).map(|note| index.str(note.text))
+    }
+
+    /// Gives it an address, under `profile` or under none. If it has that address under other profiles, it
+    /// keeps them. An address that another asset answers to is refused.
+    pub fn set_address(self, address: &str, profile: Option<&str>) -> Result<Vec<String>> {
+        let (project, guid, address) = (self.project, self.editable_guid()?, &*composed(address));
+        check_address(project, self, address)?;
+        if let Some(other) = project.files().find(|&it| it != self && is_path_of(it, address)) {
+            return Err(shadows(address, other));
+        }
+        let keeps = profile.is_some() && self.address().is_some_and(|own| same_text(own, address));
+        let mut profiles: Vec<_> = self.profiles().filter(|_| keeps).chain(self.usable(profile)?).collect();
+        profiles.sort_unstable();
+        profiles.dedup();
+        let clashes = |other: &Asset<'_>| match other.profiles().next() {
+            None => profiles.is_empty(),
+            Some(_) => other.profiles().any(|it| profiles.contains(&it)),
+        };
+        if let Some(holder) = project.addressed(address).filter(|&other| other != self).find(clashes) {
+            let hint = match project.is_unity() {
+                true => "choose another, or change the holder's first",
+                false => "choose another, free it with `butai address --clear`, or give each file its own --profile",
+            };
+            return Err(taken(address, &holder.path()).with_hint(hint));
+        }
+        self.edit(
+            guid,
+            |entry| entry.set_address(address),
+            |file| meta::set_address(file, self.name(), Some(address), &profiles),
+        )
+    }
+
+    /// Takes its address away, under one profile or under all.
+    ///
+    /// In a Unity project this removes its Addressables entry. An entry that has labels, or that an
+    /// `AssetReference` leads to, stays, with the path as its address.
+    pub fn clear_address(self, profile: Option<&str>) -> Result<Vec<String>> {
+        let (guid, profile) = (self.editable_guid()?, self.usable(profile)?);
+        if self.address().is_none() || profile.is_some_and(|profile| self.profiles().all(|own| own != profile)) {
+            return Ok(Vec::new());
+        }
+        if self.project.is_unity() && groups::group_of(self, guid).is_none() {
+            let inherited = Error::new(ErrorKind::Refused, "its address comes from a folder above it");
+            return Err(inherited.in_file(self.path(), None).with_hint("clear the address of that folder"));
+        }
+        let left: Vec<_> = self.profiles().filter(|own| profile.is_some_and(|profile| profile != *own)).collect();
+        let address = self.address().filter(|_| !left.is_empty());
+        self.edit(guid, |entry| entry.clear_address(guid), |file| meta::set_address(file, self.name(), address, &left))
+    }
+
+    /// Adds the labels that it lacks. In a Unity project, an asset that is in no Addressables group joins the
+    /// default one.
+    pub fn add_labels(self, labels: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        let (guid, mut new) = (self.editable_guid()?, Vec::new());
+        for label in labels.iter().map(|label| composed(label.as_ref())) {
+            check_name(self.project, &label, "a label")?;
+            if !new.contains(&label) && !self.labels().any(|own| same_text(own, &label)) {
+                new.push(label);
+            }
+        }
+        if new.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.edit(
+            guid,
+            |entry| new.iter().try_for_each(|label| entry.add_label(label)),
+            |file| new.iter().try_for_each(|label| meta::add_label(file, label)),
+        )
+    }
+
+    /// Removes labels. If it lacks one of them, nothing changes.
+    pub fn remove_labels(self, labels: &[impl AsRef<str>]) -> Result<Vec<String>> {
+        let (guid, mut names) = (self.editable_guid()?, labels.iter().map(AsRef::as_ref));
+        if let Some(absent) = names.find(|label| !self.labels().any(|own| same_text(own, label))) {
+            let near = butai_scene::closest(absent, self.labels()).map(|near| format!("did you mean `{near}`?"));
+            return Err(Error::new(ErrorKind::NotFound, format!("it has no label `{absent}`"))
+                .in_file(self.path(), None)
+                .with_hint(near.unwrap_or_else(|| "`butai label ASSET` lists its labels".into())));
+        }
+        if labels.is_empty() {
+            return Ok(Vec::new());
+        }
+        let is_unwanted = |own: &str| labels.iter().any(|label| same_text(own, label.as_ref()));
+        self.edit(guid, |entry| entry.remove_labels(is_unwanted), |file| meta::remove_labels(file, is_unwanted))
+    }
+
+    fn edit(
+        self,
+        guid: AssetId,
+        in_unity: impl FnOnce(&mut Entry<'_>) -> Result<()>,
+        in_meta: impl FnOnce(&mut Editor) -> Result<()>,
+    ) -> Result<Vec<String>> {
+        if self.project.is_unity() {
+            let mut entry = Entry::open(self, guid)?;
+            return in_unity(&mut entry).and_then(|()| entry.save());
+        }
+        let mut file = Editor::open(self.project, self.meta_path().unwrap_or_default())?;
+        in_meta(&mut file)?;
+        Ok(file.save(self.project)?.into_iter().collect())
+    }
+
+    fn editable_guid(self) -> Result<AssetId> {
+        self.project.require_disk()?;
+        let meta = self.meta_path();
+        if let Some(damage) =
+            self.project.file_problems().into_iter().find(|it| meta.is_some() && it.path() == meta.as_deref())
+        {
+            return Err(damage);
+        }
+        let refused =
+            |cause: String, hint| Error::new(ErrorKind::Refused, cause).in_file(self.path(), None).with_hint(hint);
+        let guid = self.guid().ok_or_else(|| refused("it has no meta yet".into(), "run `butai sync`"))?;
+        // An Addressables entry names its asset by GUID alone.
+        match self.project.holders(guid).find(|&other| other != self && self.project.is_unity()) {
+            Some(other) => Err(refused(format!("{} has the same GUID", other.path()), "run `butai check --fix`")),
+            None => Ok(guid),
+        }
+    }
+
+    fn usable(self, profile: Option<&str>) -> Result<Option<&str>> {
+        if profile.is_some() && self.project.is_unity() {
+            return Err(Error::new(ErrorKind::Invalid, "Addressables has no address that differs by profile")
+                .with_hint("leave --profile out in a Unity project"));
+        }
+        profile.map(|name| self.project.config.require_profile(name).map(|()| name)).transpose()
+    }
+}
+
+/// macOS hands out names decomposed, and keyboards compose them.
+pub(super) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
+/// Fails for an address that could not lead to `asset`, whoever else holds it.
+pub(super) fn check_address(project: &Project, asset: Asset<'_>, address: &str) -> Result<()> {
+    check_name(project, address, "an address")?;
+    if address.parse::<AssetId>().is_ok() {
+        return Err(Error::new(ErrorKind::Invalid, format!("`{address}` cannot be an address: it reads as a GUID"))
+            .with_hint("choose another"));
+    }
+    let path = paths::tidy(address);
+    match project.at_path(&project.layout.real_path(&path).unwrap_or(path)) {
+        Some(other) if other != asset => Err(shadows(address, other)),
+        _ => Ok(()),
+    }
+}
+
+fn check_name(project: &Project, name: &str, what: &str) -> Result<()> {
+    let flaw = if name.is_empty() {
+        "it is empty"
+    } else if name.trim() != name {
+        "it starts or ends with a space"
+    } else if name.contains(char::is_control) {
+        "it holds a control character"
+    } else if project.is_unity() && name.contains('[') && name.contains(']') {
+        "Addressables keeps `[` and `]` for sub-assets"
+    } else if record::is_record(name) {
+        "that form is reserved"
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(ErrorKind::Invalid, format!("`{name}` cannot be {what}: {flaw}")).with_hint("choose another"))
+}
+
+/// Whether `address` is one of the loose spellings of the asset's path.
+fn is_path_of(asset: Asset<'_>, address: &str) -> bool {
+    let name = address.rsplit(['/', '\\']).next().unwrap_or_default();
+    same_path(asset.name(), name) && same_path(&asset.path(), &paths::tidy(address))
+}
+
+fn shadows(address: &str, other: Asset<'_>) -> Error {
+    Error::new(ErrorKind::Refused, format!("`{address}` already leads to {}, as its path", other.path()))
+        .with_hint("choose another address")
+}
+
+pub(super) fn taken(address: &str, holder: &str) -> Error {
+    Error::new(ErrorKind::Refused, format!("the address `{address}` belongs to {holder}"))
+}

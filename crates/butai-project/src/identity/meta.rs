@@ -1,0 +1,103 @@
+//! The address and labels in a native meta, in fields that Unity keeps when it saves one.
+//!
+//! Labels are Unity's own `labels`. The [`Record`] is the importer's `userData`. Where another tool has that
+//! field, the record is one more label, since anything added to the other's text could break its reader.
+
+use butai_unity::{Document, Field};
+
+use super::editor::Editor;
+use super::record::{Record, is_record};
+use crate::{AssetType, Error, Result, paths};
+
+const LABELS: &str = "labels";
+
+/// What a meta says beyond its GUID.
+#[derive(Default)]
+pub(crate) struct Naming {
+    pub record: Record,
+    /// The line of the record, or 0.
+    pub line: u32,
+    /// Sorted.
+    pub labels: Vec<String>,
+}
+
+pub(crate) fn read(path: &str, meta: &Document) -> Result<Naming> {
+    let mut naming = Naming::default();
+    for object in meta.objects() {
+        let tree = object.parse().map_err(|error| Error::unreadable(path, &error))?;
+        let labels = tree.root().field(LABELS).into_iter().flat_map(Field::children);
+        let user_data = importer(tree.root()).and_then(|importer| importer.field("userData"));
+        let has_record = |field: &Field<'_>| field.text().is_some_and(|text| is_record(&text));
+        if let Some(field) = labels.clone().chain(user_data).find(has_record) {
+            let record = Record::parse(&field.text().unwrap_or_default());
+            naming.record = record.map_err(|error| error.in_file(path, Some(field.line())))?;
+            naming.line = field.line();
+        }
+        let texts = labels.filter_map(Field::text).filter(|label| !label.is_empty() && !is_record(label));
+        naming.labels.extend(texts.map(String::from));
+    }
+    naming.labels.sort();
+    naming.labels.dedup();
+    Ok(naming)
+}
+
+fn importer(meta: Field<'_>) -> Option<Field<'_>> {
+    meta.children().find(|field| field.key().is_some_and(|key| key.ends_with("Importer")))
+}
+
+/// Stores the address and profiles of the asset with this name.
+pub(super) fn set_address(meta: &mut Editor, name: &str, address: Option<&str>, profiles: &[&str]) -> Result<()> {
+    let mut record = read(meta.file(), meta.document())?.record;
+    record.address = address.map(Into::into);
+    record.profiles = profiles.iter().map(|&profile| profile.into()).collect();
+    let text = record.to_string();
+    if let Some(at) = meta.texts(LABELS).iter().position(|label| is_record(label)) {
+        return if text.is_empty() { remove_label(meta, at) } else { meta.set(&format!("{LABELS}[{at}]"), &text) };
+    }
+    let present = meta.with("", |root| importer(root).and_then(|it| Some((it.key()?.into_owned(), it.is_block()))));
+    let (key, is_block) = present.clone().flatten().unwrap_or_else(|| (importer_for(name).into(), true));
+    let user_data = format!("{key}.userData");
+    let is_absent = meta.with(&user_data, |_| ()).is_none();
+    match meta.text(&user_data) {
+        Some(old) if old.is_empty() || is_record(&old) => {}
+        _ if text.is_empty() => return Ok(()),
+        _ if present.flatten().is_none() => meta.add_inside("", &format!("{key}:\n  userData: "))?,
+        _ if is_absent && is_block => meta.add_inside(&key, "userData: ")?,
+        _ => return add_label(meta, &text),
+    }
+    meta.set(&user_data, &text)
+}
+
+pub(super) fn add_label(meta: &mut Editor, label: &str) -> Result<()> {
+    if meta.with(LABELS, |_| ()).is_none() {
+        meta.add_after("guid", "labels: []")?;
+    }
+    meta.push_text(LABELS, label)
+}
+
+/// Removes each label that `is_unwanted` picks.
+pub(super) fn remove_labels(meta: &mut Editor, is_unwanted: impl Fn(&str) -> bool) -> Result<()> {
+    let labels = meta.texts(LABELS);
+    (0..labels.len()).rev().filter(|&at| is_unwanted(&labels[at])).try_for_each(|at| remove_label(meta, at))
+}
+
+/// Unity leaves an empty list of labels out.
+fn remove_label(meta: &mut Editor, at: usize) -> Result<()> {
+    if meta.texts(LABELS).len() == 1 { meta.remove(LABELS) } else { meta.remove_item(LABELS, at) }
+}
+
+/// The importer that Unity has for a file, if it needs no package for it.
+fn importer_for(name: &str) -> &'static str {
+    let is = |extensions: &[&str]| paths::has_extension(name, extensions);
+    match AssetType::of_name(name) {
+        AssetType::Texture if !is(&["dds", "ktx", "ktx2", "webp", "ase", "aseprite", "svg"]) => "TextureImporter",
+        AssetType::Model if !is(&["gltf", "glb", "vrm"]) => "ModelImporter",
+        AssetType::Text if !is(&["toml", "tsv", "yml"]) => "TextScriptImporter",
+        AssetType::Audio => "AudioImporter",
+        AssetType::Video => "VideoClipImporter",
+        AssetType::Font => "TrueTypeFontImporter",
+        AssetType::Prefab => "PrefabImporter",
+        _ if is(&["mat", "anim", "controller", "asset"]) => "NativeFormatImporter",
+        _ => "DefaultImporter",
+    }
+}

@@ -1,0 +1,65 @@
+//! What `sync` knows of the metas that it writes, left in the cache for the next update of the index.
+//!
+//! If a file is moved or copied before that update, the index could no longer learn which file a meta
+//! described, or which of two metas came first. Leaving these rows spares `sync` a second walk.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use butai_scene::AssetId;
+use bytemuck::{Pod, Zeroable};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::tables::NONE;
+use super::{Index, snapshot};
+use crate::{Error, Project, Result};
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Pending {
+    guid: [u8; 16],
+    fingerprint: [u64; 2],
+    /// A hash of the meta's path.
+    place: u64,
+}
+
+impl Pending {
+    pub fn new(guid: AssetId, meta: &str, fingerprint: [u64; 2]) -> Self {
+        Self { guid: guid.to_bytes(), fingerprint, place: xxh3_64(meta.as_bytes()) }
+    }
+}
+
+fn beside(snapshot: &Path) -> PathBuf {
+    snapshot.with_extension("pending")
+}
+
+pub(crate) fn save(project: &Project, rows: &[Pending]) -> Result<()> {
+    let Some(cache) = &project.options.cache else { return Ok(()) };
+    fs::write(beside(&snapshot::location(cache, project.root())), bytemuck::cast_slice(rows)).map_err(|error| {
+        Error::io(cache.display(), &error).with_hint("moves may go unrecognised; set BUTAI_CACHE to another folder")
+    })
+}
+
+/// Adds what was left beside `snapshot` to an index that has just been updated.
+pub(crate) fn absorb(index: &mut Index, snapshot: &Path) {
+    let Ok(bytes) = fs::read(beside(snapshot)) else { return };
+    let mut is_used = false;
+    for row in bytes.chunks_exact(size_of::<Pending>()).map(bytemuck::pod_read_unaligned::<Pending>) {
+        let mut assets =
+            index.claims_to(AssetId::from_bytes(row.guid)).iter().map(|it| index.assets[it.asset as usize]);
+        let found = assets.find(|it| xxh3_64(index.path_of(&index.files[it.meta as usize]).as_bytes()) == row.place);
+        let Some(asset) = found else { continue };
+        let meta = &mut index.files[asset.meta as usize];
+        if meta.since == index.generation {
+            meta.since -= 1;
+            is_used = true;
+        }
+        if asset.file == NONE {
+            meta.fingerprint = row.fingerprint;
+        }
+    }
+    // Otherwise this walk came before the metas were written.
+    if is_used {
+        let _ = fs::remove_file(beside(snapshot));
+    }
+}

@@ -1,0 +1,44 @@
+//! `butai label`
+
+use std::io::Write;
+
+use super::address::show_edit;
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::names;
+use crate::output::Safe;
+
+/// Show, add or remove the labels that group assets
+///
+/// A native project keeps them in the meta, and a Unity project in an Addressables group.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai label player preload hero\n  butai label player --remove preload\n  \
+    butai ls --label hero")]
+pub struct Args {
+    /// A path, GUID or address
+    asset: String,
+
+    /// The labels to add
+    #[arg(value_name = "LABEL")]
+    labels: Vec<String>,
+
+    /// Remove these labels instead
+    #[arg(long, requires = "labels")]
+    remove: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let asset = context.asset(&self.asset)?;
+        if !self.labels.is_empty() {
+            let changed = if self.remove { asset.remove_labels(&self.labels) } else { asset.add_labels(&self.labels) };
+            return show_edit(context, asset, &changed?);
+        }
+        if context.json {
+            context.out.json(&names::entry(asset))?;
+        } else {
+            asset.labels().try_for_each(|label| writeln!(context.out, "{}", Safe(label)))?;
+        }
+        Ok(Answer::Yes)
+    }
+}
