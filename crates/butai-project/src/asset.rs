@@ -1,8 +1,8 @@
 //! One file or folder of a project.
 
 use butai_formats::Format;
-use butai_scene::{AssetId, ObjectId};
-use butai_unity::{Document, SubAsset};
+use butai_scene::AssetId;
+use butai_unity::{Document, ReadError, ReadErrorKind};
 
 use crate::index::tables::{AssetRow, File, Link, NoteKind};
 use crate::{Area, AssetType, Content, Error, ErrorKind, LinkKind, Project, Result, paths};
@@ -59,7 +59,8 @@ impl<'p> Asset<'p> {
         self.guids().next()
     }
 
-    pub(crate) fn guids(self) -> impl Iterator<Item = AssetId> + use<'p> {
+    /// Each GUID that the meta claims. A sound meta has one.
+    pub fn guids(self) -> impl Iterator<Item = AssetId> + use<'p> {
         self.project.index.guids_of(self.at)
     }
 
@@ -106,12 +107,15 @@ impl<'p> Asset<'p> {
     }
 
     /// Whether the file may use assets in ways that the index cannot see: it is in Unity's binary
-    /// serialisation, is unreadable, or is an LFS pointer for something that is no mere picture or sound.
+    /// serialisation, is unreadable, or is an LFS pointer for something that is no mere picture, sound or archive.
     pub fn is_opaque(self) -> bool {
         use AssetType::{Audio, Font, Plugin, Texture, Video};
         match self.content() {
             Content::UnityBinary | Content::Unreadable => true,
-            Content::LfsPointer => !matches!(self.asset_type(), Texture | Audio | Video | Font | Plugin),
+            Content::LfsPointer => {
+                !matches!(self.asset_type(), Texture | Audio | Video | Font | Plugin)
+                    && !paths::has_extension(self.name(), &["bin", "pdf", "zip", "gz", "tgz", "7z", "unitypackage"])
+            }
             _ => {
                 let notes = self.project.index.notes_of(self.row().file);
                 notes.iter().any(|note| note.kind() == NoteKind::Problem) && Format::of_name(self.name()).is_some()
@@ -161,64 +165,16 @@ impl<'p> Asset<'p> {
     pub fn meta(self) -> Result<Option<Document>> {
         let open = |path: String| {
             let bytes = self.project.read(&path).map_err(|error| Error::io(&path, &error))?;
-            Document::parse_with(bytes, self.project.limits()).map_err(|error| Error::unreadable(path, &error))
+            Document::parse_with(bytes, self.project.limits()).map_err(|error| unreadable_meta(path, &error))
         };
         self.meta_path().map(open).transpose()
     }
 
-    /// The objects inside that have a name of their own, sorted by id: the sprites of a sheet, the meshes and
-    /// materials of a model, the objects of an asset file.
-    pub fn sub_assets(self) -> Result<Vec<SubAsset>> {
-        let listed = self.meta()?.map(|meta| butai_unity::listed_sub_assets(&meta)).transpose();
-        let mut found = listed
-            .map_err(|error| Error::unreadable(self.meta_path().unwrap_or_default(), &error))?
-            .unwrap_or_default();
-        if self.content() == Content::UnityText || (self.asset_type() == AssetType::Model && self.size() > 0) {
-            match self.resolve() {
-                Ok(resolved) => {
-                    let objects = resolved.scene().loose_objects().map(|it| it.object());
-                    found.splice(
-                        ..0,
-                        objects
-                            .filter(|it| !it.name().is_empty())
-                            .map(|it| SubAsset::new(it.id().flatten(), it.name())),
-                    );
-                }
-                Err(error) if self.content() == Content::UnityText => return Err(error),
-                // Only FBX models can be opened; the others have just what their meta lists.
-                Err(_) => {}
-            }
-        }
-        found.sort_by_key(|sub_asset| sub_asset.id);
-        found.dedup_by_key(|sub_asset| sub_asset.id);
-        Ok(found)
-    }
-
-    /// The objects inside with this name, or the one with this `&fileID`.
-    pub fn find_sub_asset(self, name: &str) -> Result<Vec<ObjectId>> {
-        if let Some(id) = name.strip_prefix('&').and_then(|id| id.parse().ok()) {
-            return Ok(vec![ObjectId(id)]);
-        }
-        let all = self.sub_assets()?;
-        let ids: Vec<_> = all.iter().filter(|it| it.name == name).map(|it| it.id).collect();
-        if ids.is_empty() {
-            let hint = match butai_scene::closest(name, all.iter().map(|it| &it.name)) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("`butai which --inside {}` lists what it holds", self.path()),
-            };
-            let missing = Error::new(ErrorKind::NotFound, format!("it holds nothing named `{name}`"));
-            return Err(missing.in_file(self.path(), None).with_hint(hint));
-        }
-        Ok(ids)
-    }
-
     /// The assets that use this one in any way, from the index alone, folder by folder.
     pub fn users(self) -> Vec<Asset<'p>> {
-        let mut rows: Vec<_> =
-            self.guids().flat_map(|guid| self.project.index.links_to(guid)).map(|link| link.asset).collect();
-        rows.sort_unstable();
-        rows.dedup();
-        rows.into_iter().filter(|&row| row != self.at).map(|row| Asset::new(self.project, row)).collect()
+        let mut users = self.project.users_of(self.guids());
+        users.retain(|&user| user != self);
+        users
     }
 
     /// What this asset and its meta use, sorted by path, with unknown GUIDs last. Unity's built-in assets are
@@ -251,8 +207,29 @@ impl<'p> Asset<'p> {
     }
 }
 
+impl Project {
+    /// The assets with a link to any of `guids`, folder by folder.
+    pub(crate) fn users_of(&self, guids: impl IntoIterator<Item = AssetId>) -> Vec<Asset<'_>> {
+        let mut rows: Vec<_> =
+            guids.into_iter().flat_map(|guid| self.index.links_to(guid)).map(|link| link.asset).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows.into_iter().map(|row| Asset::new(self, row)).collect()
+    }
+}
+
+/// The reader's hint for other text is to name another file, which a meta leaves no choice of.
+fn unreadable_meta(path: String, error: &ReadError) -> Error {
+    let problem = Error::unreadable(path, error);
+    let is_foreign = matches!(error.kind(), ReadErrorKind::NotYaml | ReadErrorKind::Binary);
+    if is_foreign { problem.with_hint("restore the meta from version control") } else { problem }
+}
+
 fn sort(dependencies: &mut [Dependency<'_>]) {
-    dependencies.sort_by_cached_key(|it| (it.asset.is_none(), it.asset.map(Asset::path), it.guid));
+    dependencies.sort_by_cached_key(|it| {
+        let known = butai_unity::package_asset(it.guid).filter(|_| it.asset.is_none()).map(|known| known.name());
+        (it.asset.is_none(), it.asset.map(Asset::path), known.is_none(), known, it.guid)
+    });
 }
 
 impl PartialEq for Asset<'_> {

@@ -81,6 +81,12 @@ const TYPES: [(AssetType, &str, &[&str]); 17] = [
 ];
 
 impl AssetType {
+    /// Whether `word` is much like the name of a type, and is no known extension.
+    pub(crate) fn is_misspelt(word: &str) -> bool {
+        Self::of_name(&format!(".{word}")) == Self::Other
+            && butai_scene::closest(word, TYPES.map(|(_, name, _)| name)).is_some()
+    }
+
     pub(crate) fn of_name(name: &str) -> Self {
         let known = TYPES.iter().find(|(_, _, extensions)| paths::has_extension(name, extensions));
         known.map_or(Self::Other, |(asset_type, ..)| *asset_type)

@@ -12,7 +12,7 @@ use crate::{Asset, AssetType, Error, ErrorKind, Project, Result, paths};
 #[non_exhaustive]
 pub struct Filter {
     /// Part of the path or address, in any letter case; or, if it has wildcards, a glob for the path, the name
-    /// or the address.
+    /// or the address. One that starts with `.`, `..`, `/` or `Packages/NAME` is first made a path from the root.
     pub pattern: Option<String>,
     /// The name of an [`AssetType`], or an extension.
     pub asset_type: Option<String>,
@@ -77,10 +77,12 @@ impl Project {
             format!("that is {} of the package {packages}, which is not in this checkout", known.name())
         } else if guid.is_some_and(AssetId::is_built_in) {
             "that GUID stands for Unity's built-in assets".into()
+        } else if spellings.iter().any(|path| self.index.folder(path).is_some()) {
+            format!("that folder is no asset itself; `butai ls {name}` lists what it holds")
         } else if let Some(near) = self.suggest(name) {
             format!("did you mean `{near}`?")
-        } else if self.start.join(name).exists() {
-            "that file lies outside the asset folders, or is ignored".into()
+        } else if !name.is_empty() && self.start.join(name).exists() {
+            "that lies outside the asset folders, or has a name that is ignored".into()
         } else {
             "`butai ls PART` lists the assets whose path or address holds PART".into()
         })
@@ -89,15 +91,27 @@ impl Project {
     fn suggest(&self, typed: &str) -> Option<String> {
         let typed = paths::tidy(typed);
         let (folder, name) = paths::split(&typed);
-        let stems = self.files().map(|asset| paths::split_extension(asset.name()).0).filter(|_| !name.contains('.'));
-        let addresses = self.assets().filter_map(Asset::address);
-        let address = closest(&typed, addresses.clone());
-        let near =
-            closest(name, self.files().map(Asset::name).chain(stems).chain(address.filter(|_| folder.is_empty())));
-        let named =
-            self.files().filter(|it| near == Some(it.name()) || near == Some(paths::split_extension(it.name()).0));
-        let path = named.min_by_key(|asset| strsim::levenshtein(folder, asset.folder())).map(Asset::path);
-        if address.is_some() && folder.is_empty() { address.map(Into::into) } else { path.or(address.map(Into::into)) }
+        // The extension is left out of the comparison, or any two prefabs would seem alike.
+        let (stem, extension) = paths::split_extension(name);
+        let alike = self.files().filter(|it| extension.is_empty() || paths::has_extension(it.name(), &[extension]));
+        let near = closest(stem, alike.clone().map(stem_of));
+        let mut named: Vec<_> = alike.filter(|it| near == Some(stem_of(*it))).collect();
+        if named.is_empty() {
+            let stem = fold_name(stem);
+            named.extend(self.files().filter(|it| fold_name(stem_of(*it)) == stem));
+        }
+        let distance =
+            |asset: &Asset<'_>| (strsim::levenshtein(folder, asset.folder()), strsim::levenshtein(name, asset.name()));
+        let path = named.into_iter().min_by_key(distance).map(Asset::path);
+        let address =
+            closest(&typed, self.assets().filter_map(Asset::address).filter(|it| !it.contains('/') || path.is_none()));
+        let is_exact =
+            near.is_some_and(|near| near == stem) && address.is_some_and(|it| fold_name(it) != fold_name(&typed));
+        if folder.is_empty() && extension.is_empty() && !is_exact {
+            address.map(Into::into).or(path)
+        } else {
+            path.or(address.map(Into::into))
+        }
     }
 
     /// The assets that pass `filter`, sorted by path.
@@ -108,35 +122,76 @@ impl Project {
             let has_extension = |asset: &Asset<'_>| paths::has_extension(asset.name(), &extension);
             match wanted.parse::<AssetType>() {
                 Ok(wanted) => found.retain(|asset| asset.asset_type() == wanted),
-                Err(_)
-                    if AssetType::of_name(&format!(".{wanted}")) != AssetType::Other
-                        || found.iter().any(has_extension) =>
-                {
-                    found.retain(has_extension);
-                }
-                Err(error) => return Err(error),
+                // Any other word is an extension, unless none has it and it misspells a type.
+                Err(error) if AssetType::is_misspelt(wanted) && !found.iter().any(has_extension) => return Err(error),
+                Err(_) => found.retain(has_extension),
             }
         }
         if let Some(label) = &filter.label {
             found.retain(|asset| asset.labels().any(|own| same_text(own, label)));
         }
         if let Some(pattern) = &filter.pattern {
-            let pattern = fold_name(&pattern.replace('\\', "/"));
-            let pattern = pattern.strip_prefix("./").unwrap_or(&pattern);
-            let glob =
-                pattern.contains(['*', '?']).then(|| globset::Glob::new(pattern)).transpose().map_err(|error| {
-                    Error::new(ErrorKind::Invalid, error.to_string())
-                        .with_hint("use `*`, `?`, `[ab]` and `{a,b}` as in a shell")
-                })?;
-            let glob = glob.map(|glob| glob.compile_matcher());
-            let fits = |text: &str| glob.as_ref().map_or_else(|| text.contains(pattern), |glob| glob.is_match(text));
-            found.retain(|it| {
-                [&it.path(), it.name()].into_iter().chain(it.address()).any(|text| fits(&fold_name(text)))
-            });
+            let mut matching = Vec::new();
+            for pattern in self.patterns(pattern)? {
+                matching.extend(found.iter().filter(|&&asset| pattern.fits(asset)));
+                if !matching.is_empty() {
+                    break;
+                }
+            }
+            found = matching;
         }
         found.sort_by_cached_key(|asset| asset.path());
         Ok(found)
     }
+
+    /// What a typed pattern may mean, likeliest first.
+    fn patterns(&self, typed: &str) -> Result<Vec<Pattern>> {
+        let typed = typed.replace('\\', "/");
+        if matches!(typed.split('/').next(), Some("." | "..")) || Path::new(&typed).is_absolute() {
+            return self.spellings(&typed).iter().map(|path| Pattern::new(path, true)).collect();
+        }
+        let in_package = self.layout.real_path(&typed).map(|path| Pattern::new(&path, true));
+        in_package.into_iter().chain([Pattern::new(&typed, false)]).collect()
+    }
+}
+
+/// Text to look for, in folded form.
+enum Pattern {
+    Part(String),
+    /// A file, or a folder and all below it.
+    Path(String),
+    Glob(globset::GlobMatcher),
+}
+
+impl Pattern {
+    fn new(text: &str, is_path: bool) -> Result<Self> {
+        let text = fold_name(text);
+        if !text.contains(['*', '?']) {
+            return Ok(if is_path { Self::Path(text) } else { Self::Part(text) });
+        }
+        globset::Glob::new(&text).map(|glob| Self::Glob(glob.compile_matcher())).map_err(|error| {
+            Error::new(ErrorKind::Invalid, error.to_string())
+                .with_hint("use `*`, `?`, `[ab]` and `{a,b}` as in a shell")
+        })
+    }
+
+    fn fits(&self, asset: Asset<'_>) -> bool {
+        let path = fold_name(&asset.path());
+        let address = || asset.address().map(fold_name);
+        match self {
+            Self::Part(part) => path.contains(part) || address().is_some_and(|it| it.contains(part)),
+            Self::Path(top) => paths::below(&path, top).is_some(),
+            Self::Glob(glob) => {
+                glob.is_match(&path)
+                    || glob.is_match(paths::split(&path).1)
+                    || address().is_some_and(|it| glob.is_match(it))
+            }
+        }
+    }
+}
+
+fn stem_of(asset: Asset<'_>) -> &str {
+    paths::split_extension(asset.name()).0
 }
 
 /// Whether two texts are equal but for Unicode composition.

@@ -40,6 +40,7 @@ mod locate;
 mod paths;
 mod project;
 mod sources;
+mod sub_assets;
 mod target_names;
 mod uses;
 mod write;

@@ -25,8 +25,10 @@ pub(crate) fn project_root(start: &Path) -> Result<PathBuf> {
     if let Some(root) = start.ancestors().find(|folder| is_project(folder)) {
         return Ok(root.into());
     }
-    let repository = start.ancestors().skip(1).find(|folder| folder.join(".git").exists());
-    for top in std::iter::once(start).chain(repository.filter(|_| !start.join(".git").exists())) {
+    let repository = start.ancestors().find(|folder| folder.join(".git").exists());
+    // A download has no `.git`, but its projects still lie beside the `file:` packages that they use.
+    let beside_package = || start.ancestors().find(|folder| folder.join("package.json.meta").is_file())?.parent();
+    for top in std::iter::once(start).chain(repository.or_else(beside_package).filter(|&top| top != start)) {
         match &mut projects_below(top)[..] {
             [] => {}
             [only] => return Ok(std::mem::take(only)),

@@ -46,7 +46,7 @@ impl ReadError {
 
     #[cold]
     pub(crate) fn limit(line: Option<u32>, name: &str, what: impl Display, most: impl Display) -> Self {
-        let hint = format!("if the file is sound, raise the limit `{name}`");
+        let hint = format!("if the file is sound, raise the limit with `--limit {name}=N`");
         Self::new(ReadErrorKind::Limit, line, format!("{what}, past the limit of {most}"), &hint)
     }
 

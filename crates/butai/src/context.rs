@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use butai_project::{Asset, Error, Limit, Options, Project};
-use butai_scene::AssetId;
 
-use crate::output::{self, Output};
+use crate::names;
+use crate::output::Output;
 
 pub struct Context {
     folder: PathBuf,
@@ -29,13 +29,7 @@ impl Context {
 
     /// The asset that `name` means, with a warning if its GUID is not its alone.
     pub fn asset(&self, name: &str) -> Result<Asset<'static>, Error> {
-        let project = self.project()?;
-        let asset = project.find(name)?;
-        let guid = name.parse::<AssetId>().ok().or(asset.guid());
-        for other in guid.into_iter().flat_map(|guid| project.holders(guid)).filter(|&other| other != asset) {
-            output::warn(format_args!("{} has the same GUID as {}", other.path(), asset.path()));
-        }
-        Ok(asset)
+        names::asset(self.project()?, name)
     }
 
     /// Where a path that was typed leads. Backslashes separate folders unless a file has them in its name.

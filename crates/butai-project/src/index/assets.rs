@@ -16,11 +16,14 @@ pub(super) fn derive(index: &mut Index, layout: &Layout) {
     }
     let mut claims = Vec::with_capacity(index.assets.len());
     for (asset, row) in (0..).zip(&index.assets) {
-        let claim = |(nth, guid): (usize, AssetId)| (order(guid.to_bytes()), row.file == NONE, nth > 0, asset);
+        // The path of a `file:` package sorts first, but the project's own asset is the one that is meant.
+        let is_outside = index.folder_of(&index.files[row.any_file() as usize]).starts_with("..");
+        let rank = |nth: usize| (row.file == NONE, nth > 0, is_outside);
+        let claim = |(nth, guid): (usize, AssetId)| (order(guid.to_bytes()), rank(nth), asset);
         claims.extend(index.guids_of(asset).enumerate().map(claim));
     }
     claims.par_sort_unstable();
-    index.claims = claims.into_iter().map(|(guid, _, _, asset)| Claim { guid: guid.to_be_bytes(), asset }).collect();
+    index.claims = claims.into_iter().map(|(guid, _, asset)| Claim { guid: guid.to_be_bytes(), asset }).collect();
     if layout.is_unity {
         name(index)
     } else {

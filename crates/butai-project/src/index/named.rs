@@ -22,7 +22,7 @@ pub(super) fn read(path: &str, bytes: &[u8], facts: &mut Facts) {
             Some((if opener == "resource(" { NoteKind::Resource } else { NoteKind::Path }, path))
         });
     } else if paths::has_extension(path, &SHADER_SOURCES) {
-        for_each_quoted(bytes, &["#include ", "#include_with_pragmas "], facts, |_, text| {
+        for_each_quoted(bytes, &["#include", "#include_with_pragmas"], facts, |_, text| {
             Some((NoteKind::Path, text.into()))
         });
     } else if path.eq_ignore_ascii_case("ProjectSettings/EditorBuildSettings.asset") {

@@ -6,13 +6,14 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{Use, UseKind, direct, sort};
+use crate::index::tables::NoteKind;
 use crate::{Asset, AssetType, Content, LinkKind};
 
 impl<'p> Asset<'p> {
     /// The [`uses`](Self::uses) of this asset, those of its users, and so on, nearest first.
     ///
     /// An instance of a prefab that uses the asset is listed with the object that inherits the use, and not at
-    /// all if it overrides or removes it.
+    /// all if it overrides or removes it. A chain ends at an Addressables group, beyond which lie only settings.
     pub fn all_uses(self, objects: &[ObjectId]) -> Vec<Use<'p>> {
         let resolver = self.project.resolver();
         let mut seen: HashSet<_> = [self].into_iter().collect();
@@ -20,17 +21,17 @@ impl<'p> Asset<'p> {
         let mut expanded: HashSet<Asset<'p>> = HashSet::default();
         let (mut all, mut targets) = (Vec::new(), vec![self]);
         while !targets.is_empty() {
-            let users: HashSet<_> = targets.iter().flat_map(|target| target.users()).collect();
-            let users: Vec<_> = users.into_iter().collect();
+            let wanted = direct::wanted(&targets);
+            let users = self.project.users_of(wanted.keys().copied());
             let mut uses: Vec<_> =
-                users.par_iter().flat_map_iter(|&user| direct::uses(user, &targets, &resolver)).collect();
+                users.par_iter().flat_map_iter(|&user| direct::uses(user, &wanted, &resolver)).collect();
             let is_wanted = |it: &Use<'p>| {
                 (it.target != self || it.names(objects))
                     && !(it.kind == UseKind::Instance && expanded.contains(&it.target))
             };
             uses.retain(is_wanted);
             uses.extend(inherited(&uses, &resolver).into_iter().filter(is_wanted));
-            sort(&mut uses);
+            sort(&mut uses, |target| target.at);
             uses.retain({
                 let mut places = HashSet::default();
                 move |it| {
@@ -39,7 +40,8 @@ impl<'p> Asset<'p> {
                 }
             });
 
-            targets = uses.iter().filter(|it| it.kind.is_live() && seen.insert(it.user)).map(|it| it.user).collect();
+            let live = uses.iter().filter(|it| it.kind.is_live()).map(|it| it.user);
+            targets = live.filter(|&user| seen.insert(user) && !is_group(user)).collect();
             expanded.extend(targets.iter().filter(|it| is_prefab(**it)));
             for unsure in uses
                 .iter()
@@ -51,6 +53,10 @@ impl<'p> Asset<'p> {
         }
         all
     }
+}
+
+fn is_group(asset: Asset<'_>) -> bool {
+    asset.project.index.notes_of(asset.row().file).iter().any(|note| note.kind() == NoteKind::Address)
 }
 
 fn is_prefab(asset: Asset<'_>) -> bool {

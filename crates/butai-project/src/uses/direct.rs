@@ -1,11 +1,15 @@
 //! Naming the places in one file where it mentions other assets.
 
+use std::ops::Range;
+
 use butai_scene::{AssetId, Located, ObjectId, PropertyPath, Step};
 use butai_unity::{
     Document, Field, Format, Mention, MentionKind, Override, RawObject, Resolved, Resolver, SkipReason, class,
 };
+use foldhash::{HashMap, HashSet};
 
 use super::{Use, UseKind};
+use crate::index::tables::Link;
 use crate::{Asset, LinkKind};
 
 /// Where a GUID stands in a file.
@@ -18,27 +22,34 @@ pub(crate) struct Site {
     pub kind: Option<UseKind>,
 }
 
-/// The uses that `user` and its meta make of any of `targets`.
-pub(super) fn uses<'p>(user: Asset<'p>, targets: &[Asset<'p>], resolver: &Resolver<'_>) -> Vec<Use<'p>> {
-    let (project, index) = (user.project, &user.project.index);
-    let mut wanted: foldhash::HashMap<AssetId, Vec<Asset<'p>>> = foldhash::HashMap::default();
-    for &target in targets.iter().filter(|&&target| target != user) {
+/// What each GUID that is looked for stands for. Several assets may share one.
+pub(super) type Wanted<T> = HashMap<AssetId, Vec<T>>;
+
+pub(super) fn wanted<'p>(targets: &[Asset<'p>]) -> Wanted<Asset<'p>> {
+    let mut wanted = Wanted::default();
+    for &target in targets {
         target.guids().for_each(|guid| wanted.entry(guid).or_default().push(target));
     }
+    wanted
+}
+
+/// The uses that `user` and its meta make of anything `wanted`, other than of itself.
+pub(super) fn uses<'p, T: Copy>(user: Asset<'p>, wanted: &Wanted<T>, resolver: &Resolver<'_>) -> Vec<Use<'p, T>> {
+    let (project, index) = (user.project, &user.project.index);
+    let is_wanted = |guid| wanted.contains_key(&guid) && user.own_guid() != Some(guid);
+    let written_as = |link: &Link| match link.kind() {
+        LinkKind::Folder => index.guids_of(link.via).next(),
+        LinkKind::Name => None,
+        _ => Some(AssetId::from_bytes(link.guid)),
+    };
     let mut uses = Vec::new();
     for row in [user.row().file, user.row().meta] {
-        let links = || {
-            user.links().iter().filter(|link| link.file == row && wanted.contains_key(&AssetId::from_bytes(link.guid)))
-        };
-        let Some(file) = index.file(row).filter(|_| links().next().is_some()).map(|file| index.path_of(file)) else {
+        let links: Vec<_> =
+            user.links().iter().filter(|link| link.file == row && is_wanted(AssetId::from_bytes(link.guid))).collect();
+        let Some(file) = index.file(row).filter(|_| !links.is_empty()).map(|file| index.path_of(file)) else {
             continue;
         };
-        let written_as = |link: &crate::index::tables::Link| match link.kind() {
-            LinkKind::Folder => index.guids_of(link.via).next(),
-            LinkKind::Name => None,
-            _ => Some(AssetId::from_bytes(link.guid)),
-        };
-        let written: foldhash::HashSet<_> = links().filter_map(written_as).collect();
+        let written: HashSet<_> = links.iter().copied().filter_map(written_as).collect();
         let bytes = if written.is_empty() { Vec::new() } else { project.read(&file).unwrap_or_default() };
         let sites = sites(
             bytes,
@@ -60,20 +71,25 @@ pub(super) fn uses<'p>(user: Asset<'p>, targets: &[Asset<'p>], resolver: &Resolv
                 kind,
             }));
         };
-        let mut named: foldhash::HashSet<_> =
-            sites.iter().filter(|it| it.kind.is_some()).map(|it| it.mention.asset).collect();
+        let mut named: HashSet<_> = sites.iter().filter(|it| it.kind.is_some()).map(|it| it.mention.asset).collect();
         for site in &sites {
             // Bookkeeping is shown only where nothing else explains why the file mentions the asset.
             if let Some(kind) = site.kind.or_else(|| named.insert(site.mention.asset).then_some(UseKind::Stale)) {
                 add(site.mention.asset, Some(site), site.line, kind);
             }
         }
-        for link in links() {
+        let first_sites: HashMap<_, _> = sites.iter().rev().map(|site| (site.mention.asset, site)).collect();
+        for link in links {
             let guid = AssetId::from_bytes(link.guid);
-            match (link.kind(), sites.iter().find(|site| Some(site.mention.asset) == written_as(link))) {
-                (LinkKind::Name, _) => add(guid, None, index.notes[link.via as usize].line, UseKind::Reference),
-                (LinkKind::Folder, site) if !named.contains(&guid) => {
-                    add(guid, site, site.map_or(0, |it| it.line), UseKind::Folder)
+            match link.kind() {
+                LinkKind::Name => add(guid, None, index.notes[link.via as usize].line, UseKind::Reference),
+                LinkKind::Folder if !named.contains(&guid) => {
+                    let site = written_as(link).and_then(|folder| first_sites.get(&folder).copied());
+                    add(guid, site, site.map_or(0, |it| it.line), UseKind::Folder);
+                }
+                // The file changed after it was indexed, or can no longer be read. It is still a user.
+                LinkKind::Reference | LinkKind::Guid | LinkKind::Bare if named.insert(guid) => {
+                    add(guid, None, 0, UseKind::Reference);
                 }
                 _ => {}
             }
@@ -126,10 +142,17 @@ pub(crate) fn name_sites(document: &Document, resolved: Option<&Resolved>, mut s
             item = item
                 .filter(|item: &Field<'_>| item.span().end >= span.end)
                 .or(field.field("propertyPath").map(|_| field));
-            // A deeper field that holds the mention names it again, and better.
-            let path = path();
-            own[first..first + inside].iter_mut().for_each(|site| site.place(object, resolved, &path, field, item));
-            field.reference().is_none()
+            // Of a map or list, only what stands in its key or spans its children is named here.
+            let child = field.children().next().filter(|_| field.reference().is_none()).map(Field::entry_span);
+            let is_here = |at: &Range<usize>| {
+                child
+                    .as_ref()
+                    .is_none_or(|child| at.start < child.start || (at.start < child.end && child.end < at.end))
+            };
+            for site in own[first..first + inside].iter_mut().take_while(|site| is_here(&site.mention.span)) {
+                site.place(object, resolved, &path(), field, item);
+            }
+            child.is_some()
         });
     }
 }
@@ -144,9 +167,6 @@ impl Site {
         field: Field<'_>,
         item: Option<Field<'_>>,
     ) {
-        if field.reference().is_none() && field.children().any(|child| holds(child, &self.mention)) {
-            return;
-        }
         let name = |found: Option<Located<'_>>| match found {
             Some(found) => found.path(),
             None if object.id() == ObjectId(0) => String::new(),
@@ -180,13 +200,27 @@ impl Site {
                     None if target.is_some() || root.is_none() => UseKind::Override,
                     _ => UseKind::Stale,
                 });
-                (self.object, self.property) = (name(target.or(root)), change.short_path());
+                let landed = target.zip(resolved).and_then(|(it, file)| landing(it, &change, file.path(), self.line));
+                self.object = name(target.or(root));
+                self.property = landed.unwrap_or_else(|| change.short_path());
             }
             _ => (self.object, self.kind) = (name(root), None),
         }
     }
 }
 
-fn holds(field: Field<'_>, mention: &Mention) -> bool {
-    field.entry_span().start <= mention.span.start && mention.span.end <= field.entry_span().end
+/// The path of the value that an override set, where that differs from the path in the override: one into a
+/// `[SerializeReference]` field ends up in the object's table of such values.
+fn landing(target: Located<'_>, change: &Override, file: &str, line: u32) -> Option<String> {
+    let fields = target.object().properties().fields();
+    let mut found = None;
+    if PropertyPath::lookup(change.path(), fields.clone()).is_none() {
+        PropertyPath::walk(fields, |path, value| {
+            if value.origin().line() == line && value.origin().file() == file && value.children().next().is_none() {
+                found = Some(path().to_string());
+            }
+            found.is_none()
+        });
+    }
+    found
 }

@@ -6,10 +6,10 @@
 mod chain;
 pub(crate) mod direct;
 
-use butai_scene::ObjectId;
+use butai_scene::{AssetId, ObjectId};
 use rayon::prelude::*;
 
-use crate::Asset;
+use crate::{Asset, Project, paths};
 
 /// The form of a [`Use`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -40,14 +40,14 @@ impl UseKind {
     }
 }
 
-/// One place that uses an asset.
+/// One place that uses an asset, which `T` names.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Use<'p> {
+pub struct Use<'p, T = Asset<'p>> {
     /// The asset that has the use.
     pub user: Asset<'p>,
     /// The asset that is used.
-    pub target: Asset<'p>,
+    pub target: T,
     /// The object within the target, where the use names one.
     pub target_object: Option<ObjectId>,
     /// The object or component, as `Root/Child:Component`; empty outside Unity's text format and in a meta.
@@ -66,24 +66,48 @@ impl<'p> Asset<'p> {
     /// Each place that names this asset, sorted by path and line. If `objects` is not empty, only the places
     /// that name one of these objects within it.
     pub fn uses(self, objects: &[ObjectId]) -> Vec<Use<'p>> {
-        let resolver = self.project.resolver();
-        let of_user = |user: &Asset<'p>| direct::uses(*user, &[self], &resolver);
-        let mut uses: Vec<_> = self.users().par_iter().flat_map_iter(of_user).filter(|it| it.names(objects)).collect();
-        sort(&mut uses);
+        let mut uses = among(self.project, &self.users(), &direct::wanted(&[self]));
+        uses.retain(|it| it.names(objects));
         uses
     }
 }
 
-impl Use<'_> {
-    fn names(&self, objects: &[ObjectId]) -> bool {
-        // A use of the whole file, such as an atlas or an address makes, is a use of all that is in it.
-        objects.is_empty() || self.target_object.is_none_or(|object| objects.contains(&object))
+impl Project {
+    /// Like [`Asset::uses`], for a GUID that need not be in the project: that of a deleted asset, or of a script
+    /// in a package that was not downloaded.
+    pub fn uses_of(&self, guid: AssetId) -> Vec<Use<'_, AssetId>> {
+        among(self, &self.users_of([guid]), &[(guid, vec![guid])].into_iter().collect())
     }
 }
 
-fn sort(uses: &mut [Use<'_>]) {
+fn among<'p, T: Copy + Send + Sync>(
+    project: &Project,
+    users: &[Asset<'p>],
+    wanted: &direct::Wanted<T>,
+) -> Vec<Use<'p, T>> {
+    let resolver = project.resolver();
+    let mut uses: Vec<_> = users.par_iter().flat_map_iter(|&user| direct::uses(user, wanted, &resolver)).collect();
+    sort(&mut uses, |_| ());
+    uses
+}
+
+impl Use<'_> {
+    /// A use of the whole file, such as an instance, an atlas or an address makes, is a use of all that is in it.
+    fn names(&self, objects: &[ObjectId]) -> bool {
+        let is_packed =
+            |object| object == TEXTURE && paths::has_extension(self.user.name(), &["spriteatlas", "spriteatlasv2"]);
+        objects.is_empty()
+            || self.kind == UseKind::Instance
+            || self.target_object.is_none_or(|object| objects.contains(&object) || is_packed(object))
+    }
+}
+
+/// The id of an image as a whole.
+const TEXTURE: ObjectId = ObjectId(2_800_000);
+
+fn sort<T, K: Ord>(uses: &mut [Use<'_, T>], rank: impl Fn(&T) -> K) {
     uses.sort_by_cached_key(|it| {
         let place = (it.kind == UseKind::Inherited, it.file.clone(), it.line);
-        (it.user.path(), place, it.object.clone(), it.property.clone(), it.target.at)
+        (it.user.path(), place, it.object.clone(), it.property.clone(), rank(&it.target))
     });
 }

@@ -18,6 +18,11 @@ pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(BOM).unwrap_or(bytes)
 }
 
+/// The length of the `---` that YAML tools put before a meta which they rewrite, or 0.
+pub(super) fn document_marker(text: &[u8]) -> usize {
+    if text.starts_with(b"---\n") || text.starts_with(b"---\r\n") { 3 } else { 0 }
+}
+
 /// Whether `line` opens a conflict. Git lengthens its markers for nested merges and on request.
 pub(crate) fn is_marker(line: &[u8], sign: u8) -> bool {
     let run = line.iter().take_while(|&&byte| byte == sign).count();
@@ -39,7 +44,8 @@ pub fn classify(bytes: &[u8]) -> Result<Format, ReadError> {
     let format = if text.starts_with(b"--- !u!") || (text.starts_with(b"%") && contains(text, b"!u!")) {
         Some(Format::Objects)
     } else {
-        (text.starts_with(b"fileFormatVersion:") || text.starts_with(b"guid:")).then_some(Format::Meta)
+        let keys = text[document_marker(text)..].trim_ascii_start();
+        (keys.starts_with(b"fileFormatVersion:") || keys.starts_with(b"guid:")).then_some(Format::Meta)
     };
     match format {
         Some(_) if text.contains(&b'\r') && !text.contains(&b'\n') => {

@@ -25,8 +25,8 @@ pub(super) fn split(bytes: &[u8], format: Format) -> Result<Vec<Header>, ReadErr
     let first = bytes.len() - classify::without_bom(bytes).len();
     let mut headers = Vec::new();
     if format == Format::Meta {
-        let body = first as u32;
-        headers.push(Header { id: ObjectId(0), class_id: 0, start: body, body, line: 1, stripped: false });
+        let (start, body) = (first as u32, (first + classify::document_marker(&bytes[first..])) as u32);
+        headers.push(Header { id: ObjectId(0), class_id: 0, start, body, line: 1, stripped: false });
     }
     // A conflict explains a damaged header, so it is reported first wherever it stands.
     let mut damage = None;

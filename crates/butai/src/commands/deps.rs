@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use butai_project::Dependency;
+use butai_project::{Content, Dependency};
 use serde_json::json;
 
 use crate::context::Context;
@@ -36,6 +36,10 @@ impl Args {
             }
         }
         context.out.flush()?;
+        super::refs::warn_if_damaged(asset);
+        if asset.content() == Content::Folder {
+            output::note("this is what the folder itself uses, and not what the assets in it do");
+        }
         let followed = found.iter().filter_map(|it| it.asset).filter(|_| self.all);
         for opaque in std::iter::once(asset).chain(followed).filter(|it| it.is_opaque()) {
             output::warn(format_args!(

@@ -1,10 +1,11 @@
 //! `butai dump`
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use butai_project::Error;
+use butai_project::{Error, ErrorKind};
 use butai_unity::{Document, Field, FieldKind, Format, ReadError, ReadErrorKind};
 use serde_json::json;
 
@@ -24,9 +25,16 @@ impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let (path, shown, limits) = (context.path(&self.file), self.file.display(), context.options.limits);
         let unreadable = |error: &ReadError| Error::unreadable(&shown, error);
-        let size = std::fs::metadata(&path).map_err(|error| Error::io(&shown, &error))?.len();
-        limits.check_size(size).map_err(|error| unreadable(&error))?;
-        let bytes = std::fs::read(&path).map_err(|error| Error::io(&shown, &error))?;
+        let details = std::fs::metadata(&path).map_err(|error| Error::io(&shown, &error))?;
+        if details.is_dir() {
+            let folder = Error::new(ErrorKind::Invalid, "this is a folder").in_file(&shown, None);
+            return Err(folder.with_hint("name a file").into());
+        }
+        limits.check_size(details.len()).map_err(|error| unreadable(&error))?;
+        // A pipe has no size to check first.
+        let mut bytes = Vec::with_capacity(details.len() as usize);
+        let read = File::open(&path).and_then(|file| file.take(limits.file_bytes + 1).read_to_end(&mut bytes));
+        read.map_err(|error| Error::io(&shown, &error))?;
         let guids: Vec<_> = butai_unity::claimed_guids(&bytes).iter().map(|(guid, _)| guid.to_string()).collect();
         let error =
             match Document::parse_with(bytes, limits).and_then(|document| document.validate().map(|()| document)) {

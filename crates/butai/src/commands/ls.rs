@@ -1,10 +1,12 @@
 //! `butai ls`
 
-use butai_project::Filter;
+use std::collections::BTreeSet;
+
+use butai_project::{Asset, Filter, Project};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::names;
+use crate::{names, output};
 
 /// List assets with their GUIDs, addresses and labels
 #[derive(clap::Args)]
@@ -28,7 +30,11 @@ impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let mut filter = Filter::default();
         (filter.pattern, filter.asset_type, filter.label) = (self.pattern, self.asset_type, self.label);
-        let assets = context.project()?.list(&filter)?;
+        let project = context.project()?;
+        let assets = project.list(&filter)?;
+        if assets.is_empty() && !context.json {
+            note_empty(project, &filter);
+        }
         if context.json {
             context.out.json(&assets.into_iter().map(names::entry).collect())?;
         } else {
@@ -36,4 +42,14 @@ impl Args {
         }
         Ok(Answer::Yes)
     }
+}
+
+fn note_empty(project: &Project, filter: &Filter) {
+    let labels: BTreeSet<_> = project.assets().flat_map(Asset::labels).collect();
+    let unknown = filter.label.as_deref().filter(|label| !labels.contains(label));
+    output::note(match unknown.map(|label| (label, butai_scene::closest(label, &labels))) {
+        Some((label, Some(near))) => format!("no asset has the label `{label}`; did you mean `{near}`?"),
+        Some((label, None)) => format!("no asset has the label `{label}`"),
+        None => "no asset matches".into(),
+    });
 }

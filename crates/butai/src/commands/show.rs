@@ -48,22 +48,16 @@ struct Printer<'a> {
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let asset = context.asset(&self.asset)?;
-        let (project, resolved) = (asset.project(), &asset.resolve()?);
+        let (project, resolved) = (asset.project(), &names::resolve(asset)?);
         let scene = resolved.scene();
         let chosen: Vec<Located<'_>> = match &self.object {
             Some(object) => vec![names::object(resolved, object)?],
             None if scene.nodes().len() > 0 => scene.roots().map(Into::into).collect(),
             None => scene.loose_objects().collect(),
         };
-        let with_components = |&object: &Located<'_>| object.component_index().is_none() && object.node().is_some();
-        let mut sections = Vec::new();
-        for object in &chosen {
-            let objects: Vec<_> =
-                object.node().filter(|_| with_components(object)).map_or(vec![*object], |it| it.objects().collect());
-            sections.extend(
-                objects.into_iter().filter_map(|it| Some((it, rows(it, self.property.as_deref(), context.json)?))),
-            );
-        }
+        let objects = chosen.iter().flat_map(|&object| sections_of(object));
+        let sections: Vec<_> =
+            objects.filter_map(|it| Some((it, rows(it, self.property.as_deref(), context.json)?))).collect();
         if let (Some(property), Some(object), true) = (&self.property, chosen.first(), sections.is_empty()) {
             return Err(no_property(resolved, *object, property).into());
         }
@@ -85,8 +79,13 @@ impl Args {
     }
 }
 
+/// A GameObject is shown with its components.
+fn sections_of(object: Located<'_>) -> Vec<Located<'_>> {
+    object.node().filter(|_| object.component_index().is_none()).map_or(vec![object], |node| node.objects().collect())
+}
+
 fn no_property(resolved: &Resolved, object: Located<'_>, typed: &str) -> Error {
-    let paths = rows(object, None, false).into_iter().flatten().map(|row| row.path);
+    let paths = sections_of(object).into_iter().flat_map(|it| rows(it, None, false)).flatten().map(|row| row.path);
     let hint = butai_scene::closest(typed, paths)
         .map_or("leave the property out to see them all".into(), |it| format!("did you mean `{it}`?"));
     let cause = format!("`{}` has no property `{typed}`", object.path());

@@ -44,7 +44,7 @@ struct Printer<'a> {
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let asset = context.asset(&self.asset)?;
-        let resolved = Box::leak(Box::new(asset.resolve()?));
+        let resolved = Box::leak(Box::new(names::resolve(asset)?));
         let tops = match &self.object {
             Some(object) => names::object(resolved, object)?.node().into_iter().collect(),
             None => resolved.scene().roots().collect(),
@@ -52,7 +52,7 @@ impl Args {
         let levels = self.depth.map_or(usize::MAX, |depth| depth as usize);
         let mut printer = Printer { out: &mut context.out, project: asset.project(), resolved, tops, levels };
         if context.json {
-            printer.json()?;
+            printer.json(self.object.is_none())?;
         } else {
             printer.text(self.ids)?;
             context.out.flush()?;
@@ -105,7 +105,10 @@ impl<'a> Printer<'a> {
     fn line(&mut self, node: Node<'_>, ids: bool, hidden: usize) -> io::Result<()> {
         let paint = if node.id().instance().is_some() { PREFAB } else { PLAIN };
         write!(self.out, "{}", if node.is_active() { paint } else { DIM }.of(node.label()))?;
-        if ids {
+        if node.name().is_empty() {
+            write!(self.out, "{}", DIM.of("(no name)"))?;
+        }
+        if ids || node.name().is_empty() {
             write!(self.out, " {}", DIM.of(format_args!("&{}", self.resolved.display_id(node.id()))))?;
         }
         if !node.is_active() {
@@ -133,7 +136,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Written as it goes, since a hierarchy may be deeper than any stack.
-    fn json(&mut self) -> io::Result<()> {
+    fn json(&mut self, is_whole: bool) -> io::Result<()> {
         write!(self.out, r#"{{"roots":["#)?;
         let mut open = 0;
         for (node, level) in self.shown() {
@@ -144,7 +147,7 @@ impl<'a> Printer<'a> {
             self.json_node(node)?;
         }
         write!(self.out, r#"{}],"objects":["#, "]}".repeat(open))?;
-        self.json_objects(self.resolved.scene().loose_objects().map(Located::object))?;
+        self.json_objects(self.resolved.scene().loose_objects().filter(|_| is_whole).map(Located::object))?;
         let warnings: Vec<_> = self.resolved.warnings().iter().map(ToString::to_string).collect();
         writeln!(self.out, r#"],"warnings":{}}}"#, serde_json::Value::from(warnings))
     }
