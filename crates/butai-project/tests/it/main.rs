@@ -1,6 +1,11 @@
 //! The crate's behaviour, through its public interface.
 
+mod bad_input;
 mod cache;
+mod corpus;
+mod finding;
+mod hiding_places;
+mod uses;
 
 use butai_project::{Options, Project};
 use butai_testkit::Scratch;

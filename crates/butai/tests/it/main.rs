@@ -1,4 +1,7 @@
 //! The command, run as a user runs it. Most tests read as transcripts.
 
 mod demo;
+mod dump;
+mod reading;
+mod robustness;
 mod run;
