@@ -23,7 +23,7 @@ fn ls() {
     d17ed393718893a295cee8a376903077  Assets/Prefabs/Boat.prefab  @boat #preload #vehicle
     29dab607ceacadc8f61965a3392a24d4  Assets/Prefabs/FestivalBoat.prefab
     ");
-    assert_snapshot!(butai(&scratch, &["ls", "--label", "vehicle", "--json"]), @r#"[{"guid":"d17ed393718893a295cee8a376903077","path":"Assets/Prefabs/Boat.prefab","address":"boat","labels":["preload","vehicle"],"type":"prefab"}]"#);
+    assert_snapshot!(butai(&scratch, &["ls", "--label", "vehicle", "--json"]), @r#"[{"guid":"d17ed393718893a295cee8a376903077","path":"Assets/Prefabs/Boat.prefab","address":"boat","labels":["preload","vehicle"],"profiles":[],"type":"prefab"}]"#);
     assert_snapshot!(butai(&scratch, &["ls", "Assets\\Textures\\*.PNG"]), @"
     678183a8c029166a656c0c34fce3ca62  Assets/Textures/OldSign.png
     3fbaaad8cd70ad364c5c617a12fbad34  Assets/Textures/Planks.png
