@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use butai_project::Limit;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{address, demo, deps, dump, index, init, label, ls, meta, refs, show, sync, tree, which};
+use crate::commands::{address, demo, deps, dump, index, init, label, ls, merge, meta, refs, show, sync, tree, which};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -54,6 +54,7 @@ enum Command {
     Address(address::Args),
     Label(label::Args),
     Meta(meta::Args),
+    Merge(merge::Args),
 }
 
 impl Cli {
@@ -75,6 +76,7 @@ impl Cli {
             Command::Address(args) => args.run(context),
             Command::Label(args) => args.run(context),
             Command::Meta(args) => args.run(context),
+            Command::Merge(args) => args.run(context),
         };
         context.out.flush().map_err(Into::into).and(outcome)
     }

@@ -8,6 +8,7 @@ pub mod index;
 pub mod init;
 pub mod label;
 pub mod ls;
+pub mod merge;
 pub mod meta;
 pub mod refs;
 pub mod show;

@@ -1,0 +1,170 @@
+//! Damage that can be seen within one file. A result is compared with its inputs, since real files have some.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use butai_scene::ObjectId;
+use butai_unity::{Document, Field, FieldKind, Format, Override, ReadError, class};
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+use crate::links::Links;
+use crate::values;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub(crate) enum Fault {
+    DuplicateId(ObjectId),
+    /// Something points at this id, which the file lacks.
+    Dangling(ObjectId),
+    /// This child or component and its parent or GameObject disagree about each other.
+    Unlinked(ObjectId),
+    ListedTwice(ObjectId),
+    OwnAncestor(ObjectId),
+    /// This GameObject has two components of which Unity allows one.
+    Crowded(ObjectId, u32),
+    SecondRoot,
+    /// Within this object, the key, override or managed reference is repeated or leads nowhere.
+    Inside(ObjectId, String),
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::DuplicateId(id) => write!(f, "two objects have the id &{id}"),
+            Self::Dangling(id) => write!(f, "something points at &{id}, which is not in the file"),
+            Self::Unlinked(id) => write!(f, "&{id} and the object above it disagree about each other"),
+            Self::ListedTwice(id) => write!(f, "&{id} is listed twice"),
+            Self::OwnAncestor(id) => write!(f, "&{id} is its own ancestor"),
+            Self::Crowded(id, _) => write!(f, "&{id} has two components of which Unity allows one"),
+            Self::SecondRoot => f.write_str("the prefab has more than one root"),
+            Self::Inside(id, what) => write!(f, "in &{id}, {what}"),
+        }
+    }
+}
+
+/// The faults of `result` that none of `inputs` has.
+pub(crate) fn new_faults(result: &Document, inputs: &[&Document]) -> Result<BTreeSet<Fault>, ReadError> {
+    let mut found = faults(result)?;
+    for input in inputs {
+        if !found.is_empty() {
+            found = &found - &faults(input)?;
+        }
+    }
+    Ok(found)
+}
+
+/// Parses every object, so it also finds damaged syntax.
+pub(crate) fn faults(file: &Document) -> Result<BTreeSet<Fault>, ReadError> {
+    let mut faults = BTreeSet::new();
+    let (mut all, mut targets) = (HashMap::with_capacity(file.objects().len()), Vec::new());
+    for object in file.objects() {
+        let tree = object.parse()?;
+        targets.extend(values::local_targets(tree.root()));
+        inside(tree.root(), object.class_id(), |what| faults.extend([Fault::Inside(object.id(), what)]));
+        if all.insert(object.id(), Links::read(object, tree.root())).is_some() {
+            faults.insert(Fault::DuplicateId(object.id()));
+        }
+    }
+    if file.format() == Format::Objects {
+        faults.extend(targets.into_iter().filter(|id| !all.contains_key(id)).map(Fault::Dangling));
+        hierarchy(&all, &mut faults);
+        cycles(&all, &mut faults);
+    }
+    Ok(faults)
+}
+
+fn inside(fields: Field<'_>, class_id: u32, mut found: impl FnMut(String)) {
+    for key in repeats(fields.children().filter_map(Field::key)) {
+        found(format!("the key `{key}` is repeated"));
+    }
+    if class_id == class::PREFAB_INSTANCE {
+        let overrides = fields
+            .get("m_Modification.m_Modifications")
+            .into_iter()
+            .flat_map(Field::children)
+            .filter_map(Override::read);
+        for (target, path) in repeats(overrides.map(|it| (it.target().object(), it.path().to_owned()))) {
+            found(format!("`{path}` of &{target} is overridden twice"));
+        }
+    }
+    if let Some(table) = fields.field("references").and_then(|it| it.field("RefIds")) {
+        let rid = |holder: Field<'_>| holder.field("rid")?.parse::<i64>();
+        let rows = table.children().filter_map(rid);
+        let known: HashSet<_> = rows.clone().collect();
+        repeats(rows).for_each(|rid| found(format!("the managed reference {rid} is defined twice")));
+        let used = fields.descendants().filter(|it| it.kind() == FieldKind::Map).filter_map(rid);
+        used.filter(|rid| *rid >= 0 && !known.contains(rid))
+            .for_each(|rid| found(format!("the managed reference {rid} is not defined")));
+    }
+}
+
+fn repeats<T: Ord + Clone>(items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_unstable();
+    let repeated: Vec<_> = items.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0].clone()).collect();
+    repeated.into_iter()
+}
+
+fn hierarchy(all: &HashMap<ObjectId, Links>, faults: &mut BTreeSet<Fault>) {
+    const RENDER_SETTINGS: u32 = 104;
+    let mut listed = HashSet::default();
+    for (&holder, links) in all {
+        for (id, item) in links.listed.iter().filter_map(|id| Some((*id, all.get(id)?))) {
+            // A stub in a list of children stands for the root of its instance.
+            let (id, item) = item
+                .instance()
+                .filter(|_| links.class_id != class::GAME_OBJECT)
+                .and_then(|it| Some((it, all.get(&it)?)))
+                .unwrap_or((id, item));
+            let agrees = match links.class_id {
+                class::GAME_OBJECT => item.owner == Some(holder),
+                class::SCENE_ROOTS => item.parent.is_none(),
+                _ => item.parent == Some(holder),
+            };
+            faults.extend((!agrees).then_some(Fault::Unlinked(id)));
+            faults
+                .extend((!listed.insert((links.class_id == class::GAME_OBJECT, id))).then_some(Fault::ListedTwice(id)));
+        }
+    }
+    let has = |class_id| all.values().any(|links| links.class_id == class_id);
+    let lists_roots = has(class::SCENE_ROOTS);
+    let is_full = |id: ObjectId| all.get(&id).is_some_and(|links| !links.is_stub);
+    let mut slots = HashSet::default();
+    for (&id, links) in all {
+        let unlisted_component = links.owner.is_some_and(is_full) && !listed.contains(&(true, id));
+        let unlisted_child =
+            links.is_placed && links.parent.map_or(lists_roots, is_full) && !listed.contains(&(false, id));
+        faults.extend((unlisted_component || unlisted_child).then_some(Fault::Unlinked(id)));
+        if let (Some(owner), Some((slot, None))) = (links.owner, links.exclusive_slot()) {
+            faults.extend(
+                (slot != class::MONO_BEHAVIOUR && !slots.insert((owner, slot))).then_some(Fault::Crowded(owner, slot)),
+            );
+        }
+    }
+    let roots = all.values().filter(|links| links.is_placed && links.parent.is_none()).count();
+    if roots > 1 && !lists_roots && !has(RENDER_SETTINGS) {
+        faults.insert(Fault::SecondRoot);
+    }
+}
+
+fn cycles(all: &HashMap<ObjectId, Links>, faults: &mut BTreeSet<Fault>) {
+    let above = |id: ObjectId| all.get(&id).and_then(|links| links.parent.or(links.instance()));
+    let placed = all.iter().filter(|(_, links)| links.is_placed).map(|(id, _)| *id);
+    faults.extend(find_cycles(placed, above).into_iter().flatten().map(Fault::OwnAncestor));
+}
+
+/// The members of each cycle that following `above` from any of `starts` runs into.
+pub(crate) fn find_cycles(
+    starts: impl Iterator<Item = ObjectId>,
+    mut above: impl FnMut(ObjectId) -> Option<ObjectId>,
+) -> Vec<Vec<ObjectId>> {
+    let (mut seen, mut cycles) = (HashSet::default(), Vec::new());
+    for start in starts {
+        let (mut trail, mut at) = (Vec::new(), Some(start));
+        while let Some(id) = at.filter(|&id| seen.insert(id)) {
+            trail.push(id);
+            at = above(id);
+        }
+        cycles.extend(trail.iter().position(|&id| Some(id) == at).map(|first| trail.split_off(first)));
+    }
+    cycles
+}

@@ -1,0 +1,81 @@
+//! Comparing written values, whatever their quoting, wrapping and line endings.
+
+use std::hash::Hasher;
+
+use butai_scene::ObjectId;
+use butai_unity::{Field, FieldKind, FileRef};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::noise;
+
+/// Whether the two hold the same keys and texts in the same order.
+pub(crate) fn identical(a: Field<'_>, b: Field<'_>) -> bool {
+    a.raw() == b.raw() || (a.kind() == b.kind() && a.text() == b.text() && all_pairs(a, b, identical))
+}
+
+/// Whether the two differ only by rounding, or by the import type of a reference. Lists hold data such as
+/// curves and meshes, in which a small change may be meant, so they must be identical.
+pub(crate) fn equivalent(a: Field<'_>, b: Field<'_>) -> bool {
+    match (a.kind(), a.reference().zip(b.reference())) {
+        _ if a.raw() == b.raw() => true,
+        (_, Some((a, b))) => a == b,
+        (FieldKind::Map, _) => b.kind() == FieldKind::Map && all_pairs(a, b, equivalent),
+        (FieldKind::List, _) => identical(a, b),
+        (FieldKind::Scalar, _) => a
+            .text()
+            .zip(b.text())
+            .is_some_and(|(x, y)| x == y || noise::is_rounding(&a.key().unwrap_or_default(), &x, &y)),
+    }
+}
+
+fn all_pairs(a: Field<'_>, b: Field<'_>, same: fn(Field<'_>, Field<'_>) -> bool) -> bool {
+    let mut others = b.children();
+    a.children().all(|own| others.next().is_some_and(|other| own.key() == other.key() && same(own, other)))
+        && others.next().is_none()
+}
+
+/// A hash that is equal for [`identical`] values.
+pub(crate) fn fingerprint(value: Field<'_>) -> u128 {
+    fn feed(value: Field<'_>, hash: &mut Xxh3Default) {
+        hash.write_u8(value.kind() as u8);
+        hash.update(value.text().unwrap_or_default().as_bytes());
+        for child in value.children() {
+            hash.update(child.key().unwrap_or_default().as_bytes());
+            hash.write_u8(0xFE);
+            feed(child, hash);
+        }
+        hash.write_u8(0xFF);
+    }
+    let mut hash = Xxh3Default::new();
+    feed(value, &mut hash);
+    hash.digest128()
+}
+
+/// The objects of the same file that `value` points at, itself or below.
+pub(crate) fn local_targets<'a>(value: Field<'a>) -> impl Iterator<Item = ObjectId> + 'a {
+    std::iter::once(value)
+        .chain(value.descendants())
+        .filter_map(|field| field.reference().and_then(FileRef::local_target))
+}
+
+/// The most bytes of a value that a message shows.
+const MOST_SHOWN: usize = 160;
+
+/// The value on one short line.
+pub(crate) fn brief(value: Field<'_>) -> String {
+    value.text().map_or_else(|| brief_text(value.raw()), |text| shorten(text.into()))
+}
+
+/// Any lines on one short line.
+pub(crate) fn brief_text(raw: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&raw[..raw.len().min(MOST_SHOWN * 8)]);
+    shorten(start.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn shorten(mut text: String) -> String {
+    if text.len() > MOST_SHOWN {
+        text.truncate(text.floor_char_boundary(MOST_SHOWN));
+        text.push('…');
+    }
+    text
+}
