@@ -42,7 +42,7 @@ def main() -> None:
     rejected = [at for at, count in enumerate(counts) if count is None]
     documents = sum(count or 0 for count in counts)
     print(json.dumps({"rejected": rejected, "documents": documents}), flush=True)
-    accepted = [text for text, count in zip(texts, counts) if count is not None]
+    accepted = [text for text, count in zip(texts, counts, strict=True) if count is not None]
     for _ in sys.stdin:
         print(time_parsing(accepted), flush=True)
 
