@@ -23,7 +23,9 @@ fn which(scratch: &Scratch, address: &str, profile: Option<&str>) -> Option<Stri
 fn a_profile_chooses_the_file_and_falls_back_on_the_one_without() {
     let scratch = synced(&["Assets/real", "Assets/box", "Assets/third"]);
     scratch.write("butai.toml", "profiles = ['demo']");
-    let chosen = || [None, Some("debug"), Some("demo"), Some("release")].map(|it| which(&scratch, "hero", it).unwrap_or_default());
+    let chosen = || {
+        [None, Some("debug"), Some("demo"), Some("release")].map(|it| which(&scratch, "hero", it).unwrap_or_default())
+    };
     set(&scratch, "Assets/box", "hero", Some("debug")).unwrap();
     assert_eq!(chosen(), ["", "box", "", ""]);
     set(&scratch, "Assets/real", "hero", None).unwrap();

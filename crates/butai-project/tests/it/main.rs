@@ -1,10 +1,13 @@
 //! The crate's behaviour, through its public interface.
 
+mod addresses;
 mod bad_input;
 mod cache;
 mod corpus;
 mod finding;
 mod hiding_places;
+mod settings;
+mod syncing;
 mod uses;
 
 use butai_project::{Options, Project};

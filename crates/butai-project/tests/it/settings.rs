@@ -20,7 +20,8 @@ fn refusal(settings: impl AsRef<[u8]>) -> Error {
 
 #[test]
 fn roots_extensions_and_patterns_choose_the_assets() {
-    let scratch = native(&["art/a.PNG", "art/b.psd", "art/v1.0/c.png", "art/Drafts/d.png", "art/e.old.png", "src/f.png"]);
+    let scratch =
+        native(&["art/a.PNG", "art/b.psd", "art/v1.0/c.png", "art/Drafts/d.png", "art/e.old.png", "src/f.png"]);
     scratch.write("butai.toml", "roots = ['.\\art\\', 'absent']");
     sync(&scratch);
     assert_eq!(paths(&scratch).len(), 7);
@@ -40,7 +41,8 @@ fn the_project_folder_can_be_the_root() {
 
 #[test]
 fn editors_leftovers_are_no_assets() {
-    let litter = ".a.swp a.swp a~ #a# .#a a.blend1 a.blend32 a.crdownload a.PART Thumbs.db .DS_Store a.kdfwmeta ~$a.xlsx";
+    let litter =
+        ".a.swp a.swp a~ #a# .#a a.blend1 a.blend32 a.crdownload a.PART Thumbs.db .DS_Store a.kdfwmeta ~$a.xlsx";
     let scratch = native(&["Assets/a.blend", "Assets/b.db"]);
     litter.split(' ').for_each(|name| scratch.write(&format!("Assets/{name}"), "x"));
     assert_eq!(paths(&scratch), ["Assets/a.blend", "Assets/b.db"]);
@@ -63,7 +65,9 @@ fn any_usual_encoding_is_read() {
     let marked = format!("\u{FEFF}{text}");
     let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
     let scratch = Scratch::empty();
-    for bytes in [wide(&marked, u16::to_le_bytes), wide(&marked, u16::to_be_bytes), wide(text, u16::to_le_bytes), marked.into()] {
+    for bytes in
+        [wide(&marked, u16::to_le_bytes), wide(&marked, u16::to_be_bytes), wide(text, u16::to_le_bytes), marked.into()]
+    {
         scratch.write("butai.toml", bytes);
         assert_eq!(open(&scratch).profiles().collect::<Vec<_>>(), ["debug", "release", "体験版"]);
     }

@@ -105,7 +105,10 @@ fn sidecars_are_adopted_and_left_in_place() {
     scratch.write("Assets/b@other.png.kdfwmeta", sidecar);
     scratch.write("Assets/c.png.kdfwmeta", "{\"AddressableName\":");
     let report = sync(&scratch);
-    assert_eq!(report.problems.iter().filter_map(Error::path).collect::<Vec<_>>(), ["Assets/a@player.png", "Assets/c.png.kdfwmeta"]);
+    assert_eq!(
+        report.problems.iter().filter_map(Error::path).collect::<Vec<_>>(),
+        ["Assets/a@player.png", "Assets/c.png.kdfwmeta"]
+    );
     assert_eq!(open(&scratch).find("player").unwrap().name(), "b@other.png");
     assert_eq!(scratch.read("Assets/b@other.png.kdfwmeta"), sidecar);
     scratch.write("Assets/c.png.kdfwmeta", "{\"addressableName\": \"late\"}");
@@ -114,7 +117,11 @@ fn sidecars_are_adopted_and_left_in_place() {
 
 #[test]
 fn foreign_and_damaged_metas_are_left_alone() {
-    let conflict = format!("fileFormatVersion: 2\n<<<<<<< a\nguid: {}\n=======\nguid: {}\n>>>>>>> b\n", yaml::guid(1), yaml::guid(2));
+    let conflict = format!(
+        "fileFormatVersion: 2\n<<<<<<< a\nguid: {}\n=======\nguid: {}\n>>>>>>> b\n",
+        yaml::guid(1),
+        yaml::guid(2)
+    );
     for (text, hint) in [
         ("(\n    meta_format_version: \"1.0\",\n    asset: Ignore,\n)", "meta-extension"),
         (&conflict, "finish the merge"),
@@ -326,7 +333,10 @@ fn init_in_a_unity_project_only_writes_the_metas_that_unity_would() {
     let scratch = unity_with_packages();
     let report = Project::init(scratch.path("Assets"), &InitOptions::default(), options(&scratch)).unwrap();
     let created: Vec<_> = report.sync.changes.iter().map(|it| (&*it.path, it.address.as_deref())).collect();
-    assert_eq!(created, [("Assets/Hero@Walk.txt", None), ("Assets/Lib.bundle", None), ("Packages/com.own/Hero@Walk.txt", None)]);
+    assert_eq!(
+        created,
+        [("Assets/Hero@Walk.txt", None), ("Assets/Lib.bundle", None), ("Packages/com.own/Hero@Walk.txt", None)]
+    );
     assert!(report.is_unity && !report.is_new && !scratch.path("butai.toml").exists());
     assert!(meta(&scratch, "Assets/Lib.bundle").contains("\nfolderAsset: yes\nDefaultImporter:\n"));
 }
@@ -338,7 +348,10 @@ fn clearing_spares_foreign_metas_and_outside_packages() {
     scratch.write("Assets/Hero@Walk.txt.meta", "(asset: Ignore)");
     let project = open(&scratch);
     let clearing = project.clear_metas().unwrap();
-    assert_eq!(clearing.metas(), ["Assets/User.txt.meta", "Assets/package.json.meta", "Packages/com.own/package.json.meta"]);
+    assert_eq!(
+        clearing.metas(),
+        ["Assets/User.txt.meta", "Assets/package.json.meta", "Packages/com.own/package.json.meta"]
+    );
     assert_eq!((clearing.references(), clearing.kept()), (2, 3));
     clearing.apply().unwrap();
     assert_eq!(open(&scratch).files().filter_map(|asset| asset.meta_path()).count(), 3);

@@ -153,7 +153,9 @@ fn watching_follows_changes_and_outlives_bad_settings() {
     let streams: [Box<dyn std::io::Read + Send>; 2] =
         [Box::new(watch.0.stdout.take().unwrap()), Box::new(watch.0.stderr.take().unwrap())];
     for (stream, sender) in streams.into_iter().zip([sender.clone(), sender]) {
-        std::thread::spawn(move || BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|it| sender.send(it)));
+        std::thread::spawn(move || {
+            BufReader::new(stream).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
+        });
     }
     // The limit only keeps a failure from hanging.
     let next = || lines.recv_timeout(Duration::from_secs(120)).expect("the watch reports");

@@ -2,6 +2,7 @@
 
 mod demo;
 mod dump;
+mod identity;
 mod reading;
 mod robustness;
 mod run;
