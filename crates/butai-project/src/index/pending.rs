@@ -45,17 +45,17 @@ pub(crate) fn absorb(index: &mut Index, snapshot: &Path) {
     let Ok(bytes) = fs::read(beside(snapshot)) else { return };
     let mut is_used = false;
     for row in bytes.chunks_exact(size_of::<Pending>()).map(bytemuck::pod_read_unaligned::<Pending>) {
-        let mut assets =
-            index.claims_to(AssetId::from_bytes(row.guid)).iter().map(|it| index.assets[it.asset as usize]);
-        let found = assets.find(|it| xxh3_64(index.path_of(&index.files[it.meta as usize]).as_bytes()) == row.place);
-        let Some(asset) = found else { continue };
-        let meta = &mut index.files[asset.meta as usize];
-        if meta.since == index.generation {
-            meta.since -= 1;
-            is_used = true;
-        }
-        if asset.file == NONE {
-            meta.fingerprint = row.fingerprint;
+        for claim in 0..index.claims_to(AssetId::from_bytes(row.guid)).len() {
+            let asset = index.assets[index.claims_to(AssetId::from_bytes(row.guid))[claim].asset as usize];
+            let place = xxh3_64(index.path_of(&index.files[asset.meta as usize]).as_bytes());
+            let meta = &mut index.files[asset.meta as usize];
+            if meta.since == index.generation {
+                meta.since -= u32::from(place == row.place);
+                is_used = true;
+            }
+            if asset.file == NONE {
+                meta.fingerprint = row.fingerprint;
+            }
         }
     }
     // Otherwise this walk came before the metas were written.

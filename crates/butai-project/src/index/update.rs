@@ -85,6 +85,7 @@ pub(crate) fn update(
     }
 
     assets::derive(&mut index, layout);
+    index.inherit_for_orphans(old);
     links::derive(&mut index, layout);
     (index, changed.len())
 }
@@ -115,6 +116,17 @@ impl Index {
         // What could not be read may be readable next time, without having changed.
         if facts.content == Content::Unreadable {
             file.stamp = 0;
+        }
+    }
+
+    /// A meta that went along with its folder, while its asset was renamed, keeps what it knew too.
+    fn inherit_for_orphans(&mut self, old: &Index) {
+        for (asset, row) in (0..).zip(&self.assets).filter(|(_, row)| row.file == NONE) {
+            let before = self.guids_of(asset).next().and_then(|guid| old.claims_to(guid).first());
+            let meta = &mut self.files[row.meta as usize];
+            if let Some(before) = before.filter(|_| meta.fingerprint == [0; 2]) {
+                meta.fingerprint = old.files[old.assets[before.asset as usize].meta as usize].fingerprint;
+            }
         }
     }
 

@@ -181,14 +181,17 @@ fn large_binaries_are_told_apart_by_all_their_content() {
 
 #[test]
 fn a_folder_is_known_by_what_it_holds() {
-    let scratch = synced(&["Assets/a/inner/x.txt", "Assets/b/y.txt", "Assets/b/z.txt"]);
-    let before = ["Assets/a", "Assets/a/inner", "Assets/b"].map(|folder| meta(&scratch, folder));
-    rename(&scratch, "Assets/a", "Assets/d");
-    rename(&scratch, "Assets/d/inner", "Assets/d/renamed");
-    rename(&scratch, "Assets/b", "Assets/c");
-    scratch.write("Assets/c/added.txt", "more");
-    sync(&scratch);
-    assert_eq!(["Assets/d", "Assets/d/renamed", "Assets/c"].map(|folder| meta(&scratch, folder)), before);
+    for is_indexed in [false, true] {
+        let scratch = synced(&["Assets/a/inner/x.txt", "Assets/b/y.txt", "Assets/b/z.txt"]);
+        let before = ["Assets/a", "Assets/a/inner", "Assets/b"].map(|folder| meta(&scratch, folder));
+        is_indexed.then(|| open(&scratch));
+        rename(&scratch, "Assets/a", "Assets/d");
+        rename(&scratch, "Assets/d/inner", "Assets/d/renamed");
+        rename(&scratch, "Assets/b", "Assets/c");
+        scratch.write("Assets/c/added.txt", "more");
+        sync(&scratch);
+        assert_eq!(["Assets/d", "Assets/d/renamed", "Assets/c"].map(|folder| meta(&scratch, folder)), before);
+    }
 }
 
 #[test]
