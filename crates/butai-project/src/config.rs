@@ -34,6 +34,13 @@ struct Written {
     meta_extension: Option<Spanned<String>>,
     profiles: Vec<Spanned<String>>,
     limits: BTreeMap<String, Spanned<i64>>,
+    diff: WrittenDiff,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenDiff {
+    noise: Vec<Spanned<String>>,
 }
 
 /// The settings, checked and with defaults filled in.
@@ -45,6 +52,8 @@ pub(crate) struct Config {
     /// `debug`, `release`, and those that the file names.
     pub profiles: Vec<String>,
     pub limits: Vec<Limit>,
+    /// Patterns of the form `Type.property`.
+    pub noise: Vec<String>,
 }
 
 /// Which files of a native project are assets.
@@ -104,11 +113,12 @@ impl Config {
             let name = source.word(profile, "the name of a profile", &[], &['.'])?;
             profiles.extend(Some(name).filter(|name| !profiles.contains(name)));
         }
+        let noise = written.diff.noise.iter().map(|it| source.noise_pattern(it)).collect::<Result<_>>()?;
         let limits = written.limits.iter().map(|(name, value)| {
             Limit::new(name, u64::try_from(*value.get_ref()).ok())
                 .map_err(|error| error.in_file(CONFIG_FILE, Some(source.line(value.span()))))
         });
-        Ok(Self { exists: true, files, profiles, limits: limits.collect::<Result<_>>()? })
+        Ok(Self { exists: true, files, profiles, noise, limits: limits.collect::<Result<_>>()? })
     }
 
     /// Fails for a profile that the project does not have.
@@ -207,6 +217,15 @@ impl Source<'_> {
             return Err(self.invalid(written.span(), cause, "use letters, digits, `-` and `_`"));
         }
         Ok(word.into())
+    }
+
+    fn noise_pattern(self, written: &Spanned<String>) -> Result<String> {
+        let pattern = written.get_ref();
+        if pattern.split_once('.').is_none_or(|(owner, property)| owner.is_empty() || property.is_empty()) {
+            let hint = "write `Type.property`, such as `RectTransform.m_SizeDelta`; `*` stands for anything";
+            return Err(self.invalid(written.span(), format!("`{pattern}` cannot be a noise rule"), hint));
+        }
+        Ok(pattern.clone())
     }
 
     fn roots(self, written: &Spanned<Vec<Spanned<String>>>) -> Result<Vec<String>> {

@@ -157,6 +157,11 @@ impl Project {
         self.limits
     }
 
+    /// The properties that `butai.toml` calls save noise, each as `Type.property` with `*` for anything.
+    pub fn noise_patterns(&self) -> &[String] {
+        &self.config.noise
+    }
+
     /// How many files had changed, and were read to bring the index up to date.
     pub fn files_read(&self) -> usize {
         self.files_read

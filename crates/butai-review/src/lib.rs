@@ -3,6 +3,7 @@
 //! [`merge`] works on three files and nothing else, because that is all that git hands a merge driver.
 
 mod damage;
+pub mod diff;
 mod links;
 pub mod merge;
 mod noise;

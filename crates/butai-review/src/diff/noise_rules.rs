@@ -1,0 +1,167 @@
+//! Which differences are save noise. Everything that folds or restores noise asks here.
+//!
+//! When in doubt, a difference is real.
+
+use std::fmt;
+
+use butai_project::Project;
+use butai_scene::{Nested, Property, Reference, Shape};
+use butai_unity::{Field, SkipReason};
+
+use crate::noise;
+
+/// Why a difference is not worth a reviewer's time. It prints as a few words.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[non_exhaustive]
+pub enum Noise {
+    /// The same number, or the same rotation, written otherwise.
+    Rounding,
+    /// A field that the editor works out from others.
+    Derived,
+    /// A field that another version of the editor or of a script adds, drops, moves or renumbers.
+    Upgrade,
+    /// An override of something that the prefab no longer has.
+    StaleOverride,
+    /// An override that came or went, and left the value as it was.
+    IdleOverride,
+    /// The records that tie objects to prefabs.
+    Bookkeeping,
+    /// A property that the project's `butai.toml` calls noise.
+    ProjectRule,
+}
+
+impl fmt::Display for Noise {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rounding => "rounding",
+            Self::Derived => "derived",
+            Self::Upgrade => "format upgrade",
+            Self::StaleOverride => "stale override",
+            Self::IdleOverride => "override without effect",
+            Self::Bookkeeping => "bookkeeping",
+            Self::ProjectRule => "project rule",
+        })
+    }
+}
+
+/// Where a value stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    /// The engine class; empty in a meta, and where an override's target is unknown.
+    pub class: &'a str,
+    /// The script's class if that is known, or else the engine class.
+    pub type_name: &'a str,
+    /// Such as `m_LocalPosition.x` or `m_Materials[0]`.
+    pub path: &'a str,
+}
+
+/// The built-in rules, and a project's own.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Rules<'p> {
+    patterns: &'p [String],
+}
+
+impl<'p> Rules<'p> {
+    pub fn of(project: &'p Project) -> Self {
+        Self { patterns: project.noise_patterns() }
+    }
+
+    /// Noise whatever the values are.
+    pub fn at(self, site: Site<'_>) -> Option<Noise> {
+        if noise::is_derived(site.path) {
+            return Some(Noise::Derived);
+        }
+        if noise::is_bookkeeping(last_key(site.path)) {
+            return Some(Noise::Upgrade);
+        }
+        // A rule for a property covers all that is in it.
+        let ends = || site.path.match_indices(['.', '[']).map(|(at, _)| at).chain([site.path.len()]);
+        let covers = |(owner, property): (&str, &str)| {
+            (fits(owner, site.type_name) || fits(owner, site.class)) && ends().any(|end| fits(property, &site.path[..end]))
+        };
+        self.patterns.iter().filter_map(|it| it.split_once('.')).any(covers).then_some(Noise::ProjectRule)
+    }
+
+    /// A scalar that has another text.
+    pub fn changed(self, site: Site<'_>, old: &str, new: &str) -> Option<Noise> {
+        self.at(site).or_else(|| noise::is_rounding(last_key(site.path), old, new).then_some(Noise::Rounding))
+    }
+
+    /// An entry of a map that only one side has, and that no override made. `is_new_version` says whether the
+    /// object's `serializedVersion` differs too.
+    pub fn one_sided<'a>(self, site: Site<'_>, value: impl Content<'a>, is_new_version: bool) -> Option<Noise> {
+        let is_upgrade = || match (site.class, value.weight()) {
+            (_, Weight::Reference) => false,
+            ("MonoBehaviour", weight) => weight == Weight::Blank,
+            ("", weight) => weight == Weight::Blank || is_new_version,
+            // The engine writes every field that it knows. Deeper down, a map may be a table of the user's.
+            (class, _) => !site.path.contains('.') || last_key(site.path).starts_with("m_") || class == "ParticleSystem",
+        };
+        self.at(site).or_else(|| is_upgrade().then_some(Noise::Upgrade))
+    }
+}
+
+/// Whether an override that was skipped for this reason is known to do nothing.
+pub(crate) fn is_stale(reason: SkipReason) -> bool {
+    reason != SkipReason::Undecidable
+}
+
+/// Whether two quaternions, as `x`, `y`, `z` and `w`, are one rotation but for rounding and sign.
+pub(crate) fn is_same_rotation(a: [f64; 4], b: [f64; 4]) -> bool {
+    [1.0, -1.0].into_iter().any(|sign| a.iter().zip(b).all(|(a, b)| (a - sign * b).abs() <= 5e-5))
+}
+
+/// The most that a value holds anywhere.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Weight {
+    /// Only zeros, nulls and empty texts, as a new field starts out.
+    Blank,
+    Text,
+    Reference,
+}
+
+/// A value, as written or resolved.
+pub(crate) trait Content<'a>: Nested<'a> {
+    /// The weight of a scalar or reference.
+    fn own_weight(self) -> Option<Weight>;
+
+    fn weight(self) -> Weight {
+        let inner = |it: Self| match it.nested_key() {
+            Some(key) if key == "serializedVersion" => Weight::Blank,
+            Some(_) => it.weight(),
+            None => it.weight().max(Weight::Text),
+        };
+        self.own_weight().or_else(|| self.nested().map(inner).max()).unwrap_or(Weight::Blank)
+    }
+}
+
+impl<'a> Content<'a> for Property<'a> {
+    fn own_weight(self) -> Option<Weight> {
+        match self.shape() {
+            Shape::Text("" | "0") | Shape::Reference(Reference::Null) => Some(Weight::Blank),
+            Shape::Text(_) => Some(Weight::Text),
+            Shape::Reference(_) => Some(Weight::Reference),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Content<'a> for Field<'a> {
+    fn own_weight(self) -> Option<Weight> {
+        let of_text = || self.text().map(|it| if matches!(&*it, "" | "0") { Weight::Blank } else { Weight::Text });
+        self.reference().map(|it| if it.is_null() { Weight::Blank } else { Weight::Reference }).or_else(of_text)
+    }
+}
+
+fn last_key(path: &str) -> &str {
+    let key = path.rsplit('.').next().unwrap_or(path);
+    key.split('[').next().unwrap_or(key)
+}
+
+/// Whether `text` is `pattern`, in which `*` stands for anything.
+fn fits(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let between = text.strip_prefix(start).and_then(|it| it.strip_suffix(end));
+    between.and_then(|it| middle.split('*').try_fold(it, |it, part| Some(it.split_once(part)?.1))).is_some()
+}
