@@ -1,6 +1,7 @@
 //! Fixtures for Butai's own tests: the real projects beside the checkout, and small made-up files.
 
 mod corpus;
+pub mod edits;
 mod git;
 pub mod media;
 mod scratch;

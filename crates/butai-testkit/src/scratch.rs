@@ -38,7 +38,7 @@ impl Scratch {
 
     /// A copy of the sample project.
     pub fn sample() -> Self {
-        Self::copy_of(&Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("butai").join("sample"))
+        Self::copy_of(&sample_folder())
     }
 
     /// The project's root.
@@ -96,4 +96,8 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     }
     files.sort();
     files
+}
+
+pub(crate) fn sample_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("butai").join("sample")
 }
