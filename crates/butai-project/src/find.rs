@@ -44,6 +44,21 @@ impl Project {
             .ok_or_else(|| self.not_found(name, &spellings))
     }
 
+    /// Like [`find`](Self::find), but fails for a GUID or address that several files share, where that picks one.
+    pub fn find_one(&self, name: &str) -> Result<Asset<'_>> {
+        let asset = self.find(name)?;
+        let mut sharing: Vec<_> = match name.parse() {
+            Ok(guid) => self.holders(guid).map(Asset::path).collect(),
+            Err(_) => self.addressed(name).map(Asset::path).collect(),
+        };
+        if sharing.len() < 2 || self.spellings(name).contains(&asset.path()) {
+            return Ok(asset);
+        }
+        sharing.sort();
+        let shared = Error::new(ErrorKind::Refused, format!("`{name}` belongs to {}", sharing.join(" and ")));
+        Err(shared.with_hint("name the path of the one that you mean"))
+    }
+
     /// The file or folder at exactly this path from the root. The path of a meta gives its asset.
     pub fn at_path(&self, path: &str) -> Option<Asset<'_>> {
         Some(Asset::new(self, self.index.file_at(path)?.asset)).filter(|asset| asset.file().is_some())

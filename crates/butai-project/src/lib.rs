@@ -37,6 +37,7 @@ mod index;
 mod layout;
 mod limit;
 mod locate;
+mod moves;
 mod paths;
 mod project;
 mod sources;
@@ -54,6 +55,7 @@ pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChange
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;
 pub use limit::Limit;
+pub use moves::{Breakage, Plan, PlannedAsset, Rewrite};
 pub use project::{Options, Project};
 pub use target_names::TargetNames;
 pub use uses::{Use, UseKind};

@@ -14,6 +14,8 @@ use crate::index::facts::Reader;
 use crate::index::tables::{NONE, NoteKind};
 use crate::index::{self, Index, snapshot};
 use crate::layout::Layout;
+use crate::moves::journal;
+use crate::moves::lock::Lock;
 use crate::{Asset, Error, ErrorKind, Limit, Result, locate};
 
 /// How a [`Project`] is opened.
@@ -54,6 +56,9 @@ pub struct Project {
     files_read: usize,
     /// Those met while opening. The index holds those of the files' content.
     problems: Vec<Error>,
+    pub(crate) notices: Vec<Error>,
+    /// Held by a project that was opened for writing.
+    pub(crate) lock: Option<Lock>,
 }
 
 impl Project {
@@ -100,6 +105,8 @@ impl Project {
             }
         };
         Ok(Self {
+            notices: Vec::from_iter(journal::unfinished(&root)),
+            lock: None,
             root,
             start,
             options,
@@ -116,7 +123,8 @@ impl Project {
     /// The project as it is on disk now.
     pub fn reopen(&self) -> Result<Self> {
         let start = if self.start.is_dir() { &self.start } else { &self.root };
-        Ok(Self { start: start.clone(), ..Self::open_with(&self.root, self.options.clone())? })
+        let lock = self.lock.as_ref().map(Lock::renewed);
+        Ok(Self { start: start.clone(), lock, ..Self::open_with(&self.root, self.options.clone())? })
     }
 
     pub(crate) fn with_revision(&self, revision: Revision, index: Index, files_read: usize) -> Self {
@@ -131,6 +139,8 @@ impl Project {
             revision: Some(revision),
             files_read,
             problems: self.problems.clone(),
+            notices: Vec::new(),
+            lock: None,
         }
     }
 

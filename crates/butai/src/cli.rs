@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use butai_project::Limit;
 use clap::{Parser, Subcommand};
 
-use crate::commands::{address, demo, deps, dump, index, init, label, ls, merge, meta, refs, show, sync, tree, which};
+use crate::commands::{
+    address, demo, deps, dump, index, init, label, ls, merge, meta, refs, relocate, show, sync, tree, which,
+};
 use crate::context::Context;
 use crate::failure::Outcome;
 
@@ -51,6 +53,9 @@ enum Command {
     Deps(deps::Args),
     Init(init::Args),
     Sync(sync::Args),
+    Mv(relocate::Move),
+    Cp(relocate::Copy),
+    Rm(relocate::Remove),
     Address(address::Args),
     Label(label::Args),
     Meta(meta::Args),
@@ -73,6 +78,9 @@ impl Cli {
             Command::Deps(args) => args.run(context),
             Command::Init(args) => args.run(context),
             Command::Sync(args) => args.run(context),
+            Command::Mv(args) => args.run(context),
+            Command::Cp(args) => args.run(context),
+            Command::Rm(args) => args.run(context),
             Command::Address(args) => args.run(context),
             Command::Label(args) => args.run(context),
             Command::Meta(args) => args.run(context),

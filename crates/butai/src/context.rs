@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use butai_project::{Asset, Error, Limit, Options, Project};
 
 use crate::names;
-use crate::output::Output;
+use crate::output::{self, Output};
 
 pub struct Context {
     folder: PathBuf,
@@ -24,7 +24,14 @@ impl Context {
 
     /// The project lives until the process ends, since freeing it would only take time.
     pub fn project(&self) -> Result<&'static Project, Error> {
-        Ok(Box::leak(Box::new(Project::open_with(&self.folder, self.options.clone())?)))
+        Ok(Box::leak(Box::new(with_notices(Project::open_with(&self.folder, self.options.clone())?))))
+    }
+
+    /// The project with other writers kept out until it is dropped, and an interrupted change settled. If the
+    /// command turns out not to write, as in a dry run, it is merely opened.
+    pub fn project_for(&self, is_writing: bool) -> Result<Project, Error> {
+        let open = if is_writing { Project::open_to_write } else { Project::open_with };
+        open(&self.folder, self.options.clone()).map(with_notices)
     }
 
     /// The asset that `name` means, with a warning if its GUID is not its alone.
@@ -40,4 +47,9 @@ impl Context {
             None => exact,
         }
     }
+}
+
+fn with_notices(project: Project) -> Project {
+    project.notices().iter().for_each(output::warn_of);
+    project
 }

@@ -68,6 +68,13 @@ pub(super) fn set_address(meta: &mut Editor, name: &str, address: Option<&str>, 
     meta.set(&user_data, &text)
 }
 
+/// The content of the meta at `path`, for a copy.
+pub(crate) fn without_address(path: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
+    let mut meta = Editor::new(path.into(), bytes)?;
+    set_address(&mut meta, paths::split_extension(path).0, None, &[])?;
+    Ok(meta.document().bytes().into())
+}
+
 pub(super) fn add_label(meta: &mut Editor, label: &str) -> Result<()> {
     if meta.with(LABELS, |_| ()).is_none() {
         meta.add_after("guid", "labels: []")?;

@@ -85,7 +85,19 @@ impl Project {
     /// Writes missing metas, and moves metas after the files and folders that moved without them.
     ///
     /// It never changes the content of a meta. A file that cannot be handled is reported, and the rest go on.
+    /// Unless the project was [opened to write](Self::open_to_write), it is first opened again in that way.
     pub fn sync(&self, options: SyncOptions) -> Result<SyncReport> {
+        if options.dry_run {
+            return self.sync_now(options);
+        }
+        self.exclusively(|project| {
+            let mut report = project.sync_now(options)?;
+            report.warnings.extend(project.notices.iter().filter(|_| self.lock.is_none()).cloned());
+            Ok(report)
+        })
+    }
+
+    fn sync_now(&self, options: SyncOptions) -> Result<SyncReport> {
         self.require_disk()?;
         let (own, mut report) = (OwnRoots::of(self), SyncReport::default());
         let is_own_meta = |path: &str| own.hold(path) && self.layout.asset_of_meta(path).is_some();

@@ -175,9 +175,7 @@ impl<'a> Names<'a> {
             let mut resources: HashMap<_, Vec<_>> = HashMap::default();
             for (asset, row) in (0..).zip(&self.index.assets) {
                 let Some(path) = self.index.file(row.file).map(|file| self.index.path_of(file)) else { continue };
-                if let Some((_, name)) =
-                    path.rsplit_once("/Resources/").or_else(|| path.rsplit_once("/Editor Default Resources/"))
-                {
+                if let Some(name) = resource_name(&path) {
                     resources.entry(fold_name(paths::split_extension(name).0)).or_default().push(asset);
                     resources.entry(fold_name(name)).or_default().push(asset);
                 }
@@ -185,4 +183,9 @@ impl<'a> Names<'a> {
             resources
         })
     }
+}
+
+/// The part of `path` below a folder from which Unity loads by name.
+pub(crate) fn resource_name(path: &str) -> Option<&str> {
+    path.rsplit_once("/Resources/").or_else(|| path.rsplit_once("/Editor Default Resources/")).map(|(_, name)| name)
 }

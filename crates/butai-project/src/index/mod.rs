@@ -12,7 +12,7 @@ pub(crate) mod facts;
 pub(crate) mod landmarks;
 pub(crate) mod links;
 pub(crate) mod listing;
-mod named;
+pub(crate) mod named;
 mod naming;
 pub(crate) mod pending;
 pub(crate) mod snapshot;

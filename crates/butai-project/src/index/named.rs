@@ -1,7 +1,11 @@
 //! References that use a path or a name where others use a GUID.
 
+use std::ops::Range;
+
 use butai_formats::Format;
+use butai_scene::AssetId;
 use butai_unity::{Document, Field};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
 use super::facts::Facts;
@@ -10,24 +14,84 @@ use crate::{layout, paths};
 
 const SHADER_SOURCES: [&str; 6] = ["shader", "cginc", "hlsl", "compute", "glslinc", "raytrace"];
 
+pub(crate) const BUILD_SETTINGS: &str = "ProjectSettings/EditorBuildSettings.asset";
+
+/// A path in a style sheet, a UI document or a shader.
+struct Quoted {
+    kind: NoteKind,
+    line: u32,
+    path: String,
+    span: Range<usize>,
+}
+
 pub(super) fn read(path: &str, bytes: &[u8], facts: &mut Facts) {
     if paths::has_extension(path, &["asmdef", "asmref"]) {
         assembly(bytes, facts);
-    } else if paths::has_extension(path, &["uxml", "uss", "tss"]) {
-        for_each_quoted(bytes, &["url(", "src=", "@import ", "resource("], facts, |opener, text| {
+    } else if path.eq_ignore_ascii_case(BUILD_SETTINGS) {
+        let Ok(settings) = Document::parse(bytes) else { return };
+        // Unity falls back on a scene's path where its GUID is absent or dead.
+        for_each_scene(&settings, |path, guid| {
+            facts.note(NoteKind::Path, guid, path.line(), path.text().unwrap_or_default());
+        });
+    } else {
+        quoted_paths(path, bytes).into_iter().for_each(|it| facts.note(it.kind, None, it.line, it.path));
+    }
+}
+
+/// The file with each path replaced for which `new_path` gives another, from its line and its text; or why not.
+pub(crate) fn rewrite(
+    path: &str,
+    bytes: &[u8],
+    new_path: impl Fn(u32, &str) -> Option<String>,
+) -> Result<Vec<u8>, String> {
+    if path.eq_ignore_ascii_case(BUILD_SETTINGS) {
+        let (mut settings, mut splices) = (Document::parse(bytes).map_err(|error| error.to_string())?, Vec::new());
+        for_each_scene(&settings, |path, _| {
+            splices.extend(new_path(path.line(), &path.text().unwrap_or_default()).map(|new| path.set_text(&new)));
+        });
+        settings.apply(splices).map_err(|error| error.to_string())?;
+        return Ok(settings.into_bytes());
+    }
+    const ESCAPED: &AsciiSet =
+        &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'&').add(b'\'').add(b'(').add(b')').add(b'<').add(b'?');
+    let (mut rewritten, mut end) = (bytes.to_vec(), bytes.len());
+    for old in quoted_paths(path, bytes).into_iter().rev() {
+        let Some(new) = new_path(old.line, &old.path).filter(|_| old.span.end <= end) else { continue };
+        let is_url = is_ui(path) && old.kind == NoteKind::Path;
+        let new = if is_url { utf8_percent_encode(&new, ESCAPED).to_string() } else { new };
+        if new.contains(['"', '\n']) {
+            return Err("the format cannot spell the new path".into());
+        }
+        end = old.span.start;
+        rewritten.splice(old.span, new.into_bytes());
+    }
+    Ok(rewritten)
+}
+
+/// Whether the file is one of UI Toolkit's, whose paths are URLs.
+pub(crate) fn is_ui(path: &str) -> bool {
+    paths::has_extension(path, &["uxml", "uss", "tss"])
+}
+
+fn quoted_paths(path: &str, bytes: &[u8]) -> Vec<Quoted> {
+    let mut found = Vec::new();
+    if is_ui(path) {
+        for_each_quoted(bytes, &["url(", "src=", "@import ", "resource("], |opener, line, text, start| {
             // One that carries a GUID is found by that.
-            let path = text.split(['?', '#']).next().filter(|_| !text.contains("guid="))?;
-            let path = ["project://database/", "project:/"].iter().find_map(|it| path.strip_prefix(it)).unwrap_or(path);
-            let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy().replace("&amp;", "&");
-            Some((if opener == "resource(" { NoteKind::Resource } else { NoteKind::Path }, path))
+            let Some(url) = text.split(['?', '#']).next().filter(|_| !text.contains("guid=")) else { return };
+            let path = ["project://database/", "project:/"].iter().find_map(|it| url.strip_prefix(it)).unwrap_or(url);
+            let span = start + url.len() - path.len()..start + url.len();
+            let path = percent_decode_str(path).decode_utf8_lossy().replace("&amp;", "&");
+            let kind = if opener == "resource(" { NoteKind::Resource } else { NoteKind::Path };
+            found.push(Quoted { kind, line, path, span });
         });
     } else if paths::has_extension(path, &SHADER_SOURCES) {
-        for_each_quoted(bytes, &["#include", "#include_with_pragmas"], facts, |_, text| {
-            Some((NoteKind::Path, text.into()))
+        for_each_quoted(bytes, &["#include", "#include_with_pragmas"], |_, line, text, start| {
+            found.push(Quoted { kind: NoteKind::Path, line, path: text.into(), span: start..start + text.len() });
         });
-    } else if path.eq_ignore_ascii_case("ProjectSettings/EditorBuildSettings.asset") {
-        build_scenes(bytes, facts);
     }
+    found.sort_by_key(|it| it.span.start);
+    found
 }
 
 pub(super) fn read_embedded(path: &str, bytes: &[u8], facts: &mut Facts) {
@@ -55,36 +119,30 @@ fn assembly(bytes: &[u8], facts: &mut Facts) {
     }
 }
 
-/// Unity falls back on a scene's path where its GUID is absent or dead.
-fn build_scenes(bytes: &[u8], facts: &mut Facts) {
-    let Ok(settings) = Document::parse(bytes) else { return };
+/// Visits the path and the GUID of each scene in the build settings.
+fn for_each_scene(settings: &Document, mut visit: impl FnMut(Field<'_>, Option<AssetId>)) {
     for tree in settings.objects().flat_map(|object| object.parse()) {
         for scene in tree.get("m_Scenes").into_iter().flat_map(Field::children) {
             if let Some(path) = scene.field("path") {
-                let guid = scene.field("guid").and_then(Field::parse);
-                facts.note(NoteKind::Path, guid, path.line(), path.text().unwrap_or_default());
+                visit(path, scene.field("guid").and_then(Field::parse));
             }
         }
     }
 }
 
-/// Notes what `read` makes of each quoted or bracketed text that follows one of `openers`.
-fn for_each_quoted(
-    bytes: &[u8],
-    openers: &[&str],
-    facts: &mut Facts,
-    read: impl Fn(&str, &str) -> Option<(NoteKind, String)>,
-) {
-    for (line, text) in (1..).zip(String::from_utf8_lossy(bytes).lines()) {
+/// Visits each quoted or bracketed text that follows one of `openers`, with that opener, its line and its offset.
+fn for_each_quoted(bytes: &[u8], openers: &[&str], mut visit: impl FnMut(&str, u32, &str, usize)) {
+    let lines = (1..).zip(bytes.split(|&byte| byte == b'\n'));
+    // Comments may be in any encoding.
+    for (line, text) in lines.flat_map(|(line, text)| text.utf8_chunks().map(move |chunk| (line, chunk.valid()))) {
         for (at, opener) in openers.iter().flat_map(|opener| text.match_indices(opener)) {
             let rest = text[at + opener.len()..].trim_start();
             let quote = ["\"", "'", "&quot;", "&apos;"].into_iter().find(|quote| rest.starts_with(quote));
             // The bound keeps a long line that never closes linear.
             let rest = &rest[quote.map_or(0, str::len)..];
             let inner = rest[..rest.floor_char_boundary(4096)].split_once(quote.unwrap_or(")"));
-            let inner = inner.filter(|_| quote.is_some() || opener.ends_with('('));
-            if let Some((kind, name)) = inner.and_then(|(inner, _)| read(opener, inner)) {
-                facts.note(kind, None, line, name);
+            if let Some((inner, _)) = inner.filter(|_| quote.is_some() || opener.ends_with('(')) {
+                visit(opener, line, inner, inner.as_ptr().addr() - bytes.as_ptr().addr());
             }
         }
     }

@@ -23,9 +23,9 @@ pub(crate) struct Site {
 }
 
 /// What each GUID that is looked for stands for. Several assets may share one.
-pub(super) type Wanted<T> = HashMap<AssetId, Vec<T>>;
+pub(crate) type Wanted<T> = HashMap<AssetId, Vec<T>>;
 
-pub(super) fn wanted<'p>(targets: &[Asset<'p>]) -> Wanted<Asset<'p>> {
+pub(crate) fn wanted<'p>(targets: &[Asset<'p>]) -> Wanted<Asset<'p>> {
     let mut wanted = Wanted::default();
     for &target in targets {
         target.guids().for_each(|guid| wanted.entry(guid).or_default().push(target));
@@ -34,7 +34,7 @@ pub(super) fn wanted<'p>(targets: &[Asset<'p>]) -> Wanted<Asset<'p>> {
 }
 
 /// The uses that `user` and its meta make of anything `wanted`, other than of itself.
-pub(super) fn uses<'p, T: Copy>(user: Asset<'p>, wanted: &Wanted<T>, resolver: &Resolver<'_>) -> Vec<Use<'p, T>> {
+pub(crate) fn uses<'p, T: Copy>(user: Asset<'p>, wanted: &Wanted<T>, resolver: &Resolver<'_>) -> Vec<Use<'p, T>> {
     let (project, index) = (user.project, &user.project.index);
     let is_wanted = |guid| wanted.contains_key(&guid) && user.own_guid() != Some(guid);
     let written_as = |link: &Link| match link.kind() {

@@ -6,6 +6,7 @@ mod cache;
 mod corpus;
 mod finding;
 mod hiding_places;
+mod moves;
 mod settings;
 mod syncing;
 mod uses;

@@ -77,7 +77,8 @@ impl<'p> Rules<'p> {
         // A rule for a property covers all that is in it.
         let ends = || site.path.match_indices(['.', '[']).map(|(at, _)| at).chain([site.path.len()]);
         let covers = |(owner, property): (&str, &str)| {
-            (fits(owner, site.type_name) || fits(owner, site.class)) && ends().any(|end| fits(property, &site.path[..end]))
+            (fits(owner, site.type_name) || fits(owner, site.class))
+                && ends().any(|end| fits(property, &site.path[..end]))
         };
         self.patterns.iter().filter_map(|it| it.split_once('.')).any(covers).then_some(Noise::ProjectRule)
     }
@@ -95,7 +96,9 @@ impl<'p> Rules<'p> {
             ("MonoBehaviour", weight) => weight == Weight::Blank,
             ("", weight) => weight == Weight::Blank || is_new_version,
             // The engine writes every field that it knows. Deeper down, a map may be a table of the user's.
-            (class, _) => !site.path.contains('.') || last_key(site.path).starts_with("m_") || class == "ParticleSystem",
+            (class, _) => {
+                !site.path.contains('.') || last_key(site.path).starts_with("m_") || class == "ParticleSystem"
+            }
         };
         self.at(site).or_else(|| is_upgrade().then_some(Noise::Upgrade))
     }

@@ -30,7 +30,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let asset = context.asset(&self.asset)?;
+        let project = context.project_for(self.name.is_some() || self.clear)?;
+        let asset = names::asset(&project, &self.asset)?;
         let profile = asset.project().profile();
         match (self.name, asset.address()) {
             (Some(name), _) => return show_edit(context, asset, &asset.set_address(&name, profile)?),

@@ -43,6 +43,7 @@ impl Args {
         let mut tour = Tour { out: &mut context.out, folder };
         writeln!(tour.out, "A small Unity project, a harbour at dusk, is now in {}", PATH.of(tour.folder.display()))?;
         tour.read()?;
+        tour.relocate()?;
         writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
         Ok(Answer::Yes)
     }
@@ -77,6 +78,12 @@ impl Tour<'_> {
             "Who uses this sprite, all the way up to the scene?",
             &["refs", "--all", "Assets/Sprites/Walker.png", "Walker_2"],
         )
+    }
+
+    fn relocate(&mut self) -> Result<(), Failure> {
+        self.step("A prefab moves to a new folder, under a new name.", &["mv", "boat", "Assets/Fleet/Skiff.prefab"])?;
+        self.step("Its address still finds it…", &["which", "boat"])?;
+        self.step("…and opens it.", &["tree", "boat", "--depth", "2"])
     }
 
     fn step(&mut self, caption: &str, words: &[&str]) -> Result<(), Failure> {

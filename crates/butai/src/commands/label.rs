@@ -29,7 +29,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let asset = context.asset(&self.asset)?;
+        let project = context.project_for(!self.labels.is_empty())?;
+        let asset = names::asset(&project, &self.asset)?;
         if !self.labels.is_empty() {
             let changed = if self.remove { asset.remove_labels(&self.labels) } else { asset.add_labels(&self.labels) };
             return show_edit(context, asset, &changed?);

@@ -30,7 +30,8 @@ enum Action {
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let Action::Clear { yes } = self.action;
-        let clearing = context.project()?.clear_metas()?;
+        let project = context.project_for(yes || io::stdin().is_terminal())?;
+        let clearing = project.clear_metas()?;
         let (metas, references, addresses) = (clearing.metas(), clearing.references(), clearing.addresses());
         let kept = clearing.kept();
         if !metas.is_empty() {

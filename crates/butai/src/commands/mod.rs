@@ -11,6 +11,7 @@ pub mod ls;
 pub mod merge;
 pub mod meta;
 pub mod refs;
+pub mod relocate;
 pub mod show;
 pub mod sync;
 pub mod tree;

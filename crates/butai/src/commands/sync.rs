@@ -40,7 +40,8 @@ impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let mut options = SyncOptions::default();
         (options.dry_run, options.prune, options.assume_new) = (self.dry_run, self.prune, self.new);
-        let project = context.project()?;
+        // A watch takes the lock for each round only.
+        let project = context.project_for(!self.dry_run && !self.watch)?;
         if !self.watch {
             return self.show(context, &project.sync(options)?);
         }

@@ -9,7 +9,13 @@ use crate::run::butai;
 fn unpacks_the_sample_and_tours_it() {
     let scratch = Scratch::empty();
     let tour = butai(&scratch, &["demo", "harbour"]).ok();
-    for shown in ["$ butai index", "提灯", "(override)", "← Assets/Scenes/Harbour.unity"] {
+    for shown in [
+        "$ butai index",
+        "提灯",
+        "(override)",
+        "which boat\nAssets/Fleet/Skiff.prefab",
+        "← Assets/Scenes/Harbour.unity",
+    ] {
         assert!(tour.stdout.contains(shown), "no `{shown}` in:\n{tour}");
     }
     let index = butai(&scratch, &["-C", "harbour", "index", "--json"]).ok().json();

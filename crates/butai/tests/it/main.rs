@@ -4,5 +4,6 @@ mod demo;
 mod dump;
 mod identity;
 mod reading;
+mod relocate;
 mod robustness;
 mod run;

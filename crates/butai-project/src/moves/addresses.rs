@@ -1,0 +1,136 @@
+//! Addresses that come from an Addressables group, where those of a folder's files follow from their paths.
+
+use std::collections::BTreeMap;
+
+use butai_scene::AssetId;
+use butai_unity::{Document, Field, ReadError, Splice};
+
+use super::journal::Operation;
+use super::{Breakage, Plan, Rewrite, tree};
+use crate::index::tables::NoteKind;
+use crate::{Asset, Content, Error, ErrorKind, Project, Result, paths};
+
+/// An entry of a group.
+struct Entry<'p> {
+    group: String,
+    line: u32,
+    guid: AssetId,
+    address: &'p str,
+}
+
+/// The entries of all groups, by the paths of their assets.
+fn entries(project: &Project) -> BTreeMap<String, Entry<'_>> {
+    let (index, mut entries) = (&project.index, BTreeMap::new());
+    for file in index.files.iter().filter(|_| project.is_unity()) {
+        for note in index.notes[file.notes.rows()].iter().filter(|note| note.kind() == NoteKind::Address) {
+            let (guid, address) = (AssetId::from_bytes(note.guid), index.str(note.text));
+            if let Some(asset) = project.asset(guid) {
+                entries.entry(asset.path()).or_insert(Entry {
+                    group: index.path_of(file),
+                    line: note.line,
+                    guid,
+                    address,
+                });
+            }
+        }
+    }
+    entries
+}
+
+/// The entry of the nearest folder above `path`, and the address that it gives to that.
+fn inherited<'a, 'p>(path: &str, entry_at: impl Fn(&str) -> Option<&'a Entry<'p>>) -> Option<(&'a Entry<'p>, String)> {
+    path.rmatch_indices('/')
+        .find_map(|(at, _)| entry_at(&path[..at]).map(|it| (it, [it.address, &path[at..]].concat())))
+}
+
+impl Plan<'_> {
+    /// Gives an entry of its own to each moved file whose address would otherwise change with its path, and
+    /// refuses a place at which a file would get the address of another.
+    pub(super) fn keep_addresses(&mut self, source: Asset<'_>) -> Result<()> {
+        let (entries, is_move) = (entries(self.project), self.operation == Operation::Move);
+        let entry_after = |path: &str| match paths::below(path, &self.to) {
+            Some(_) => entries.get(&super::journal::shifted(path, &self.to, &self.from)).filter(|_| is_move),
+            None => entries.get(path),
+        };
+        let mut pins = BTreeMap::<_, Vec<_>>::new();
+        for asset in tree::assets(source).into_iter().filter(|asset| asset.content() != Content::Folder) {
+            let (path, Some(guid)) = (asset.path(), asset.guid()) else { continue };
+            if is_move && entries.contains_key(&path) {
+                continue;
+            }
+            let new = inherited(&self.after(&path), entry_after).map(|(_, address)| address);
+            match inherited(&path, |path| entries.get(path)).filter(|_| is_move) {
+                Some((_, old)) if new.as_ref() == Some(&old) => {}
+                Some((folder, old)) => pins.entry(&folder.group).or_default().push((folder, guid, old, path)),
+                None => {
+                    if let Some((holder, entry)) = entries.iter().find(|(_, it)| new.as_deref() == Some(it.address)) {
+                        let cause = format!("here it would get the address `{}`, which {holder} has", entry.address);
+                        let taken = Error::new(ErrorKind::Refused, cause).in_file(self.after(&path), None);
+                        return Err(taken.with_hint("choose another name"));
+                    }
+                }
+            }
+        }
+        for (group, pins) in pins {
+            let additions: Vec<_> =
+                pins.iter().map(|(folder, guid, address, _)| (folder.guid, *guid, &**address)).collect();
+            let result = self.edit(group, |bytes| add_entries(bytes, &additions).map_err(|error| error.to_string()))?;
+            for (folder, _, address, target) in pins {
+                match &result {
+                    Ok(()) => {
+                        let (file, line) = (self.after(group), folder.line);
+                        self.rewrites.push(Rewrite { file, line, old: String::new(), new: address });
+                    }
+                    Err(why) => {
+                        let (file, line) = (group.clone(), Some(folder.line));
+                        self.breakages.push(Breakage { file, line, target, detail: why.clone() });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The edits that `change` makes of each list of entries in a group.
+fn edit_lists(group: &mut Document, mut change: impl FnMut(Field<'_>) -> Vec<Splice>) -> Result<(), ReadError> {
+    let mut splices = Vec::new();
+    for object in group.objects() {
+        splices.extend(object.parse()?.get("m_SerializeEntries").into_iter().flat_map(&mut change));
+    }
+    group.apply(splices).map(drop)
+}
+
+fn guid_of(entry: Field<'_>) -> Option<AssetId> {
+    entry.field("m_GUID")?.parse()
+}
+
+/// Each addition is a folder's GUID, a file's, and an address. The new entry is a copy of the folder's, so it has
+/// the same labels and whatever other fields this version of Addressables writes.
+fn add_entries(bytes: &[u8], additions: &[(AssetId, AssetId, &str)]) -> Result<Vec<u8>, ReadError> {
+    let mut group = Document::parse(bytes)?;
+    let newline = group.newline();
+    edit_lists(&mut group, |list| {
+        let copy = |(folder, file, _): &(AssetId, AssetId, &str)| {
+            let span = list.children().find(|&entry| guid_of(entry) == Some(*folder))?.entry_span();
+            let start = memchr::memrchr(b'\n', &bytes[..span.start]).map_or(0, |at| at + 1);
+            let text =
+                String::from_utf8_lossy(&bytes[start..span.end]).replacen(&folder.to_string(), &file.to_string(), 1);
+            Some(Splice::new(start..start, text + newline))
+        };
+        additions.iter().filter_map(copy).collect()
+    })?;
+    let addresses: BTreeMap<_, _> = additions.iter().map(|&(_, file, address)| (file, address)).collect();
+    edit_lists(&mut group, |list| {
+        let name = |entry: Field<'_>| Some(entry.field("m_Address")?.set_text(addresses.get(&guid_of(entry)?)?));
+        list.children().filter_map(name).collect()
+    })?;
+    Ok(group.into_bytes())
+}
+
+/// The group with no entries, since an asset is in one group and an address has one asset.
+pub(super) fn emptied_group(bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
+    let mut group = Document::parse(bytes)?;
+    edit_lists(&mut group, |list| vec![Splice::new(list.entry_span(), "m_SerializeEntries: []")])?;
+    Ok(group.into_bytes())
+}

@@ -1,0 +1,166 @@
+//! Planning a copy: new GUIDs, and references inside the copy that lead to the copy.
+
+use std::fs;
+
+use butai_scene::AssetId;
+use foldhash::HashMap;
+
+use super::journal::Operation;
+use super::{Piece, Plan, addresses, tree};
+use crate::identity::{meta, new_guid};
+use crate::ignore::SIDECAR;
+use crate::index::tables::NoteKind;
+use crate::{Area, Asset, Content, Error, Result, paths};
+
+/// Each old GUID's successor.
+type Renewed = HashMap<AssetId, AssetId>;
+
+impl<'p> Asset<'p> {
+    /// Works out a copy of this file or folder, with new GUIDs and without addresses.
+    ///
+    /// References between the copied files lead to the copies; those to other assets stay. `destination` is as
+    /// for [`plan_move`](Self::plan_move).
+    pub fn plan_copy(self, destination: &str) -> Result<Plan<'p>> {
+        self.project.require_disk()?;
+        if self.area() == Area::Settings {
+            super::destination::require_changeable(self)?;
+        }
+        let mut plan = Plan::towards(Operation::Copy, self, destination)?;
+        plan.relink()?;
+        plan.keep_addresses(self)?;
+        let files = plan.list_copied(self)?;
+
+        let (mut own, mut shared) = (HashMap::<_, Renewed>::default(), Renewed::default());
+        for (path, _) in files.iter().filter(|(path, _)| self.project.layout.asset_of_meta(path).is_some()) {
+            let asset = self.project.at_path(path);
+            for (old, _) in butai_unity::claimed_guids(&plan.read(path)?) {
+                let new = new_guid()?;
+                own.entry(path).or_default().insert(old, new);
+                // Of two files with one GUID, references mean the one that answers to it.
+                if self.project.asset(old).is_none_or(|holder| Some(holder) == asset) {
+                    shared.insert(old, new);
+                }
+            }
+        }
+        for planned in &mut plan.assets {
+            let renewed = self.project.at_path(&planned.from).and_then(|it| own.get(&it.meta_path()?));
+            planned.guid = planned.guid.and_then(|old| renewed?.get(&old).copied());
+        }
+        for (path, copy) in &files {
+            let new = |old: AssetId| own.get(path).and_then(|own| own.get(&old)).or(shared.get(&old)).copied();
+            let piece = plan.copy_of(path, new)?;
+            plan.pieces.push((copy.clone(), piece));
+        }
+        plan.warn_of_copies(self);
+        Ok(plan.sorted())
+    }
+}
+
+impl Plan<'_> {
+    fn read(&self, path: &str) -> Result<Vec<u8>> {
+        self.project.read(path).map_err(|error| Error::io(path, &error))
+    }
+
+    /// Plans the folders, and lists the files with the paths of their copies.
+    fn list_copied(&mut self, source: Asset<'_>) -> Result<Vec<(String, String)>> {
+        let (project, mut files) = (self.project, Vec::new());
+        for entry in tree::on_disk(source, true)? {
+            let (path, copy) = (&entry.path, self.after(&entry.path));
+            if entry.kind.is_dir() || project.index.folder(path).is_some() {
+                self.pieces.push((copy, Piece::Folder));
+            } else if !project.root().join(path).is_file() {
+                self.warn(path, "this is no regular file, and is not copied", "copy it yourself if it is needed");
+            } else if project.index.file_at(path).is_none() || project.at_path(path).is_some() {
+                // What is left out is a meta without a file, whose GUID may well be in use elsewhere.
+                files.push((entry.path, copy));
+            }
+        }
+        files.extend(tree::sidecars(source).into_iter().map(|it| (it.clone(), tree::sidecar_beside(&self.to, &it))));
+        // Such a sidecar holds nothing but an address.
+        files.retain(|(path, _)| project.is_unity() || !paths::has_extension(path, &[SIDECAR]));
+        Ok(files)
+    }
+
+    fn copy_of(&mut self, path: &str, new: impl Fn(AssetId) -> Option<AssetId>) -> Result<Piece> {
+        let (project, index) = (self.project, &self.project.index);
+        let listed = index.file_at(path);
+        let size = fs::metadata(project.root().join(path)).map_err(|error| Error::io(path, &error))?.len();
+        let is_meta = project.layout.asset_of_meta(path).is_some();
+        let may_be_text = listed.map_or(project.limits().check_size(size).is_ok(), |file| {
+            matches!(file.content(), Content::UnityText | Content::Conflicted | Content::Text)
+        });
+        let relinked = self.edits.remove(path).map(|edit| edit.bytes);
+        if !may_be_text && !is_meta && relinked.is_none() {
+            return Ok(Piece::Same(path.into()));
+        }
+        let original = self.read(path)?;
+        if listed.is_none() && original.contains(&0) {
+            return Ok(Piece::Same(path.into()));
+        }
+        let mut bytes = remapped(relinked.as_ref().unwrap_or(&original), new);
+        let notes = listed.map_or(&[][..], |file| &index.notes[file.notes.rows()]);
+        if is_meta {
+            let has_address = project.at_path(path).is_some_and(|asset| asset.address().is_some());
+            bytes = if has_address && !project.is_unity() { meta::without_address(path, bytes)? } else { bytes };
+        } else if notes.iter().any(|note| note.kind() == NoteKind::Address) {
+            bytes = addresses::emptied_group(&bytes).map_err(|error| Error::unreadable(path, &error))?;
+            let hint = "give the copies addresses of their own with `butai address`";
+            self.warn(&self.after(path), "the copy of this Addressables group has no entries", hint);
+        }
+        Ok(if bytes == original { Piece::Same(path.into()) } else { Piece::Changed(bytes) })
+    }
+
+    fn warn_of_copies(&mut self, source: Asset<'_>) {
+        let assets = tree::assets(source);
+        for asset in &assets {
+            let copy = self.after(&asset.path());
+            let notes = self.project.index.notes_of(asset.row().file);
+            if asset.is_opaque() && assets.len() > 1 {
+                let cause = "the references in this file cannot be read, so they still lead to the originals";
+                let hint = match asset.content() {
+                    Content::UnityBinary => "reassign them in Unity, or set Asset Serialization to Force Text first",
+                    Content::LfsPointer => "run `git lfs pull` before copying",
+                    _ => "reassign them in the copy",
+                };
+                self.warn(&copy, cause, hint);
+            } else if notes.iter().any(|note| note.kind() == NoteKind::Assembly) {
+                self.warn(
+                    &copy,
+                    "two assemblies now have this one's name",
+                    "rename the copy's, or Unity cannot compile",
+                );
+            }
+        }
+    }
+}
+
+/// `text` with each GUID replaced for which `new` gives another, in the form in which it is written.
+fn remapped(text: &[u8], new: impl Fn(AssetId) -> Option<AssetId>) -> Vec<u8> {
+    let mut found = Vec::new();
+    butai_unity::scan_mentions(text, |mention| found.extend(new(mention.asset).map(|guid| (mention.span, guid))));
+    found.sort_by_key(|(span, _)| span.start);
+    let (mut bytes, mut copied) = (Vec::with_capacity(text.len()), 0);
+    for (span, guid) in found {
+        let Some(kept) = text.get(copied..span.start) else { continue };
+        bytes.extend_from_slice(kept);
+        let old = &text[span.clone()];
+        bytes.extend(match AssetId::from_hex(old) {
+            Some(_) if old.iter().any(u8::is_ascii_uppercase) => guid.to_string().to_ascii_uppercase().into_bytes(),
+            Some(_) => guid.to_string().into_bytes(),
+            None => as_four_numbers(old, guid),
+        });
+        copied = span.end;
+    }
+    bytes.extend_from_slice(&text[copied..]);
+    bytes
+}
+
+/// A subscene's `x`, `y`, `z` and `w`, each of which holds eight digits of the GUID in reverse.
+fn as_four_numbers(old: &[u8], guid: AssetId) -> Vec<u8> {
+    let bytes = guid.to_bytes().map(|byte| byte.rotate_left(4));
+    let mut numbers = bytes.as_chunks().0.iter().map(|&part| u32::from_le_bytes(part).to_string());
+    let runs = old.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let number_for =
+        |run: &[u8]| run[0].is_ascii_digit().then(|| numbers.next()).flatten().map_or(run.into(), Vec::from);
+    runs.flat_map(number_for).collect()
+}

@@ -1,0 +1,172 @@
+//! `butai mv`, `butai cp` and `butai rm`
+
+use std::io::{self, Write};
+
+use butai_project::{Asset, Breakage, Error, Plan};
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::output::{self, BAD, DIM, Output, PATH, Safe, count};
+
+/// Move or rename a file or folder, keeping its GUID and address and the paths that name it
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai mv boat Assets/Vehicles/\n  butai mv --dry-run Assets/Art Assets/World/Art")]
+pub struct Move {
+    #[command(flatten)]
+    ends: Ends,
+}
+
+/// Copy a file or folder, with new GUIDs and its inner references leading to the copy
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  butai cp Assets/Levels/Harbour Assets/Levels/NightHarbour")]
+pub struct Copy {
+    #[command(flatten)]
+    ends: Ends,
+}
+
+/// Remove a file or folder with its meta, unless it is in use
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  butai rm --dry-run Assets/Textures/OldSign.png")]
+pub struct Remove {
+    /// A path, GUID or address
+    asset: String,
+
+    #[command(flatten)]
+    manner: Manner,
+}
+
+#[derive(clap::Args)]
+struct Ends {
+    /// A path, GUID or address
+    from: String,
+
+    /// The new path, or a folder to put it in. Missing folders are made
+    to: String,
+
+    #[command(flatten)]
+    manner: Manner,
+}
+
+#[derive(clap::Args)]
+struct Manner {
+    /// Say what would happen, and change nothing
+    #[arg(long, short = 'n')]
+    dry_run: bool,
+
+    /// Go ahead although references break. Nothing is ever overwritten
+    #[arg(long, short)]
+    force: bool,
+}
+
+/// A verb, and its past tense.
+type Verb = [&'static str; 2];
+
+const COPY: Verb = ["copy", "copied"];
+
+impl Move {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let Ends { from, to, manner } = self.ends;
+        manner.run(context, ["move", "moved"], &from, |asset| asset.plan_move(&to))
+    }
+}
+
+impl Copy {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let Ends { from, to, manner } = self.ends;
+        manner.run(context, COPY, &from, |asset| asset.plan_copy(&to))
+    }
+}
+
+impl Remove {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        self.manner.run(context, ["remove", "removed"], &self.asset, |asset| {
+            super::refs::note_opaque(asset.project());
+            asset.plan_removal()
+        })
+    }
+}
+
+impl Manner {
+    fn run(
+        &self,
+        context: &mut Context,
+        verb: Verb,
+        name: &str,
+        plan: impl FnOnce(Asset<'_>) -> Result<Plan<'_>, Error>,
+    ) -> Outcome {
+        let project = context.project_for(!self.dry_run)?;
+        let plan = plan(project.find_one(name)?)?;
+        let verdict = if self.force { Ok(()) } else { plan.require_harmless() };
+        let is_done = verdict.is_ok() && !self.dry_run;
+        let leftovers = if is_done { plan.force()? } else { Vec::new() };
+        if context.json {
+            context.out.json(&entry(&plan, is_done, verb != COPY || is_done))?;
+        } else if is_done || self.dry_run {
+            write_plan(&mut context.out, &plan, verb, is_done)?;
+        }
+        if !context.json {
+            plan.breakages().iter().try_for_each(|it| write_breakage(&mut context.out, it, is_done))?;
+        }
+        context.out.flush()?;
+        verdict?;
+        plan.warnings().iter().chain(&leftovers).for_each(output::warn_of);
+        Ok(Answer::Yes)
+    }
+}
+
+/// The GUIDs of a copy that is not made are not the ones that it will get.
+fn entry(plan: &Plan<'_>, is_done: bool, has_guids: bool) -> Value {
+    let assets = plan.assets().iter().map(
+        |it| json!({"from": it.from, "to": it.to, "guid": it.guid.filter(|_| has_guids).map(|guid| guid.to_string())}),
+    );
+    let rewrites =
+        plan.rewrites().iter().map(|it| json!({"path": it.file, "line": it.line, "old": it.old, "new": it.new}));
+    let breakages = plan.breakages().iter();
+    let breakages =
+        breakages.map(|it| json!({"path": it.file, "line": it.line, "target": it.target, "detail": it.detail}));
+    json!({
+        "done": is_done,
+        "assets": Vec::from_iter(assets),
+        "folders": plan.new_folders(),
+        "rewritten": Vec::from_iter(rewrites),
+        "broken": Vec::from_iter(breakages),
+        "warnings": Vec::from_iter(plan.warnings().iter().map(ToString::to_string)),
+    })
+}
+
+fn tense([present, past]: Verb, is_done: bool) -> String {
+    if is_done { past.into() } else { format!("would {present}") }
+}
+
+fn write_plan(out: &mut Output, plan: &Plan<'_>, verb: Verb, is_done: bool) -> io::Result<()> {
+    for folder in plan.new_folders() {
+        writeln!(out, "{} {}", tense(["make", "made"], is_done), PATH.of(folder))?;
+    }
+    if let [top, inside @ ..] = plan.assets() {
+        write!(out, "{} {}", tense(verb, is_done), PATH.of(&top.from))?;
+        top.to.iter().try_for_each(|to| write!(out, " → {}", PATH.of(to)))?;
+        if !inside.is_empty() {
+            write!(out, "{}", DIM.of(format_args!(", with {} in it", count(inside.len(), "asset"))))?;
+        }
+        writeln!(out)?;
+    }
+    for rewrite in plan.rewrites() {
+        write!(out, "{} {}:{}  ", tense(["rewrite", "rewrote"], is_done), PATH.of(&rewrite.file), rewrite.line)?;
+        match rewrite.old.as_str() {
+            "" => writeln!(out, "to keep `{}`", Safe(&rewrite.new))?,
+            old => writeln!(out, "{} → {}", Safe(old), Safe(&rewrite.new))?,
+        }
+    }
+    Ok(())
+}
+
+fn write_breakage(out: &mut Output, breakage: &Breakage, is_done: bool) -> io::Result<()> {
+    write!(out, "{} {}", BAD.of(tense(["break", "broke"], is_done)), PATH.of(&breakage.file))?;
+    breakage.line.iter().try_for_each(|line| write!(out, ":{line}"))?;
+    write!(out, ", which uses {}", Safe(&breakage.target))?;
+    match breakage.detail.as_str() {
+        "" => writeln!(out),
+        detail => writeln!(out, "  {}", DIM.of(format_args!("({detail})"))),
+    }
+}

@@ -1,0 +1,114 @@
+//! `butai mv`, `butai cp` and `butai rm`
+
+use std::process::Stdio;
+
+use butai_testkit::{Scratch, files_under, media, yaml};
+use insta::assert_snapshot;
+
+use crate::run::{Run, butai, command};
+
+fn lamp() -> Scratch {
+    let scratch = Scratch::unity();
+    scratch.asset("Assets/lamp.gltf", 1, media::gltf(&["glass.png"]));
+    scratch.asset("Assets/glass.png", 2, "glass");
+    scratch
+}
+
+#[test]
+fn a_dry_run_says_what_the_move_then_does() {
+    let scratch = lamp();
+    assert_snapshot!(butai(&scratch, &["mv", "-n", "Assets\\glass.png", "Assets\\Art\\"]), @"
+    would make Assets/Art
+    would move Assets/glass.png → Assets/Art/glass.png
+    would rewrite Assets/lamp.gltf:4  glass.png → Art/glass.png
+    ");
+    assert!(!scratch.path("Assets/Art").exists());
+    assert_snapshot!(butai(&scratch, &["mv", "--json", "Assets/glass.png", "Assets/Art/"]), @r#"{"done":true,"assets":[{"from":"Assets/glass.png","to":"Assets/Art/glass.png","guid":"abcdefabcdefabcdefabcdef00000002"}],"folders":["Assets/Art"],"rewritten":[{"path":"Assets/lamp.gltf","line":4,"old":"glass.png","new":"Art/glass.png"}],"broken":[],"warnings":[]}"#);
+    assert_snapshot!(butai(&scratch, &["cp", "Assets/Art", "Assets/Twin"]), @"copied Assets/Art → Assets/Twin, with 1 asset in it");
+}
+
+#[test]
+fn breaking_a_binary_file_takes_force() {
+    let scratch = lamp();
+    scratch.asset("Assets/glow.efkefc", 3, media::effect(1500, &["glass.png"]));
+    assert_snapshot!(butai(&scratch, &["mv", "Assets/glass.png", "Assets/pane.png"]), @"
+    would break Assets/glow.efkefc, which uses Assets/glass.png  (the file is binary)
+    [stderr]
+    error: Assets/glass.png: this would break the paths in Assets/glow.efkefc
+     hint: take a folder that holds both files, or pass --force and mend the paths afterwards
+    [exit 1]
+    ");
+    assert_snapshot!(butai(&scratch, &["mv", "--force", "Assets/glass.png", "Assets/pane.png"]), @"
+    moved Assets/glass.png → Assets/pane.png
+    rewrote Assets/lamp.gltf:4  glass.png → pane.png
+    broke Assets/glow.efkefc, which uses Assets/glass.png  (the file is binary)
+    ");
+}
+
+#[test]
+fn rm_names_the_users() {
+    let scratch = lamp();
+    assert_snapshot!(butai(&scratch, &["rm", "Assets/glass.png"]), @"
+    would break Assets/lamp.gltf:4, which uses Assets/glass.png
+    [stderr]
+    error: Assets/glass.png: it is in use by Assets/lamp.gltf
+     hint: remove those uses first, or pass --force
+    [exit 1]
+    ");
+    assert_snapshot!(butai(&scratch, &["rm", &yaml::guid(1)]), @"removed Assets/lamp.gltf");
+}
+
+#[test]
+fn a_guid_that_two_files_have_names_neither() {
+    let scratch = lamp();
+    scratch.asset("Assets/twin.gltf", 1, "{}");
+    assert_eq!(butai(&scratch, &["rm", "--force", &yaml::guid(1)]).status, 1);
+    assert_eq!(files_under(&scratch.path("Assets")).len(), 6);
+}
+
+#[test]
+fn a_killed_move_loses_nothing_and_sync_settles_it() {
+    let scratch = lamp();
+    // So many rewrites leave time for the kill to land among them.
+    (10..410).for_each(|number| scratch.asset(&format!("Assets/{number}.gltf"), number, media::gltf(&["glass.png"])));
+    let is_unfinished = || scratch.path(".butai-journal").exists();
+    let was_caught = (0..20).any(|attempt| {
+        let arguments = ["mv", &yaml::guid(2), &format!("Assets/pane{attempt}.png")];
+        let mut moving = command(&scratch, &arguments).stdout(Stdio::null()).spawn().unwrap();
+        let is_under_way = || scratch.read("Assets/10.gltf").contains(&format!("pane{attempt}"));
+        while !is_under_way() && moving.try_wait().unwrap().is_none() {}
+        moving.kill().unwrap();
+        moving.wait().unwrap();
+        is_unfinished()
+    });
+    assert!(was_caught);
+
+    let found = butai(&scratch, &["which", &yaml::guid(2)]).ok();
+    assert!(found.stderr.contains("was interrupted") && is_unfinished(), "{found}");
+    assert_eq!(scratch.read(found.stdout.trim()), "glass");
+
+    std::fs::remove_dir_all(scratch.cache()).unwrap();
+    assert!(butai(&scratch, &["sync"]).ok().stderr.contains("and is now"));
+    assert_eq!(files_under(&scratch.path("Assets")).len(), 2 * 402);
+    assert_eq!(butai(&scratch, &["refs", "--json", &yaml::guid(2)]).ok().json().as_array().unwrap().len(), 401);
+    assert!(!is_unfinished());
+}
+
+/// A limit on the size of files makes writes fail part of the way, as a full disk does.
+#[test]
+#[cfg(unix)]
+fn a_failed_write_leaves_the_project_as_it_was() {
+    let scratch = lamp();
+    scratch.asset("Assets/wide.gltf", 3, media::gltf(&["glass.png"]) + &" ".repeat(100_000));
+    let contents = || files_under(&scratch.root()).into_iter().map(|path| (std::fs::read(&path).unwrap(), path));
+    let before: Vec<_> = contents().collect();
+    for arguments in [["mv", "Assets/glass.png", "Assets/New/"], ["cp", "Assets/wide.gltf", "Assets/New/"]] {
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", "trap '' XFSZ; ulimit -f 64; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_butai")])
+            .args(arguments);
+        let failed = Run::of(shell.current_dir(scratch.root()).env("BUTAI_CACHE", scratch.cache()));
+        assert_eq!(failed.status, 2, "{failed}");
+        assert!(contents().eq(before.iter().cloned()) && !scratch.path("Assets/New").exists());
+    }
+}
