@@ -9,7 +9,7 @@ use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Error, ErrorKind, Limit, Result, encoding, paths};
+use crate::{Error, ErrorKind, Limit, Result, check, encoding, paths};
 
 /// The name of a project's settings file.
 pub(crate) const CONFIG_FILE: &str = "butai.toml";
@@ -35,12 +35,20 @@ struct Written {
     profiles: Vec<Spanned<String>>,
     limits: BTreeMap<String, Spanned<i64>>,
     diff: WrittenDiff,
+    check: check::settings::Written,
+    unused: WrittenUnused,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct WrittenDiff {
     noise: Vec<Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenUnused {
+    keep: Vec<Spanned<String>>,
 }
 
 /// The settings, checked and with defaults filled in.
@@ -54,6 +62,9 @@ pub(crate) struct Config {
     pub limits: Vec<Limit>,
     /// Patterns of the form `Type.property`.
     pub noise: Vec<String>,
+    pub check: check::settings::Settings,
+    /// The assets that count as used, whatever the index says.
+    pub keep: Patterns,
 }
 
 /// Which files of a native project are assets.
@@ -98,16 +109,8 @@ impl Config {
         for extension in &written.extensions {
             files.extensions.push(source.word(extension, "an extension", &['*', '.'], &['.'])?.to_lowercase());
         }
-        for pattern in &written.ignore {
-            let hint = "use `*`, `**`, `?`, `[ab]` and `{a,b}`; `!` is not supported";
-            match globs([pattern.get_ref()]) {
-                Err(error) => return Err(source.invalid(pattern.span(), error.kind().to_string(), hint)),
-                Ok(_) if pattern.get_ref().starts_with('!') => {
-                    return Err(source.invalid(pattern.span(), "a pattern cannot be negated", hint));
-                }
-                Ok(_) => files.ignore.push(pattern.get_ref().clone()),
-            }
-        }
+        source.patterns(&written.ignore)?;
+        files.ignore = written.ignore.iter().map(|pattern| pattern.get_ref().clone()).collect();
         let mut profiles = Vec::from(BUILT_IN_PROFILES.map(String::from));
         for profile in &written.profiles {
             let name = source.word(profile, "the name of a profile", &[], &['.'])?;
@@ -118,7 +121,9 @@ impl Config {
             Limit::new(name, u64::try_from(*value.get_ref()).ok())
                 .map_err(|error| error.in_file(CONFIG_FILE, Some(source.line(value.span()))))
         });
-        Ok(Self { exists: true, files, profiles, noise, limits: limits.collect::<Result<_>>()? })
+        let (check, keep) =
+            (check::settings::Settings::new(&written.check, source)?, source.patterns(&written.unused.keep)?);
+        Ok(Self { exists: true, files, profiles, noise, limits: limits.collect::<Result<_>>()?, check, keep })
     }
 
     /// Fails for a profile that the project does not have.
@@ -146,17 +151,39 @@ pub(crate) fn globs(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Resu
     set.build()
 }
 
+/// [`globs`] that also cover what lies below the folders that they match.
+#[derive(Clone, Debug)]
+pub(crate) struct Patterns(GlobSet);
+
+impl Patterns {
+    pub fn cover(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        !self.0.is_empty() && folders.chain([path]).any(|path| self.0.is_match(path))
+    }
+}
+
 /// The text of the file, for placing errors.
 #[derive(Clone, Copy)]
-struct Source<'a>(&'a str);
+pub(crate) struct Source<'a>(&'a str);
 
 impl Source<'_> {
     fn line(self, span: Range<usize>) -> u32 {
         1 + self.0.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u32
     }
 
-    fn invalid(self, span: Range<usize>, cause: impl Into<String>, hint: impl Into<String>) -> Error {
+    pub fn invalid(self, span: Range<usize>, cause: impl Into<String>, hint: impl Into<String>) -> Error {
         Error::new(ErrorKind::Invalid, cause).in_file(CONFIG_FILE, Some(self.line(span))).with_hint(hint)
+    }
+
+    pub fn patterns(self, written: &[Spanned<String>]) -> Result<Patterns> {
+        let hint = "use `*`, `**`, `?`, `[ab]` and `{a,b}`; `!` is not supported";
+        for pattern in written {
+            globs([pattern.get_ref()]).map_err(|error| self.invalid(pattern.span(), error.kind().to_string(), hint))?;
+            if pattern.get_ref().starts_with('!') {
+                return Err(self.invalid(pattern.span(), "a pattern cannot be negated", hint));
+            }
+        }
+        Ok(Patterns(globs(written.iter().map(Spanned::get_ref)).unwrap_or_default()))
     }
 
     /// This comes first, since a newer file may have keys that are unknown here.

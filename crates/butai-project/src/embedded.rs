@@ -9,7 +9,6 @@ use crate::{Asset, Project, paths};
 
 /// An embedded path that leads nowhere, or to a file only where letter case is ignored.
 #[derive(Debug)]
-#[allow(dead_code)]
 pub(crate) struct StrayPath<'p> {
     /// The model or effect.
     pub user: Asset<'p>,
@@ -25,7 +24,6 @@ pub(crate) struct StrayPath<'p> {
 
 impl Project {
     /// Each stray path once for each file that has it, folder by folder.
-    #[allow(dead_code)]
     pub(crate) fn stray_paths(&self) -> Vec<StrayPath<'_>> {
         let (index, names) = (&self.index, Names::new(&self.index, &self.layout));
         let mut strays = Vec::new();

@@ -10,6 +10,9 @@ use crate::config::{CONFIG_FILE, Config, FileRules};
 use crate::ignore::Ignore;
 use crate::{Error, ErrorKind, paths};
 
+/// The files that declare packages. The second has the last word.
+pub(crate) const MANIFESTS: [&str; 2] = ["Packages/packages-lock.json", "Packages/manifest.json"];
+
 /// The sort of folder that an asset lies in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
@@ -82,7 +85,7 @@ impl Layout {
 
     /// In Unity's order of precedence: embedded, local, downloaded.
     fn add_packages(&mut self, root: &Path) {
-        for file in ["Packages/packages-lock.json", "Packages/manifest.json"] {
+        for file in MANIFESTS {
             let manifest = self.json(root, file).unwrap_or_default();
             for (name, entry) in manifest["dependencies"].as_object().into_iter().flatten() {
                 let version = entry.as_str().or(entry["version"].as_str()).unwrap_or_default();
@@ -176,6 +179,11 @@ impl Layout {
 /// Reads JSON as editors on Windows save it, with a byte order mark.
 pub(crate) fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
     serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes))
+}
+
+/// The packages that a manifest, lock file or `package.json` depends on, unless it is no JSON.
+pub(crate) fn package_names(bytes: &[u8]) -> Option<Vec<String>> {
+    Some(parse_json(bytes).ok()?["dependencies"].as_object().into_iter().flat_map(|it| it.keys().cloned()).collect())
 }
 
 fn folders_in(folder: &Path) -> Vec<String> {

@@ -25,6 +25,8 @@
 
 mod asset;
 mod asset_type;
+mod build_scenes;
+mod check;
 mod config;
 mod embedded;
 mod encoding;
@@ -40,6 +42,7 @@ mod locate;
 mod moves;
 mod paths;
 mod project;
+mod reach;
 mod sources;
 mod sub_assets;
 mod target_names;
@@ -48,6 +51,7 @@ mod write;
 
 pub use asset::{Asset, Dependency};
 pub use asset_type::AssetType;
+pub use check::{Finding, FixOptions, FixReport, Repair, Report, Rule, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use find::Filter;
 pub use git::Git;
@@ -57,6 +61,7 @@ pub use layout::Area;
 pub use limit::Limit;
 pub use moves::{Breakage, Plan, PlannedAsset, Rewrite};
 pub use project::{Options, Project};
+pub use reach::{Chain, Doubt, Reach, Root, Step, Unused};
 pub use target_names::TargetNames;
 pub use uses::{Use, UseKind};
 pub use write::write_atomically;

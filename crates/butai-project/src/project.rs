@@ -231,8 +231,13 @@ impl Project {
         problems
     }
 
+    /// Those of the manifests and of listing folders.
+    pub(crate) fn open_problems(&self) -> impl Iterator<Item = &Error> {
+        self.layout.problems.iter().chain(&self.problems)
+    }
+
     pub(crate) fn file_problems(&self) -> Vec<Error> {
-        let mut problems = [&self.layout.problems[..], &self.problems].concat();
+        let mut problems: Vec<_> = self.open_problems().cloned().collect();
         for file in &self.index.files {
             for note in self.index.notes[file.notes.rows()].iter().filter(|note| note.kind() == NoteKind::Problem) {
                 let (cause, hint) = self.index.str(note.text).split_once('\n').unwrap_or_default();

@@ -7,7 +7,8 @@ use butai_project::Limit;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    address, demo, deps, dump, index, init, label, ls, merge, meta, refs, relocate, show, sync, tree, which,
+    address, check, demo, deps, dump, index, init, label, ls, merge, meta, refs, relocate, show, sync, tree, unused,
+    which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -60,6 +61,9 @@ enum Command {
     Label(label::Args),
     Meta(meta::Args),
     Merge(merge::Args),
+    Check(check::Args),
+    Unused(unused::Args),
+    Why(why::Args),
 }
 
 impl Cli {
@@ -85,6 +89,9 @@ impl Cli {
             Command::Label(args) => args.run(context),
             Command::Meta(args) => args.run(context),
             Command::Merge(args) => args.run(context),
+            Command::Check(args) => args.run(context),
+            Command::Unused(args) => args.run(context),
+            Command::Why(args) => args.run(context),
         };
         context.out.flush().map_err(Into::into).and(outcome)
     }

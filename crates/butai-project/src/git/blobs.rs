@@ -8,13 +8,20 @@ use super::Git;
 
 pub(super) struct Blobs {
     git: Git,
+    /// Whether a partial clone may download what it lacks.
+    may_fetch: bool,
     /// Started by the first read.
     process: Mutex<Option<(Child, BufReader<ChildStdout>)>>,
 }
 
 impl Blobs {
     pub fn new(git: Git) -> Self {
-        Self { git, process: Mutex::new(None) }
+        Self { git, may_fetch: true, process: Mutex::new(None) }
+    }
+
+    /// Reads only what this clone has.
+    pub fn local(git: Git) -> Self {
+        Self { git, may_fetch: false, process: Mutex::new(None) }
     }
 
     pub fn read(&self, id: &str) -> io::Result<Vec<u8>> {
@@ -25,6 +32,7 @@ impl Blobs {
                 let mut command = self.git.command();
                 command
                     .args(["cat-file", "--batch"])
+                    .envs((!self.may_fetch).then_some(("GIT_NO_LAZY_FETCH", "1")))
                     .stdin(Stdio::piped())
                     .stdout(Stdio::piped())
                     .stderr(Stdio::null());

@@ -1,6 +1,7 @@
 //! Asking the user's own `git`, so that their settings, work trees and filters apply.
 
 mod blobs;
+pub(crate) mod history;
 mod lfs;
 pub(crate) mod revision;
 
@@ -51,6 +52,14 @@ impl Git {
         Ok(output.stdout)
     }
 
+    /// Like [`run`](Self::run), limited to these `paths` from the top. With none, git is not asked.
+    pub(crate) fn run_on(&self, arguments: &[&str], paths: &[String]) -> Result<Vec<u8>> {
+        if paths.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.run(arguments.iter().copied().chain(["--"]).chain(paths.iter().map(String::as_str)))
+    }
+
     /// Like [`run`](Self::run), as text without the last line break.
     pub fn text(&self, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.run(arguments)?).trim_end_matches(['\r', '\n']).into())
@@ -70,6 +79,11 @@ impl Git {
         let path = paths::tidy(&paths::join(&paths::relative(&self.top, root)?, path));
         (path != ".." && !path.starts_with("../")).then_some(path)
     }
+}
+
+/// The parts of what git prints under `-z`. One that is not UTF-8 is empty.
+pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &str> {
+    output.split(|&byte| byte == 0).map(|record| str::from_utf8(record).unwrap_or_default())
 }
 
 fn not_run(error: &std::io::Error) -> Error {

@@ -9,8 +9,8 @@ use std::io;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Git;
 use super::blobs::Blobs;
+use super::{Git, records};
 use crate::index::facts::{Facts, Reader};
 use crate::index::listing::{EntryKind, Listing};
 use crate::index::{self, Index};
@@ -45,6 +45,13 @@ impl Project {
         Git::discover(self.root())
     }
 
+    /// The folders of assets and settings that lie in the work tree, from its top.
+    pub(crate) fn paths_in_git(&self, git: &Git) -> Vec<String> {
+        let roots = self.layout.roots.iter().filter(|root| root.area != Area::PackageCache);
+        let paths = roots.filter_map(|root| git.path_from_top(self.root(), &root.path));
+        paths.map(|path| if path.is_empty() { ".".into() } else { path }).collect()
+    }
+
     /// The project as it was at `revision`, under today's settings and list of packages.
     ///
     /// Call it on the project as it is on disk. The result is for reading only.
@@ -54,10 +61,8 @@ impl Project {
         let in_git = self.layout.roots.iter().filter(|root| root.area != Area::PackageCache);
         let roots: Vec<_> =
             in_git.filter_map(|root| Some((git.path_from_top(self.root(), &root.path)?, &root.path))).collect();
-        let within = |command: &[&str]| {
-            let folders = roots.iter().map(|(in_git, _)| if in_git.is_empty() { "." } else { in_git });
-            git.run(command.iter().copied().chain(["--"]).chain(folders))
-        };
+        let folders = self.paths_in_git(&git);
+        let within = |command: &[&str]| git.run_on(command, &folders);
         let (listed, changed) = rayon::join(
             || within(&["ls-tree", "-r", "-z", &tree]),
             // This may name unchanged files too, which only costs reading them from git.
@@ -99,10 +104,6 @@ impl Project {
         let (index, files_read) = index::update(&self.index, &files.listings(), &self.layout, read);
         Ok(self.with_revision(revision, index, files_read))
     }
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &str> {
-    output.split(|&byte| byte == 0).filter_map(|record| str::from_utf8(record).ok())
 }
 
 /// Whether a walk of `root` would reach the file at `rest` below it.

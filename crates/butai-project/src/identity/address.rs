@@ -41,7 +41,6 @@ impl Project {
     }
 
     /// Each set of assets that have one address under the same profile, or all under none. Sorted by address.
-    #[allow(dead_code)]
     pub(crate) fn duplicate_addresses(&self) -> Vec<Vec<Asset<'_>>> {
         let mut claims = Vec::new();
         for (asset, address) in self.assets().filter_map(|asset| Some((asset, composed(asset.address()?)))) {

@@ -22,6 +22,7 @@ use butai_scene::AssetId;
 pub use clear::MetaClearing;
 pub use init::{InitOptions, InitReport};
 pub use sync::{SyncChange, SyncChangeKind, SyncOptions, SyncReport};
+pub(crate) use sync::{is_in_bundle, is_litter};
 
 use crate::layout::Root;
 use crate::{Area, Error, ErrorKind, Project, Result, paths};
@@ -42,10 +43,10 @@ pub(crate) fn new_meta(guid: AssetId, is_folder: bool) -> String {
 }
 
 /// The roots whose metas are the project's to change. Other projects may share a package that lies outside it.
-struct OwnRoots<'p>(Vec<&'p str>);
+pub(crate) struct OwnRoots<'p>(Vec<&'p str>);
 
 impl<'p> OwnRoots<'p> {
-    fn of(project: &'p Project) -> Self {
+    pub fn of(project: &'p Project) -> Self {
         let is_inside = |path: &str| {
             dunce::canonicalize(project.root().join(path)).is_ok_and(|real| real.starts_with(project.root()))
         };
@@ -53,7 +54,7 @@ impl<'p> OwnRoots<'p> {
         Self(project.layout.roots.iter().filter(is_own).map(|root| root.path.as_str()).collect())
     }
 
-    fn hold(&self, path: &str) -> bool {
+    pub fn hold(&self, path: &str) -> bool {
         self.0.iter().any(|root| paths::below(path, root).is_some())
     }
 }

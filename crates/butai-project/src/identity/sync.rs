@@ -88,16 +88,17 @@ impl Project {
     /// Unless the project was [opened to write](Self::open_to_write), it is first opened again in that way.
     pub fn sync(&self, options: SyncOptions) -> Result<SyncReport> {
         if options.dry_run {
-            return self.sync_now(options);
+            return self.sync_where(options, |_| true);
         }
         self.exclusively(|project| {
-            let mut report = project.sync_now(options)?;
+            let mut report = project.sync_where(options, |_| true)?;
             report.warnings.extend(project.notices.iter().filter(|_| self.lock.is_none()).cloned());
             Ok(report)
         })
     }
 
-    fn sync_now(&self, options: SyncOptions) -> Result<SyncReport> {
+    /// Makes only the changes that are `allowed`. The caller keeps other writers out.
+    pub(crate) fn sync_where(&self, options: SyncOptions, allowed: impl Fn(&SyncChange) -> bool) -> Result<SyncReport> {
         self.require_disk()?;
         let (own, mut report) = (OwnRoots::of(self), SyncReport::default());
         let is_own_meta = |path: &str| own.hold(path) && self.layout.asset_of_meta(path).is_some();
@@ -105,7 +106,8 @@ impl Project {
         let damaged: HashSet<_> = report.problems.iter().map(Error::path).collect();
         report.warnings = self.problems().into_iter().filter(|it| !damaged.contains(&it.path())).collect();
 
-        let steps = self.plan(self.survey(&own), options, &mut report)?;
+        let mut steps = self.plan(self.survey(&own), options, &mut report)?;
+        steps.retain(|(_, change)| allowed(change));
         report.warnings.extend(self.replaced_metas(&steps));
         if !options.dry_run && !steps.is_empty() {
             // First, so that a kill leaves no meta whose file the index does not know.
@@ -264,12 +266,12 @@ impl Project {
 }
 
 /// Recent editors import such a folder as one asset, and older ones file by file.
-fn is_in_bundle(asset: Asset<'_>) -> bool {
+pub(crate) fn is_in_bundle(asset: Asset<'_>) -> bool {
     const BUNDLES: [&str; 6] = ["bundle", "framework", "xcframework", "plugin", "androidlib", "androidpack"];
     asset.folder().split('/').skip(1).any(|folder| paths::has_extension(folder, &BUNDLES))
 }
 
 /// Unity would import these, but they are gone again before anything can use them.
-fn is_litter(asset: Asset<'_>) -> bool {
+pub(crate) fn is_litter(asset: Asset<'_>) -> bool {
     asset.content() != Content::Folder && (asset.name().starts_with('.') || ignore::is_litter(asset.name()))
 }

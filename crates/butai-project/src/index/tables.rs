@@ -138,7 +138,7 @@ pub(crate) struct File {
     pub folder: u32,
     pub content: u32,
     pub asset: u32,
-    /// For a meta, the generation of the index since which it has had its GUID at this path.
+    /// For a meta, the generation of the index since which it has had its GUID.
     pub since: u32,
 }
 

@@ -1,5 +1,6 @@
 //! Bringing an index in line with a listing.
 
+use butai_scene::AssetId;
 use bytemuck::Zeroable;
 use rayon::prelude::*;
 
@@ -130,15 +131,23 @@ impl Index {
         }
     }
 
-    /// A meta that was saved again with the same GUID keeps its age, and what it knew of its asset.
+    /// A meta that was saved again with the same GUID keeps its age, and what it knew of its asset. One that
+    /// moved keeps its age.
     fn inherit(&mut self, row: usize, old: &Index, before: Option<&File>) {
         let claim = |index: &Index, file: &File| {
             index.notes[file.notes.rows()].iter().find(|note| note.kind() == NoteKind::Claim).map(|note| note.guid)
         };
         let Some(guid) = claim(self, &self.files[row]) else { return };
         let same = before.filter(|before| claim(old, before) == Some(guid));
-        let file = &mut self.files[row];
-        (file.since, file.fingerprint) =
-            same.map_or((self.generation, [0; 2]), |before| (before.since, before.fingerprint));
+        let moved_since = || {
+            let claims = old.claims_to(AssetId::from_bytes(guid)).iter();
+            let metas = claims.filter_map(|claim| old.file(old.assets[claim.asset as usize].meta));
+            metas.filter(|meta| self.file_at(&old.path_of(meta)).is_none()).map(|meta| meta.since).min()
+        };
+        let known = same.map_or_else(
+            || (moved_since().unwrap_or(self.generation), [0; 2]),
+            |before| (before.since, before.fingerprint),
+        );
+        (self.files[row].since, self.files[row].fingerprint) = known;
     }
 }

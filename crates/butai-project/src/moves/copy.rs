@@ -135,7 +135,7 @@ impl Plan<'_> {
 }
 
 /// `text` with each GUID replaced for which `new` gives another, in the form in which it is written.
-fn remapped(text: &[u8], new: impl Fn(AssetId) -> Option<AssetId>) -> Vec<u8> {
+pub(crate) fn remapped(text: &[u8], new: impl Fn(AssetId) -> Option<AssetId>) -> Vec<u8> {
     let mut found = Vec::new();
     butai_unity::scan_mentions(text, |mention| found.extend(new(mention.asset).map(|guid| (mention.span, guid))));
     found.sort_by_key(|(span, _)| span.start);

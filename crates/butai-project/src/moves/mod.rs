@@ -13,7 +13,7 @@
 mod action;
 mod addresses;
 mod commit;
-mod copy;
+pub(crate) mod copy;
 mod destination;
 pub(crate) mod journal;
 pub(crate) mod lock;

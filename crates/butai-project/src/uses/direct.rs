@@ -105,8 +105,18 @@ pub(crate) fn sites(
     wanted: impl Fn(&Mention) -> bool,
     resolve: impl FnOnce(&Document) -> Option<Resolved>,
 ) -> Vec<Site> {
+    let mut sites = find_sites(&bytes, wanted);
+    if let Some(document) = Document::parse_with(bytes, limits).ok().filter(|_| !sites.is_empty()) {
+        let resolved = (document.format() == Format::Objects).then(|| resolve(&document)).flatten();
+        name_sites(&document, resolved.as_ref(), &mut sites);
+    }
+    sites
+}
+
+/// The mentions in `bytes` that are `wanted`, in order and with their lines, but not yet named.
+pub(crate) fn find_sites(bytes: &[u8], mut wanted: impl FnMut(&Mention) -> bool) -> Vec<Site> {
     let mut mentions = Vec::new();
-    butai_unity::scan_mentions(&bytes, |mention| mentions.extend(Some(mention).filter(&wanted)));
+    butai_unity::scan_mentions(bytes, |mention| mentions.extend(Some(mention).filter(&mut wanted)));
     mentions.sort_by_key(|mention| mention.span.start);
     let (mut line, mut counted) = (1, 0);
     let site = |mention: Mention| {
@@ -116,12 +126,7 @@ pub(crate) fn sites(
             Some(if mention.kind == MentionKind::Provenance { UseKind::Disconnected } else { UseKind::Reference });
         Site { mention, line, object: String::new(), property: String::new(), kind }
     };
-    let mut sites: Vec<_> = mentions.into_iter().map(site).collect();
-    if let Some(document) = Document::parse_with(bytes, limits).ok().filter(|_| !sites.is_empty()) {
-        let resolved = (document.format() == Format::Objects).then(|| resolve(&document)).flatten();
-        name_sites(&document, resolved.as_ref(), &mut sites);
-    }
-    sites
+    mentions.into_iter().map(site).collect()
 }
 
 /// Fills in the object, property and kind of `sites`, which are in file order.

@@ -3,10 +3,14 @@
 mod addresses;
 mod bad_input;
 mod cache;
+mod check_fix;
+mod check_rules;
+mod check_verdicts;
 mod corpus;
 mod finding;
 mod hiding_places;
 mod moves;
+mod reach;
 mod settings;
 mod syncing;
 mod uses;

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 pub mod address;
+pub mod check;
 pub mod demo;
 pub mod deps;
 pub mod dump;
@@ -15,4 +16,6 @@ pub mod relocate;
 pub mod show;
 pub mod sync;
 pub mod tree;
+pub mod unused;
 pub mod which;
+pub mod why;

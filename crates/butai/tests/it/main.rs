@@ -1,5 +1,6 @@
 //! The command, run as a user runs it. Most tests read as transcripts.
 
+mod check;
 mod demo;
 mod dump;
 mod identity;

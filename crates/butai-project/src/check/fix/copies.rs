@@ -1,0 +1,153 @@
+//! Giving copies GUIDs of their own, and leading the references inside a copied folder to the copies.
+
+use std::collections::BTreeMap;
+
+use butai_scene::AssetId;
+use foldhash::HashMap;
+
+use super::Fixer;
+use super::original::{self, Ages};
+use crate::check::finding::listed;
+use crate::check::metas::{copied_folders, shared_guids};
+use crate::identity::meta::without_address;
+use crate::identity::new_guid;
+use crate::moves::copy::remapped;
+use crate::{Asset, Content, Error, ErrorKind, Project, Result, Rule, paths};
+
+struct Copy<'p> {
+    asset: Asset<'p>,
+    original: Asset<'p>,
+    old: AssetId,
+    new: AssetId,
+}
+
+/// The holders that the narrowest fitting path of `keep` covers.
+fn kept<'p>(holders: &[Asset<'p>], keep: &[String]) -> Vec<Asset<'p>> {
+    let fit =
+        |it: &Asset<'_>| keep.iter().filter(|path| paths::below(&it.path(), path).is_some()).map(String::len).max();
+    let best = holders.iter().filter_map(fit).max();
+    holders.iter().copied().filter(|it| best.is_some() && fit(it) == best).collect()
+}
+
+/// Fails for a path that decides nothing, which must be a slip.
+pub(super) fn check_keep(project: &Project, keep: &[String]) -> Result<()> {
+    let decides =
+        |path: &String| shared_guids(project).any(|(_, holders)| kept(&holders, std::slice::from_ref(path)).len() == 1);
+    keep.iter().find(|path| !decides(path)).map_or(Ok(()), |path| {
+        let error = Error::new(ErrorKind::Invalid, "this is not one side of any duplicate GUID").in_file(path, None);
+        Err(error.with_hint("name the file or folder that keeps its GUIDs; `butai check` lists the duplicates"))
+    })
+}
+
+impl<'p> Fixer<'p> {
+    pub(super) fn renew_copies(&mut self, keep: &[String]) -> Result<()> {
+        let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for copy in self.find_copies(keep)? {
+            folders.entry(copied_folders(copy.original, copy.asset)).or_default().push(copy);
+        }
+        for copies in folders.into_values() {
+            // Metas come first, so that a kill leaves no reference to a GUID that does not exist.
+            let renewed: Vec<_> = copies.iter().filter(|copy| self.renew(copy)).collect();
+            let guids: HashMap<_, _> = renewed.iter().map(|copy| (copy.old, copy.new)).collect();
+            renewed.into_iter().for_each(|copy| self.lead_to_copies(copy, &guids));
+        }
+        Ok(())
+    }
+
+    fn find_copies(&mut self, keep: &[String]) -> Result<Vec<Copy<'p>>> {
+        let mut shared: Vec<_> = shared_guids(self.project).collect();
+        shared.retain_mut(|(guid, holders)| {
+            holders.retain(|it| self.settled.get(it).is_none_or(|kept| kept == guid));
+            holders.len() > 1
+                && holders.iter().all(|it| it.guids().count() == 1)
+                && holders.iter().any(|it| self.may_mend(Rule::DuplicateGuid, &it.path()))
+        });
+        if shared.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (all, losses) = (shared.iter().flat_map(|it| &it.1).copied().collect::<Vec<_>>(), self.losses());
+        let mut ages = self.git.as_ref().map(|git| Ages::read(git, &self.history, &all));
+        let original = |(guid, holders): &(AssetId, Vec<Asset<'p>>)| match kept(holders, keep)[..] {
+            [chosen] => Some(chosen),
+            _ => original::find(*guid, holders, ages.as_mut()),
+        };
+        let originals: Vec<_> = shared.iter().map(original).collect();
+
+        let (mut copies, mut undecided) = (Vec::new(), BTreeMap::<_, usize>::new());
+        for ((old, holders), original) in shared.into_iter().zip(originals) {
+            let Some(original) = original else {
+                let sides = listed(holders[1..].iter().flat_map(|&copy| copied_folders(holders[0], copy)));
+                *undecided.entry((copied_folders(holders[0], holders[1]), sides)).or_default() += 1;
+                continue;
+            };
+            for asset in holders.into_iter().filter(|&it| it != original) {
+                if !self.may_mend(Rule::DuplicateGuid, &asset.path()) {
+                    let cause =
+                        format!("it has the GUID of {}, and is ignored or shared with other projects", original.path());
+                    self.leave(asset.path(), cause, "let it keep the GUID, with --keep");
+                    continue;
+                }
+                // A meta that was overwritten by another's gets its own GUID back.
+                let former = losses
+                    .get(asset.name())
+                    .into_iter()
+                    .flatten()
+                    .find(|(_, it)| it.is_replaced && it.path == asset.path());
+                self.restored.extend(former.map(|(guid, _)| *guid));
+                copies.push(Copy { asset, original, old, new: former.map_or_else(new_guid, |(guid, _)| Ok(*guid))? });
+            }
+        }
+        for (([first, _], sides), count) in undecided {
+            let what = if count == 1 { "a GUID".into() } else { format!("{count} GUIDs") };
+            let cause = format!("{sides} share {what}, and neither git nor the index shows which is the original");
+            self.leave(first, cause, "name the original with `butai check --fix --keep PATH`");
+        }
+        Ok(copies)
+    }
+
+    fn renew(&mut self, copy: &Copy<'p>) -> bool {
+        let Some((path, bytes)) = self.read(copy.asset.meta_path()) else { return false };
+        let mut bytes = remapped(&bytes, |guid| (guid == copy.old).then_some(copy.new));
+        let mut action = match self.restored.contains(&copy.new) {
+            true => format!("give it its former GUID {}; {} keeps {}", copy.new, copy.original.path(), copy.old),
+            false => format!("give it a new GUID; {} keeps {}", copy.original.path(), copy.old),
+        };
+        let address =
+            copy.asset.address().filter(|&it| !self.project.is_unity() && copy.original.address() == Some(it));
+        if let Some(address) = address.filter(|_| copy.asset.profiles().eq(copy.original.profiles()))
+            && let Ok(without) = without_address(&path, bytes.clone())
+        {
+            bytes = without;
+            action += &format!(" and the address `{address}`");
+        }
+        self.write(Rule::DuplicateGuid, &path, &bytes, action)
+    }
+
+    /// Files that are no copies themselves meant the originals, even beside the copies, and are left alone.
+    fn lead_to_copies(&mut self, copy: &Copy<'p>, guids: &HashMap<AssetId, AssetId>) {
+        // Such a file has only been given another's meta.
+        if self.restored.contains(&copy.new) {
+            return;
+        }
+        if copy.asset.is_opaque() && guids.len() > 1 {
+            let cause = "its references cannot be read, so they still lead to the originals";
+            self.leave(copy.asset.path(), cause, "assign them again in Unity");
+        }
+        let is_text = matches!(copy.asset.content(), Content::UnityText | Content::Conflicted | Content::Text);
+        for path in [is_text.then(|| copy.asset.path()), copy.asset.meta_path()] {
+            let is_meta = path == copy.asset.meta_path();
+            let Some((path, old)) = self.read(path) else { continue };
+            // In a dry run the meta still has its old GUID.
+            let new = remapped(&old, |guid| guids.get(&guid).copied().filter(|_| !is_meta || guid != copy.old));
+            if new != old {
+                self.write(Rule::DuplicateGuid, &path, &new, "lead its references to the copies".into());
+            }
+        }
+    }
+
+    fn read(&mut self, path: Option<String>) -> Option<(String, Vec<u8>)> {
+        let path = path?;
+        let bytes = self.project.read(&path).map_err(|error| self.report.left.push(Error::io(&path, &error))).ok()?;
+        Some((path, bytes))
+    }
+}

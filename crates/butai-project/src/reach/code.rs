@@ -1,0 +1,52 @@
+//! The strings in a project's code, by which it may load assets.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::{Area, Asset, Content, Project, paths};
+
+/// Each string in lower case, with the first script that has it.
+pub(super) struct Literals<'p> {
+    whole: HashMap<String, Asset<'p>>,
+    /// What follows the last slash.
+    names: HashMap<String, Asset<'p>>,
+}
+
+impl<'p> Literals<'p> {
+    pub fn read(project: &'p Project) -> Self {
+        let is_script = |it: &Asset<'_>| {
+            it.content() == Content::Text && it.area() != Area::PackageCache && paths::has_extension(it.name(), &["cs"])
+        };
+        let scripts: Vec<_> = project.files().filter(is_script).collect();
+        let texts: Vec<_> = scripts.par_iter().map(|script| quoted(&script.read().unwrap_or_default())).collect();
+        let (mut whole, mut names) = (HashMap::default(), HashMap::default());
+        for (&script, texts) in scripts.iter().zip(texts) {
+            for text in texts {
+                names.entry(text.rsplit(['/', '\\']).next().unwrap_or_default().into()).or_insert(script);
+                whole.entry(text).or_insert(script);
+            }
+        }
+        Self { whole, names }
+    }
+
+    /// A script that holds exactly this string.
+    pub fn holding(&self, text: &str) -> Option<Asset<'p>> {
+        self.whole.get(&text.to_lowercase()).copied()
+    }
+
+    /// A script that holds the name of this file, or a path that ends in it.
+    pub fn naming(&self, name: &str) -> Option<Asset<'p>> {
+        self.names.get(&name.to_lowercase()).copied()
+    }
+}
+
+/// All that stands between two quotes of a line. That is more than the strings, and needs no grammar.
+pub(super) fn quoted(source: &[u8]) -> Vec<String> {
+    let source = String::from_utf8_lossy(source);
+    let inner = source.lines().filter_map(|line| Some(line.split_once('"')?.1.rsplit_once('"')?.0));
+    inner
+        .flat_map(|text| text.split('"'))
+        .filter(|text| (1..512).contains(&text.len()))
+        .map(str::to_lowercase)
+        .collect()
+}

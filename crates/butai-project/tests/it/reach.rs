@@ -1,0 +1,105 @@
+//! What ships, what does not, and where that is a guess.
+
+use butai_project::Root;
+use butai_testkit::yaml::{external, file, guid, meta, object};
+use butai_testkit::{Scratch, media};
+
+use crate::open;
+
+fn data(fields: &str) -> String {
+    file(&[object(114, "MonoBehaviour", 11400000, fields)])
+}
+
+/// A project whose build has one scene, with these fields, and lists another that is switched off.
+fn shipping(fields: &str) -> Scratch {
+    let scratch = Scratch::unity();
+    let entry = |on, name, number| format!("- enabled: {on}\n  path: Assets/{name}.unity\n  guid: {}\n", guid(number));
+    let scenes = format!("m_Scenes:\n{}{}", entry(1, "Main", 1), entry(0, "Test", 2));
+    scratch
+        .write("ProjectSettings/EditorBuildSettings.asset", file(&[object(1045, "EditorBuildSettings", 1, &scenes)]));
+    scratch.asset("Assets/Main.unity", 1, data(fields));
+    scratch
+}
+
+/// Each unused file's name, and its doubt.
+fn unused(scratch: &Scratch) -> Vec<String> {
+    let project = open(scratch);
+    let line = |it: &butai_project::Unused<'_>| {
+        it.doubt.map_or(it.asset.name().into(), |doubt| format!("{}? {doubt}", it.asset.name()))
+    };
+    project.reach().unused().iter().map(line).collect()
+}
+
+#[test]
+fn a_file_is_used_if_anything_in_it_is() {
+    let scratch = shipping(&format!("sprite: {}\nnext:\n  m_AssetGUID: {}", external(3, 21300004), guid(4)));
+    scratch.asset("Assets/Sheet.png", 3, "picture");
+    scratch.asset("Assets/Next.asset", 4, data(""));
+    scratch.asset("Assets/Small.png", 5, "a");
+    scratch.asset("Assets/Large.asset", 6, data(&format!("icon: {}", external(5, 2800000))));
+    assert_eq!(unused(&scratch), ["Large.asset", "Small.png"]);
+}
+
+#[test]
+fn roots_ship_by_themselves() {
+    let scratch = shipping("");
+    let roots = ["UI/Resources/A.png", "StreamingAssets/B.png", "Gizmos/C.png", "D.cs", "E.bundle/F.png", "Kept/G.png"];
+    (10..).zip(roots).for_each(|(number, path)| scratch.asset(&format!("Assets/{path}"), number, "x"));
+    scratch.write("butai.toml", "[unused]\nkeep = ['Assets/Kept']");
+    scratch.asset("Assets/Bundled/H.png", 20, "x");
+    scratch.write("Assets/Bundled.meta", meta(21) + "DefaultImporter:\n  assetBundleName: levels\n");
+    scratch.asset("Assets/Splash.png", 22, "x");
+    scratch.write("ProjectSettings/ProjectSettings.asset", data(&format!("splash: {}", external(22, 2800000))));
+    scratch.asset("Assets/Addressed.png", 23, "x");
+    scratch.asset(
+        "Assets/Group.asset",
+        24,
+        data(&format!("m_SerializeEntries:\n- m_GUID: {}\n  m_Address: a", guid(23))),
+    );
+    // An atlas ships with any of its sprites, and takes the others along.
+    scratch.asset(
+        "Assets/Icons.spriteatlas",
+        25,
+        data(&format!("packables:\n- {}\n- {}", external(22, 1), external(26, 1))),
+    );
+    scratch.asset("Assets/Packed.png", 26, "x");
+    assert_eq!(unused(&scratch), ["Group.asset"]);
+}
+
+#[test]
+fn guesses_say_why() {
+    let scratch = shipping("");
+    scratch.asset("Assets/Test.unity", 2, data(&format!("icon: {}", external(3, 2800000))));
+    scratch.asset("Assets/Icon.png", 3, "xxxx");
+    scratch.asset("Assets/Tool.cs", 4, r#"Load("Assets/Named.png"); Shader.Find("Own/Glow");"#);
+    scratch.asset("Assets/Named.png", 5, "xxx");
+    scratch.asset("Assets/Glow.shader", 6, "Shader \"Own/Glow\" {}");
+    scratch.asset("Assets/Other.shader", 7, "xx");
+    scratch.asset("Assets/Plain.png", 8, "x");
+    let expected = [
+        "Test.unity? the build lists it, switched off",
+        "Icon.png? Assets/Test.unity uses it, and may be used itself",
+        "Named.png? Assets/Tool.cs holds its name",
+        "Other.shader? a shader can be found by its name",
+        "Plain.png",
+    ];
+    assert_eq!(unused(&scratch), expected);
+    scratch.write("Assets/Main.unity", "version https://git-lfs.github.com/spec/v1\n");
+    assert_eq!(unused(&scratch)[4], "Plain.png? Assets/Main.unity ships, and is binary, an LFS pointer or unreadable");
+}
+
+#[test]
+fn why_gives_each_place_on_the_way() {
+    let scratch = shipping(&format!("m_Name: Dock\nship: {}", external(3, 100100000)));
+    scratch.asset("Assets/Ship.gltf", 3, media::gltf(&["Hull.png"]));
+    scratch.asset("Assets/Hull.png", 4, "x");
+    scratch.asset("Assets/Spare.png", 5, "x");
+    let project = open(&scratch);
+    let reach = project.reach();
+    let chain = reach.why(project.find("Assets/Hull.png").unwrap()).unwrap();
+    assert_eq!((chain.start.name(), chain.root), ("Main.unity", Root::BuildScene));
+    let steps =
+        chain.steps.iter().map(|step| (step.asset.name(), &*step.place.as_ref().unwrap().property, step.is_guess));
+    assert_eq!(steps.collect::<Vec<_>>(), [("Ship.gltf", "ship", false), ("Hull.png", "", false)]);
+    assert!(reach.why(project.find("Assets/Spare.png").unwrap()).is_none());
+}

@@ -1,0 +1,83 @@
+//! `butai why`
+
+use std::io::{self, Write};
+
+use butai_project::{Chain, Step};
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::output::{DIM, Output, PATH, STRONG, Safe};
+
+/// Print the chain of uses that keeps an asset in the build
+///
+/// The exit status is 1 if nothing keeps it.
+#[derive(clap::Args)]
+pub struct Args {
+    /// A path, GUID or address
+    asset: String,
+}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let asset = context.asset(&self.asset)?;
+        let reach = asset.project().reach();
+        let (chain, doubt) = (reach.why(asset), reach.doubt(asset));
+        if context.json {
+            let is_sure = |it: &Chain<'_>| !it.root.is_guess() && it.steps.iter().all(|step| !step.is_guess);
+            context.out.json(&json!({
+                "path": asset.path(),
+                "kept": chain.is_some(),
+                "certain": chain.as_ref().map_or(doubt.is_none(), is_sure),
+                "reason": chain.as_ref().map(|it| it.root.to_string()).or(doubt.map(|it| it.to_string())),
+                "chain": chain.as_ref().map_or(Vec::new(), entries),
+            }))?;
+        } else if let Some(chain) = &chain {
+            write_chain(&mut context.out, chain)?;
+        } else {
+            writeln!(context.out, "Nothing that ships reaches {}", STRONG.of(asset.path()))?;
+            doubt.iter().try_for_each(|doubt| writeln!(context.out, "That is a guess: {}", Safe(doubt)))?;
+        }
+        Ok(if chain.is_some() { Answer::Yes } else { Answer::No })
+    }
+}
+
+/// Each asset from the root on, with the place where it uses the next.
+fn entries(chain: &Chain<'_>) -> Vec<Value> {
+    let assets = std::iter::once(chain.start).chain(chain.steps.iter().map(|step| step.asset));
+    let places = chain.steps.iter().map(|step| step.place.as_ref()).chain([None]);
+    let entry = |(asset, place): (butai_project::Asset<'_>, Option<&butai_project::Use<'_>>)| {
+        let (object, property) = place.map(|it| (&it.object, &it.property)).unzip();
+        json!({"path": asset.path(), "object": object, "property": property, "line": place.map(|it| it.line)})
+    };
+    assets.zip(places).map(entry).collect()
+}
+
+fn write_chain(out: &mut Output, chain: &Chain<'_>) -> io::Result<()> {
+    let guess = if chain.root.is_guess() { "probably " } else { "" };
+    writeln!(out, "{}  {}", PATH.of(chain.start.path()), DIM.of(format_args!("{guess}ships: {}", chain.root)))?;
+    for step in &chain.steps {
+        writeln!(out, "    {}", Safe(how(step)))?;
+        writeln!(out, "→ {}", PATH.of(step.asset.path()))?;
+    }
+    Ok(())
+}
+
+fn how(step: &Step<'_>) -> String {
+    let Some(place) = &step.place else { return if step.is_guess { "uses" } else { "is packed into" }.into() };
+    let line = match (place.file == place.user.path(), place.line) {
+        (_, 0) => "in its data".into(),
+        (true, line) => format!("line {line}"),
+        (false, line) => format!("line {line} of its meta"),
+    };
+    let guess = match (step.is_guess, place.kind.is_live()) {
+        (false, _) => "",
+        (true, true) => "(a guess: it only holds the GUID)",
+        (true, false) => "(a guess: the override has no effect)",
+    };
+    [&place.object, &place.property, &line, guess]
+        .into_iter()
+        .filter(|it| !it.is_empty())
+        .collect::<Vec<_>>()
+        .join("  ")
+}

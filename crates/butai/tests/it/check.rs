@@ -1,0 +1,155 @@
+//! `check`, `unused` and `why`, as transcripts.
+
+use std::fs;
+
+use butai_testkit::Scratch;
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::run::butai;
+
+/// The sample project, committed, with a material deleted afterwards.
+fn without_material() -> Scratch {
+    let scratch = Scratch::sample();
+    scratch.commit("Start");
+    for file in ["Assets/Materials/Wood.mat", "Assets/Materials/Wood.mat.meta"] {
+        fs::remove_file(scratch.path(file)).unwrap();
+    }
+    scratch
+}
+
+#[test]
+fn only_errors_fail() {
+    let scratch = Scratch::sample();
+    assert_eq!(butai(&scratch, &["check"]).to_string(), "0 errors, 0 warnings, 0 notes\n");
+    fs::remove_file(scratch.path("Assets/Textures/OldSign.png")).unwrap();
+    scratch.write("Assets/Empty.meta", butai_testkit::yaml::meta(1) + "folderAsset: yes\n");
+    assert_snapshot!(butai(&scratch, &["check"]), @r"
+    warning[orphan-meta]: the meta has no file
+      Assets/Textures/OldSign.png.meta
+      hint: commit the file if it exists, or run `butai check --fix`
+
+    0 errors, 1 warning, 1 note (--all lists the notes)
+    ");
+    assert!(butai(&scratch, &["check", "--all"]).ok().stdout.contains("note[orphan-meta]"));
+    assert_eq!(butai(&scratch, &["check", "--since", "HEAD"]).status, 2);
+}
+
+#[test]
+fn findings_are_grouped_by_cause() {
+    let scratch = without_material();
+    assert_snapshot!(butai(&scratch, &["check", "--since", "HEAD"]), @r"
+    error[missing-asset]: the asset Assets/Materials/Wood.mat (95ece800f20e7cb8614b2f287ce4d1f0) is deleted in the working tree
+      Assets/Models/Boat.fbx.meta:31  ModelImporter.externalObjects[4].second
+      Assets/Models/Props.fbx.meta:56  ModelImporter.externalObjects[9].second
+      Assets/Prefabs/Crate.prefab:68  Crate:MeshRenderer  m_Materials[0]
+      Assets/Scenes/Harbour.unity:1447  Town/Dock:MeshRenderer  m_Materials[0]
+      hint: restore it and its meta from HEAD, or change what uses it
+
+    New since HEAD: 4 errors, 0 warnings, 0 notes
+    [exit 1]
+    ");
+    let first = &butai(&scratch, &["check", "--json"]).json()[0];
+    assert_snapshot!(serde_json::to_string_pretty(first).unwrap(), @r#"
+    {
+      "rule": "missing-asset",
+      "severity": "error",
+      "path": "Assets/Models/Boat.fbx.meta",
+      "line": 31,
+      "message": "the asset Assets/Materials/Wood.mat (95ece800f20e7cb8614b2f287ce4d1f0) is deleted in the working tree",
+      "object": null,
+      "property": "ModelImporter.externalObjects[4].second",
+      "guid": "95ece800f20e7cb8614b2f287ce4d1f0",
+      "hint": "restore it and its meta from HEAD, or change what uses it"
+    }
+    "#);
+}
+
+#[test]
+fn annotations_have_escaped_paths_from_the_top() {
+    let scratch = Scratch::empty();
+    scratch.write("my game/ProjectSettings/ProjectVersion.txt", "");
+    scratch.asset("my game/Assets/a,100%é.prefab", 1, "--- !u!21 &1\nMaterial:\n  m_Name: a{0}\n  b: {fileID: 2}\n");
+    scratch.commit("Start");
+    assert_snapshot!(butai(&scratch, &["check", "--format", "github"]), @r"
+    ::error file=my game/Assets/a%2C100%25é.prefab,line=4,title=missing-object::a{0}:Material b: the file has no object &2%0Ahint: assign the field again, or clear it
+    1 error, 0 warnings, 0 notes
+    [exit 1]
+    ");
+    let sarif = butai(&scratch, &["check", "--format", "sarif"]).json();
+    let (run, result) = (&sarif["runs"][0], &sarif["runs"][0]["results"][0]);
+    assert_eq!(run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize]["id"], result["ruleId"]);
+    assert_snapshot!(serde_json::to_string_pretty(result).unwrap(), @r#"
+    {
+      "ruleId": "missing-object",
+      "ruleIndex": 12,
+      "level": "error",
+      "message": {
+        "text": "a{{0}}:Material b: the file has no object &2\nhint: assign the field again, or clear it"
+      },
+      "locations": [
+        {
+          "physicalLocation": {
+            "artifactLocation": {
+              "uri": "my%20game/Assets/a%2C100%25%C3%A9.prefab",
+              "uriBaseId": "%SRCROOT%"
+            },
+            "region": {
+              "startLine": 4
+            }
+          },
+          "logicalLocations": [
+            {
+              "fullyQualifiedName": "a{0}:Material",
+              "kind": "object"
+            }
+          ]
+        }
+      ],
+      "partialFingerprints": {
+        "butai/v1": "adc199a80a9f61cd:1"
+      }
+    }
+    "#);
+}
+
+#[test]
+fn fix_lists_its_repairs_and_then_checks() {
+    let scratch = Scratch::sample();
+    for name in ["Wood.mat", "Wood.mat.meta"] {
+        scratch.write(&format!("Assets/{name}"), scratch.read(&format!("Assets/Materials/{name}")));
+    }
+    let asked = butai(&scratch, &["check", "--fix"]);
+    assert!(asked.status == 1 && asked.stderr.contains("--keep PATH"), "{asked}");
+    let fix = ["check", "--fix", "--keep", "Assets/Materials/Wood.mat"];
+    let foretold = butai(&scratch, &[&fix[..], &["--dry-run", "--json"]].concat());
+    assert!(foretold.json().as_array().unwrap().len() == 2 && foretold.stderr.contains("1 repair would be made"));
+    assert_snapshot!(butai(&scratch, &fix), @r"
+    Assets/Wood.mat.meta: give it a new GUID; Assets/Materials/Wood.mat keeps 95ece800f20e7cb8614b2f287ce4d1f0
+    1 repair made
+
+    0 errors, 0 warnings, 0 notes
+    ");
+}
+
+#[test]
+fn unused_and_why() {
+    let scratch = Scratch::sample();
+    assert_snapshot!(butai(&scratch, &["unused"]), @r"
+       355 B   Assets/Textures/OldSign.png
+    1 unused file, 355 B
+    ");
+    let entry = json!({"path": "Assets/Textures/OldSign.png", "bytes": 355, "certain": true, "doubt": null});
+    assert_eq!(butai(&scratch, &["unused", "--json"]).json(), json!([entry]));
+    assert_snapshot!(butai(&scratch, &["why", "Assets/Textures/Planks.png"]), @r"
+    Assets/Scenes/Harbour.unity  ships: it is a scene of the build
+        Town/Dock:MeshRenderer  m_Materials[0]  line 1447
+    → Assets/Materials/Wood.mat
+        Wood:Material  m_SavedProperties.m_TexEnvs[5]._MainTex.m_Texture  line 47
+    → Assets/Textures/Planks.png
+    ");
+    assert_snapshot!(butai(&scratch, &["why", "Assets/Textures/OldSign.png"]), @r"
+    Nothing that ships reaches Assets/Textures/OldSign.png
+    [exit 1]
+    ");
+}
