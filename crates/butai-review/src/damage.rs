@@ -26,6 +26,17 @@ pub(crate) enum Fault {
     Inside(ObjectId, String),
 }
 
+impl Fault {
+    /// The object at fault, unless it is the file as a whole.
+    pub fn object(&self) -> Option<ObjectId> {
+        match *self {
+            Self::DuplicateId(id) | Self::Dangling(id) | Self::Unlinked(id) | Self::ListedTwice(id) => Some(id),
+            Self::OwnAncestor(id) | Self::Crowded(id, _) | Self::Inside(id, _) => Some(id),
+            Self::SecondRoot => None,
+        }
+    }
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -21,7 +21,7 @@ pub enum ConflictKind {
     Parent,
     /// Both added something of which there can be only one.
     BothAdded,
-    /// Their changes to one object cannot be combined.
+    /// Their changes to one object, and to those that are tied to it, cannot be combined.
     Object,
     /// The files cannot be combined at all.
     File,
@@ -108,6 +108,15 @@ impl Choices {
     /// Settles every conflict that has no choice of its own.
     pub fn choose_rest(&mut self, side: Side) {
         self.rest = Some(side);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.single.is_empty() && self.rest.is_none()
+    }
+
+    /// If single choices do not fit together, taking a whole file for "the rest" would undo them unseen.
+    pub(super) fn for_whole_file(&self) -> Self {
+        Self { single: self.single.clone(), rest: self.rest.filter(|_| self.single.is_empty()) }
     }
 }
 

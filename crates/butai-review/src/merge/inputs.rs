@@ -14,7 +14,9 @@ pub(super) struct Inputs {
     ends_whole: bool,
     /// The objects that either side has added, changed or deleted, in file order.
     pub touched: Vec<ObjectId>,
-    /// The links of those objects.
+    /// Sets of objects that come from one side together. They no longer count as touched.
+    pub regions: Vec<Vec<ObjectId>>,
+    /// The links of all those objects.
     links: Versions<HashMap<ObjectId, Links>>,
 }
 
@@ -57,7 +59,19 @@ impl Inputs {
             all.map_err(|error| Unreadable { version, error })
         };
         let links = files.as_ref().zip(NAMES).map(read).transpose()?;
-        Ok(Self { files, ends_whole: ends[ends.agreed(bool::eq).unwrap_or(Side::Ours)], touched, links })
+        Ok(Self {
+            files,
+            ends_whole: ends[ends.agreed(bool::eq).unwrap_or(Side::Ours)],
+            touched,
+            regions: Vec::new(),
+            links,
+        })
+    }
+
+    pub fn set_aside(&mut self, regions: Vec<Vec<ObjectId>>) {
+        let members: HashSet<_> = regions.iter().flatten().collect();
+        self.touched.retain(|id| !members.contains(id));
+        self.regions.extend(regions);
     }
 
     pub fn newline(&self) -> &'static str {

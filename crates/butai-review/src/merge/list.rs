@@ -47,12 +47,13 @@ impl<'a> Merger<'_, '_, 'a> {
         let is_slots = matches!(self.path.steps().last(), Some(Step::Key(key, _)) if SLOTS.contains(&key.as_str()));
         let by_position = || is_slots.then(|| Rows::by_key(list.children().map(|items| items.into_iter().enumerate())));
         let (open, asked) = (self.referee.open.len(), self.referee.asked);
-        let merged = by_key(list).or_else(by_position).or_else(|| align::by_content(list)).and_then(|rows| {
-            let pieces = self.items(&rows, is_slots)?;
-            let is_plain = self.referee.asked == asked && !self.is_planned(list);
-            let merged = self.assemble(list, Side::Ours, &rows, pieces, true)?;
-            (!is_plain || self.referee.asked > asked || self.is_sound(list, &merged)).then_some(merged)
-        });
+        let merged =
+            by_key(list).or_else(by_position).or_else(|| align::by_content(list).map(in_time)).and_then(|rows| {
+                let pieces = self.items(&rows, is_slots)?;
+                let is_plain = self.referee.asked == asked && !self.is_planned(list);
+                let merged = self.assemble(list, Side::Ours, &rows, pieces, true)?;
+                (!is_plain || self.referee.asked > asked || self.is_sound(list, &merged)).then_some(merged)
+            });
         merged.or_else(|| {
             self.referee.open.truncate(open);
             self.single(list)
@@ -143,11 +144,26 @@ impl<'a> Merger<'_, '_, 'a> {
             let bounds = if a * b >= 0 { [a + b, if a.abs() > b.abs() { a } else { b }] } else { [a, b] };
             (bounds[0].min(bounds[1])..=bounds[0].max(bounds[1])).contains(&(result - base))
         };
-        let is_in_time = |list: Field<'_>| {
-            list.children().filter_map(|item| item.field("time")?.parse::<f64>()).is_sorted_by(|a, b| a < b)
-        };
+        let is_in_time = |list: Field<'_>| list.children().filter_map(time).is_sorted_by(|a, b| a < b);
         counts.values().all(adds_up) && (is_in_time(result) || !list.present().all(is_in_time))
     }
+}
+
+fn time(item: Field<'_>) -> Option<f64> {
+    item.field("time")?.parse()
+}
+
+/// Keyframes that both sides put in one gap go by their time, and not ours first.
+fn in_time(mut rows: Rows<Field<'_>>) -> Rows<Field<'_>> {
+    let times: Option<Vec<_>> = rows.rows.iter().map(|row| row.base.or(row.present().next()).and_then(time)).collect();
+    if let Some(times) =
+        times.filter(|times| rows.orders.as_ref().all().iter().all(|it| it.is_sorted_by_key(|&row| times[row])))
+    {
+        let mut order: Vec<_> = (0..times.len()).collect();
+        order.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        (rows.orders.ours, rows.orders.theirs) = (order.clone(), order);
+    }
+    rows
 }
 
 /// Calls `leaf` with a hash of each scalar or reference and the keys above it.

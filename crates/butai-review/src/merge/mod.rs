@@ -7,7 +7,7 @@
 //! If any conflict is open, there are two passes: one takes ours for all of them and one theirs. Both results
 //! are checked for damage that no input had, and the markers go wherever the two differ. So taking either
 //! side everywhere gives a valid file with all other changes in it. Damage widens the conflict, first to the
-//! object and then to the file.
+//! objects around it and then to the file.
 //!
 //! ```
 //! use butai_review::merge::{Options, Versions, merge};
@@ -32,22 +32,24 @@ mod objects;
 mod order;
 mod overrides;
 mod plan;
+mod regions;
 mod rows;
 mod settle;
 mod sides;
 mod text;
 mod value;
 
+use std::collections::BTreeSet;
+
 use butai_scene::ObjectId;
 use butai_unity::{Document, Format, Limits, NoSources, ReadErrorKind, Sources};
 use conflict::Referee;
 pub use conflict::{Choices, Conflict, ConflictKind};
-use foldhash::HashSet;
 use inputs::Inputs;
 pub use settle::Conflicted;
 pub use sides::{Side, Versions};
 
-use crate::damage::{self, Fault};
+use crate::damage;
 
 /// How files are merged.
 #[derive(Clone)]
@@ -95,35 +97,16 @@ pub fn merge(files: Versions<&[u8]>, options: &Options<'_>) -> Merged {
 
 /// The error is why the files cannot be combined.
 fn by_object(files: Versions<&[u8]>, options: &Options<'_>) -> Result<Merged, String> {
-    let inputs = Inputs::open(files, options.limits).map_err(|unreadable| {
+    let mut inputs = Inputs::open(files, options.limits).map_err(|unreadable| {
         let line = unreadable.error.line().map_or(String::new(), |line| format!(", line {line}"));
         format!("{}{line}: {}", unreadable.version, unreadable.error)
     })?;
     check_identity(&inputs)?;
-    let documents = inputs.files.as_ref();
-    let mut whole = HashSet::default();
-    let (results, open) = loop {
-        let (mut results, mut open, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-        for side in Side::BOTH {
-            let mut referee = Referee::new(&options.choices, side);
-            let unreadable = |error: butai_unity::ReadError| format!("the result cannot be read: {error}");
-            let result = objects::merge(&inputs, &mut referee, &whole, options.limits).map_err(unreadable)?;
-            faults.extend(
-                damage::new_faults(&result, &[documents.ours, documents.theirs, documents.base]).map_err(unreadable)?,
-            );
-            results.push(result);
-            open.append(&mut referee.open);
-            if open.is_empty() {
-                break;
-            }
-        }
-        let Some(first) = faults.first() else { break (results, open) };
-        let widened = whole.len();
-        whole.extend(faults.iter().filter_map(|fault| if let Fault::Inside(id, _) = fault { Some(*id) } else { None }));
-        if whole.len() == widened {
-            return Err(format!("in the result, {first}"));
-        }
-    };
+    // The conflicts that choices refer to are those of a merge without any.
+    let (mut results, mut open) = passes(&mut inputs, &Choices::default(), options.limits)?;
+    if !open.is_empty() && !options.choices.is_empty() {
+        (results, open) = passes(&mut inputs, &options.choices, options.limits)?;
+    }
     let mut conflicts = conflict::distinct(open);
     let mut results = results.into_iter();
     let bytes = match (results.next(), results.next()) {
@@ -133,8 +116,32 @@ fn by_object(files: Versions<&[u8]>, options: &Options<'_>) -> Result<Merged, St
         }
         _ => return Err("the sides disagree in a way that markers cannot show".into()),
     };
-    names::name(&mut conflicts, documents, options.sources, options.limits);
+    names::name(&mut conflicts, inputs.files.as_ref(), options.sources, options.limits);
     Ok(Merged { bytes, conflicts })
+}
+
+/// One sound result; or, with the open conflicts, the results that take ours and theirs for them.
+fn passes(inputs: &mut Inputs, choices: &Choices, limits: Limits) -> Result<(Vec<Document>, Vec<Conflict>), String> {
+    loop {
+        let (mut results, mut open, mut faults) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for side in Side::BOTH {
+            let mut referee = Referee::new(choices, side);
+            let unreadable = |error: butai_unity::ReadError| format!("the result cannot be read: {error}");
+            let result = objects::merge(inputs, &mut referee, limits).map_err(unreadable)?;
+            faults.extend(damage::new_faults(&result, &inputs.files.as_ref().all()).map_err(unreadable)?);
+            results.push(result);
+            open.append(&mut referee.open);
+            if open.is_empty() {
+                break;
+            }
+        }
+        let Some(first) = faults.first() else { return Ok((results, open)) };
+        let regions = regions::around(inputs, &faults);
+        if regions.is_empty() {
+            return Err(format!("in the result, {first}"));
+        }
+        inputs.set_aside(regions);
+    }
 }
 
 /// Objects are matched by id and metas by GUID, which must therefore be sound.
@@ -176,7 +183,8 @@ fn whole_file(files: Versions<&[u8]>, cause: String, options: &Options<'_>) -> M
         && !files.all().iter().any(|file| file.is_empty());
     let agreed = files.agreed(PartialEq::eq).filter(|_| is_foreign && kinds.base != Some(ReadErrorKind::Conflict));
     let values = files.map(|file| Some(format!("{} bytes", file.len())));
-    let mut referee = Referee::new(&options.choices, Side::Ours);
+    let choices = options.choices.for_whole_file();
+    let mut referee = Referee::new(&choices, Side::Ours);
     let side = agreed.unwrap_or_else(|| referee.ask(Conflict::new(ConflictKind::File, ObjectId(0), cause, values)));
     let is_opaque = |side| {
         matches!(kinds[side], Some(ReadErrorKind::Binary | ReadErrorKind::LfsPointer)) || files[side].contains(&0)

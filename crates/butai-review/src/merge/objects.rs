@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use butai_scene::{ObjectId, PropertyPath};
-use butai_unity::{Document, FileRef, RawObject, ReadError, Splice, class};
-use foldhash::HashSet;
+use butai_scene::PropertyPath;
+use butai_unity::{Document, FileRef, Limits, RawObject, ReadError, Splice, class};
 
 use super::conflict::{Conflict, ConflictKind, Referee};
 use super::inputs::Inputs;
@@ -22,17 +21,11 @@ struct Pass<'p, 'c> {
     inputs: &'p Inputs,
     plan: Plan,
     referee: &'p mut Referee<'c>,
-    whole: &'p HashSet<ObjectId>,
 }
 
-/// The merged file. The objects in `whole` are not combined, but conflict if both sides changed them.
-pub(super) fn merge(
-    inputs: &Inputs,
-    referee: &mut Referee<'_>,
-    whole: &HashSet<ObjectId>,
-    limits: butai_unity::Limits,
-) -> Result<Document, ReadError> {
-    let mut pass = Pass { inputs, plan: Plan::make(inputs, referee), referee, whole };
+/// The merged file.
+pub(super) fn merge(inputs: &Inputs, referee: &mut Referee<'_>, limits: Limits) -> Result<Document, ReadError> {
+    let mut pass = Pass { inputs, plan: Plan::make(inputs, referee), referee };
     let rows = Rows::by_key(inputs.files.as_ref().map(|file| file.objects().map(|object| (object.id(), object))));
     let texts: Vec<_> = rows.rows.iter().map(|&objects| pass.object(objects)).collect::<Result<_, _>>()?;
 
@@ -60,11 +53,14 @@ impl<'p> Pass<'p, '_> {
         else {
             return Ok(None);
         };
+        let take = |side: Side| Ok(objects[side].map(|object| object.raw().into()));
+        if let Some(&side) = self.plan.whole.get(&id) {
+            return take(side);
+        }
         let only_in = Side::BOTH.into_iter().find(|side| objects[side.other()].is_none());
         if only_in.is_some() && objects.base.is_some() && !self.plan.revived.contains(&id) {
             return Ok(None);
         }
-        let take = |side: Side| Ok(objects[side].map(|object| object.raw().into()));
         let agreed = only_in.or_else(|| objects.map(|it| it.map(RawObject::raw)).agreed(PartialEq::eq));
         if let Some(side) = agreed.filter(|_| self.plan.is_empty()) {
             return take(side);
@@ -73,7 +69,7 @@ impl<'p> Pass<'p, '_> {
         let objects = only_in.map_or(objects, |side| objects.map(|_| objects[side]));
         let trees = objects.map(|object| object.map(RawObject::parse).transpose()).transpose()?;
         let fields = trees.as_ref().map(|tree| tree.as_ref().map(|tree| tree.root()));
-        if agreed.is_none() && (self.whole.contains(&id) || !can_combine(objects, fields)) {
+        if agreed.is_none() && !can_combine(objects, fields) {
             let side = fields.agreed(both(values::identical)).filter(|_| has_one_header(objects));
             let values = objects.map(|it| it.map(|it| format!("{}, line {}", it.class(), it.line())));
             return take(side.unwrap_or_else(|| self.referee.ask(Conflict::new(ConflictKind::Object, id, "", values))));

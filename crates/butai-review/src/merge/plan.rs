@@ -1,7 +1,7 @@
 //! The decisions that reach across objects, made before any text is merged.
 
 use butai_scene::ObjectId;
-use butai_unity::{Field, FileRef, class};
+use butai_unity::{Field, FileRef, RawObject, class};
 use foldhash::{HashMap, HashSet};
 
 use super::conflict::{Conflict, ConflictKind, Referee};
@@ -15,6 +15,8 @@ use crate::{damage, values};
 pub(super) struct Plan {
     /// Objects that the result leaves out although a side uses them, each with its replacement if it has one.
     pub dropped: HashMap<ObjectId, Option<ObjectId>>,
+    /// Objects that are as one side has them, or absent if that side lacks them.
+    pub whole: HashMap<ObjectId, Side>,
     /// Objects that one side deleted and that stay.
     pub revived: HashSet<ObjectId>,
     /// Objects whose parent, and whose place in every list of children, is that of one side.
@@ -28,6 +30,7 @@ pub(super) struct Plan {
 impl Plan {
     pub fn make(inputs: &Inputs, referee: &mut Referee<'_>) -> Self {
         let mut plan = Self::default();
+        inputs.regions.iter().for_each(|region| plan.settle_region(inputs, region, referee));
         for side in Side::BOTH {
             deletions::settle(inputs, side, &mut plan, referee);
             deletions::settle_removals(inputs, side, &mut plan, referee);
@@ -69,6 +72,24 @@ impl Plan {
         let lets_go = targets(chosen).next().is_none() && value[chosen].is_none_or(|own| points_nowhere(own));
         let holds_on = targets(chosen.other()).any(|id| self.revived.contains(&id));
         if !dangles(chosen.other()) && (dangles(chosen) || (lets_go && holds_on)) { chosen.other() } else { chosen }
+    }
+
+    fn settle_region(&mut self, inputs: &Inputs, region: &[ObjectId], referee: &mut Referee<'_>) {
+        let summary = |side: Side| {
+            let (mut added, mut changed, mut deleted) = (0, 0, 0);
+            for objects in region.iter().map(|&id| inputs.objects(id)) {
+                match (objects.base, objects[side]) {
+                    (None, Some(_)) => added += 1,
+                    (Some(_), None) => deleted += 1,
+                    (base, own) => changed += usize::from(base.map(RawObject::raw) != own.map(RawObject::raw)),
+                }
+            }
+            Some(format!("adds {added}, changes {changed} and deletes {deleted} of the objects here"))
+        };
+        let values =
+            Versions { base: Some("present".into()), ours: summary(Side::Ours), theirs: summary(Side::Theirs) };
+        let side = referee.ask(Conflict::new(ConflictKind::Object, region[0], "", values));
+        self.whole.extend(region.iter().map(|&id| (id, side)));
     }
 
     /// Both sides gave one object a component of which it can have one, or made a stub for the same object.

@@ -1,0 +1,5 @@
+//! The tests of diff, restore and merge, in one binary.
+
+mod merge_laws;
+mod merge_rules;
+mod merging;
