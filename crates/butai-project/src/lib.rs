@@ -55,6 +55,7 @@ pub use check::{Finding, FixOptions, FixReport, Repair, Report, Rule, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use find::Filter;
 pub use git::Git;
+pub use git::changes::ChangedFiles;
 pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;

@@ -76,6 +76,11 @@ impl Project {
         Self::open_at(root, start, config, options)
     }
 
+    /// The root of the project that holds `path`. Unlike opening, this never searches downward.
+    pub fn root_above(path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(path).ok()?.ancestors().find(|folder| locate::is_project(folder)).map(Into::into)
+    }
+
     pub(crate) fn open_at(root: PathBuf, start: PathBuf, config: Config, options: Options) -> Result<Self> {
         options.profile.iter().try_for_each(|profile| config.require_profile(profile))?;
         let mut limits = options.limits;

@@ -1,5 +1,6 @@
 //! Reviewing and merging changes to Unity's text files.
 //!
+//! [`diff`] tells what changed by name, and [`report`] writes that out for people.
 //! [`merge`] works on three files and nothing else, because that is all that git hands a merge driver.
 
 mod damage;
@@ -7,5 +8,6 @@ pub mod diff;
 mod links;
 pub mod merge;
 mod noise;
+pub mod report;
 mod sequence;
 mod values;

@@ -8,6 +8,8 @@
 //! [`Properties`], and each [`Property`] knows the file and line that set it. Properties are packed into
 //! shared, immutable blocks, so a thousand instances of a prefab hold one copy of what they leave unchanged.
 //!
+//! A [`Patch`] is the difference between two scenes. Applying one returns the patch that undoes it.
+//!
 //! ```
 //! use butai_scene::{NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, SceneBuilder, Space};
 //!
@@ -29,6 +31,7 @@ mod id;
 mod names;
 mod object;
 mod object_path;
+mod patch;
 mod properties;
 mod property_path;
 mod scene;
@@ -38,6 +41,7 @@ pub use id::{AssetId, NodeId, ObjectId, ParseIdError, Reference};
 pub use names::{closest, fold_name};
 pub use object::{Instance, Object, ObjectType};
 pub use object_path::FindError;
+pub use patch::{Change, Edit, Holder, Patch, PatchError, Place, Value};
 pub use properties::{Children, Origin, Properties, PropertiesBuilder, Property, Shape};
 pub use property_path::{Nested, PropertyPath, Step};
 pub use scene::{Located, Node, Scene, SceneBuilder};

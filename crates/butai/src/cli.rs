@@ -7,8 +7,8 @@ use butai_project::Limit;
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    address, check, demo, deps, dump, index, init, label, ls, merge, meta, refs, relocate, show, sync, tree, unused,
-    which, why,
+    address, check, demo, deps, diff, dump, index, init, label, ls, merge, meta, refs, relocate, show, sync, tree,
+    unused, which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -60,6 +60,7 @@ enum Command {
     Address(address::Args),
     Label(label::Args),
     Meta(meta::Args),
+    Diff(diff::Args),
     Merge(merge::Args),
     Check(check::Args),
     Unused(unused::Args),
@@ -88,6 +89,7 @@ impl Cli {
             Command::Address(args) => args.run(context),
             Command::Label(args) => args.run(context),
             Command::Meta(args) => args.run(context),
+            Command::Diff(args) => args.run(context),
             Command::Merge(args) => args.run(context),
             Command::Check(args) => args.run(context),
             Command::Unused(args) => args.run(context),

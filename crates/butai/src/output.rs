@@ -52,6 +52,16 @@ impl Write for Output {
     }
 }
 
+/// Whether standard output is a terminal that takes colours.
+pub fn is_coloured() -> bool {
+    *COLOURED
+}
+
+/// Control characters, and the overrides of writing direction, which can make one name look like another.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Prints its content with control characters escaped.
 pub struct Safe<T>(pub T);
 
@@ -61,9 +71,6 @@ impl<T: Display> Display for Safe<T> {
 
         impl fmt::Write for Escaping<'_, '_> {
             fn write_str(&mut self, mut text: &str) -> fmt::Result {
-                // The overrides of writing direction can make one name look like another.
-                let is_unsafe =
-                    |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
                 while let Some((at, found)) = text.char_indices().find(|(_, c)| is_unsafe(*c)) {
                     write!(self.0, "{}{}", &text[..at], found.escape_default())?;
                     text = &text[at + found.len_utf8()..];

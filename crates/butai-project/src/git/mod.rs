@@ -1,6 +1,7 @@
 //! Asking the user's own `git`, so that their settings, work trees and filters apply.
 
 mod blobs;
+pub(crate) mod changes;
 pub(crate) mod history;
 mod lfs;
 pub(crate) mod revision;

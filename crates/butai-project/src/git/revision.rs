@@ -28,9 +28,7 @@ pub(crate) struct Revision {
 impl Revision {
     /// The content of `path`, unless it is the same as on disk.
     pub fn read(&self, path: &str) -> Option<io::Result<Vec<u8>>> {
-        use AssetType::{Audio, Font, Plugin, Texture, Video};
-        // Nothing is read from these, so they are not worth a download.
-        let fetch = !matches!(AssetType::of_name(path), Texture | Audio | Video | Font | Plugin);
+        let fetch = is_worth_fetching(path);
         Some(self.blobs.read(self.differing.get(path)?).map(|bytes| self.git.through_lfs(bytes, fetch)))
     }
 }
@@ -104,6 +102,12 @@ impl Project {
         let (index, files_read) = index::update(&self.index, &files.listings(), &self.layout, read);
         Ok(self.with_revision(revision, index, files_read))
     }
+}
+
+/// Nothing is read from pictures, sounds and the like, so they are not worth a download.
+pub(super) fn is_worth_fetching(path: &str) -> bool {
+    use AssetType::{Audio, Font, Plugin, Texture, Video};
+    !matches!(AssetType::of_name(path), Texture | Audio | Video | Font | Plugin)
 }
 
 /// Whether a walk of `root` would reach the file at `rest` below it.

@@ -1,6 +1,128 @@
 //! What changed, by name.
+//!
+//! Each side of a file is resolved against its own revision, and the two scenes give a
+//! [`Patch`](butai_scene::Patch). `structure` and `properties` put its changes into words. What a file says
+//! and its scene cannot, such as an override of a prefab that is not there, comes from `written` and
+//! `overrides`. Nothing is dropped for being noise: it is marked, and a [report](crate::report) folds it.
+//!
+//! ```
+//! use butai_review::diff;
+//!
+//! let old = "--- !u!54 &7\nRigidbody:\n  m_Mass: 1\n";
+//! let file = diff::files("Boat.prefab", old.into(), old.replace("Mass: 1", "Mass: 5").into(), None, Default::default());
+//! let mass = &file.changes[0];
+//! assert_eq!((mass.property.as_deref(), mass.new.as_deref()), (Some("m_Mass"), Some("5")));
+//! ```
 
-#[allow(dead_code)]
+mod affected;
+mod file;
+mod inherited;
+mod materials;
+mod naming;
 pub(crate) mod noise_rules;
+mod opaque;
+mod overrides;
+mod properties;
+mod revisions;
+mod scenes;
+mod structure;
+mod trail;
+mod vectors;
+mod written;
 
+use std::fmt;
+
+pub use file::files;
 pub use noise_rules::Noise;
+pub use revisions::{Span, revisions};
+
+/// All that differs in one file.
+#[derive(Clone, Default, Debug)]
+#[non_exhaustive]
+pub struct FileDiff {
+    /// The new path, or the old one of a removed file.
+    pub path: String,
+    /// The changes in the order of the hierarchy, noise included.
+    pub changes: Vec<Difference>,
+    /// What else a reviewer should know, such as why nothing is shown.
+    pub notes: Vec<String>,
+    /// The scenes and prefabs that come out differently because of this prefab or model, sorted.
+    pub affects: Vec<String>,
+}
+
+/// The sort of a [`Difference`]. It prints as its name in lower case.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A file, object, field or item is new.
+    Added,
+    /// A file, object, field or item is gone.
+    Removed,
+    /// A file or object has another name.
+    Renamed,
+    /// A file has another folder, or an object another parent.
+    Moved,
+    /// An object or item has another position among the same siblings.
+    Reordered,
+    /// A value, or a file that cannot be looked into, is different.
+    #[default]
+    Changed,
+}
+
+/// One change, as a person would tell it.
+#[derive(Clone, Default, Debug)]
+#[non_exhaustive]
+pub struct Difference {
+    /// What happened.
+    pub kind: Kind,
+    /// The object as `Resolved::find` takes it, on the new side unless it is gone. None for a whole file or a meta.
+    pub object: Option<String>,
+    /// The object's fileID.
+    pub id: Option<String>,
+    /// The property, with the items of keyed lists under their keys.
+    pub property: Option<String>,
+    /// The same by position, as `Properties::get` takes it.
+    pub property_path: Option<String>,
+    /// The value, name, path or position before. References are given by name.
+    pub old: Option<String>,
+    /// The same afterwards.
+    pub new: Option<String>,
+    /// A few more words, such as what an added object holds.
+    pub detail: Option<String>,
+    /// Why this is save noise, if it is.
+    pub noise: Option<Noise>,
+    /// The two parts of the object's path.
+    pub(crate) node: String,
+    pub(crate) component: String,
+    /// What sort of asset a reference points at.
+    pub(crate) sort: Option<String>,
+    /// An easier reading of the old and new value.
+    pub(crate) friendly: Option<[String; 2]>,
+    /// Whether `component` and the kind say it all, without the property and values.
+    pub(crate) is_terse: bool,
+    /// The place in the hierarchy.
+    pub(crate) rank: (usize, usize),
+}
+
+impl FileDiff {
+    /// The changes that are not noise or, with `all`, every one.
+    pub fn shown(&self, all: bool) -> impl Iterator<Item = &Difference> + Clone {
+        self.changes.iter().filter(move |it| all || it.noise.is_none())
+    }
+
+    /// How many changes are noise.
+    pub fn noise(&self) -> usize {
+        self.changes.len() - self.shown(false).count()
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// `1 item` or `2 items`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

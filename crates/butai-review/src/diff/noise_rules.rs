@@ -123,6 +123,12 @@ pub(crate) enum Weight {
     Reference,
 }
 
+impl Weight {
+    fn of_text(text: &str) -> Self {
+        if text.bytes().all(|digit| digit == b'0') { Self::Blank } else { Self::Text }
+    }
+}
+
 /// A value, as written or resolved.
 pub(crate) trait Content<'a>: Nested<'a> {
     /// The weight of a scalar or reference.
@@ -141,8 +147,8 @@ pub(crate) trait Content<'a>: Nested<'a> {
 impl<'a> Content<'a> for Property<'a> {
     fn own_weight(self) -> Option<Weight> {
         match self.shape() {
-            Shape::Text("" | "0") | Shape::Reference(Reference::Null) => Some(Weight::Blank),
-            Shape::Text(_) => Some(Weight::Text),
+            Shape::Reference(Reference::Null) => Some(Weight::Blank),
+            Shape::Text(text) => Some(Weight::of_text(text)),
             Shape::Reference(_) => Some(Weight::Reference),
             _ => None,
         }
@@ -151,7 +157,7 @@ impl<'a> Content<'a> for Property<'a> {
 
 impl<'a> Content<'a> for Field<'a> {
     fn own_weight(self) -> Option<Weight> {
-        let of_text = || self.text().map(|it| if matches!(&*it, "" | "0") { Weight::Blank } else { Weight::Text });
+        let of_text = || self.text().map(|it| Weight::of_text(&it));
         self.reference().map(|it| if it.is_null() { Weight::Blank } else { Weight::Reference }).or_else(of_text)
     }
 }

@@ -3,3 +3,4 @@
 mod merge_laws;
 mod merge_rules;
 mod merging;
+mod patches;

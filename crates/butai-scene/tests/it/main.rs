@@ -3,5 +3,6 @@
 mod ids;
 mod made_up;
 mod object_paths;
+mod patches;
 mod properties;
 mod transforms;

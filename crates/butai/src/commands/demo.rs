@@ -43,6 +43,7 @@ impl Args {
         let mut tour = Tour { out: &mut context.out, folder };
         writeln!(tour.out, "A small Unity project, a harbour at dusk, is now in {}", PATH.of(tour.folder.display()))?;
         tour.read()?;
+        tour.diff()?;
         tour.relocate()?;
         writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
         Ok(Answer::Yes)
@@ -77,6 +78,25 @@ impl Tour<'_> {
         self.step(
             "Who uses this sprite, all the way up to the scene?",
             &["refs", "--all", "Assets/Sprites/Walker.png", "Walker_2"],
+        )
+    }
+
+    fn diff(&mut self) -> Result<(), Failure> {
+        const SCENE: &str = "Assets/Scenes/Harbour.unity";
+        const EDITED: &str = "Edited.unity";
+        let edits = [
+            ("m_Name: Street", "m_Name: High Street"),
+            ("m_Mass\n      value: 4", "m_Mass\n      value: 5"),
+            // The GUIDs of the materials Wood and Steel.
+            ("95ece800f20e7cb8614b2f287ce4d1f0", "d66c3d85982a241a76cf4b42daf08902"),
+        ];
+        let edit = |text: String| edits.iter().fold(text, |text, (old, new)| text.replacen(old, new, 1));
+        std::fs::read_to_string(self.folder.join(SCENE))
+            .and_then(|text| std::fs::write(self.folder.join(EDITED), edit(text)))
+            .map_err(|error| Error::io(EDITED, &error))?;
+        self.step(
+            "Changes are told by name. In a repository, `butai diff` is enough.",
+            &["diff", "--files", SCENE, EDITED],
         )
     }
 

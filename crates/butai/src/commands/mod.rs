@@ -4,6 +4,7 @@ pub mod address;
 pub mod check;
 pub mod demo;
 pub mod deps;
+pub mod diff;
 pub mod dump;
 pub mod index;
 pub mod init;

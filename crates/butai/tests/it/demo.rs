@@ -13,6 +13,7 @@ fn unpacks_the_sample_and_tours_it() {
         "$ butai index",
         "提灯",
         "(override)",
+        "material Wood → Steel",
         "which boat\nAssets/Fleet/Skiff.prefab",
         "← Assets/Scenes/Harbour.unity",
     ] {

@@ -2,6 +2,8 @@
 
 mod check;
 mod demo;
+mod diff;
+mod diff_formats;
 mod dump;
 mod identity;
 mod reading;

@@ -1,0 +1,55 @@
+//! What can be said of a file that cannot be looked into.
+
+use butai_unity::{ReadError, ReadErrorKind};
+
+use super::{Difference, count};
+use crate::sequence;
+
+/// The change of such a file. `errors` say why each side is not Unity's text, where it is not.
+pub(super) fn describe(sides: [&[u8]; 2], errors: [Option<&ReadError>; 2]) -> Difference {
+    let is = |kind| errors.iter().flatten().any(|it| it.kind() == kind);
+    let is_damage = |error: &ReadError| !matches!(error.kind(), ReadErrorKind::Binary | ReadErrorKind::NotYaml);
+    let damaged = ["old", "new"]
+        .into_iter()
+        .zip(errors)
+        .rev()
+        .find_map(|(side, it)| Some((side, it.filter(|it| is_damage(it))?)));
+    let sizes = format!("{} → {}", size(sides[0]), size(sides[1]));
+    let detail = match damaged {
+        _ if is(ReadErrorKind::LfsPointer) => format!("kept in Git LFS, and the content is not here; {sizes}"),
+        Some((side, error)) => {
+            let line = error.line().map(|line| format!(" (line {line})")).unwrap_or_default();
+            format!("the {side} side cannot be read: {error}{line}; {}", error.hint())
+        }
+        None if sides.iter().any(|it| butai_unity::is_binary_serialised(it)) => {
+            format!("in Unity's binary serialisation; {sizes}")
+        }
+        None if sides.iter().any(|it| it[..it.len().min(8000)].contains(&0)) => format!("binary; {sizes}"),
+        None => {
+            let [old, new] = sides.map(|it| lines(it).collect::<Vec<_>>());
+            match sequence::differences(&old, &new)
+                .iter()
+                .fold((0, 0), |(a, b), (old, new)| (a + old.len(), b + new.len()))
+            {
+                (0, 0) => "text; only the line endings differ".into(),
+                (removed, added) => format!("text; {} added, {removed} removed", count(added, "line")),
+            }
+        }
+    };
+    Difference { detail: Some(detail), ..Difference::default() }
+}
+
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line))
+}
+
+/// The size of the content, which an LFS pointer states.
+fn size(bytes: &[u8]) -> String {
+    let is_pointer = butai_unity::classify(bytes).is_err_and(|it| it.kind() == ReadErrorKind::LfsPointer);
+    let stated = || lines(bytes).find_map(|line| str::from_utf8(line.strip_prefix(b"size ")?).ok()?.parse().ok());
+    match is_pointer.then(stated).flatten().unwrap_or(bytes.len()) {
+        size @ ..10_000 => count(size, "byte"),
+        size @ ..1_000_000 => format!("{:.1} kB", size as f64 / 1e3),
+        size => format!("{:.1} MB", size as f64 / 1e6),
+    }
+}

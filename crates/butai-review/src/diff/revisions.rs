@@ -1,0 +1,143 @@
+//! Comparing a project at two revisions, or at one and on disk.
+
+use std::collections::BTreeMap;
+
+use butai_project::{Asset, AssetType, ChangedFiles, Content, Error, ErrorKind, Git, Project, Result};
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::file::{self, Version};
+use super::naming::World;
+use super::{Difference, FileDiff, Kind, affected};
+
+/// The two states that are compared.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Span {
+    old: String,
+    /// None for the working tree.
+    new: Option<String>,
+}
+
+impl Span {
+    /// Reads revisions as `git diff` does: none, `A`, `A B`, `A..B`, or `A...B` for what `B` did since the two
+    /// parted. With none, `HEAD` is compared with the working tree.
+    pub fn parse(git: &Git, words: &[String]) -> Result<Self> {
+        let or_head = |name: &str| if name.is_empty() { "HEAD".to_owned() } else { name.to_owned() };
+        let (old, new) = match words {
+            [] => (git.head_tree()?, None),
+            [range] if let Some((a, b)) = range.split_once("...") => {
+                let (a, b) = (or_head(a), or_head(b));
+                git.tree_of(&a).and(git.tree_of(&b))?;
+                let base = git.text(["merge-base", "--end-of-options", &a, &b]).map_err(|_| {
+                    Error::new(ErrorKind::Invalid, format!("`{a}` and `{b}` have no common ancestor"))
+                        .with_hint("in a shallow clone, fetch more history")
+                })?;
+                (base, Some(b))
+            }
+            [range] if let Some((a, b)) = range.split_once("..") => (or_head(a), Some(or_head(b))),
+            [old] => (old.clone(), None),
+            [old, new] => (old.clone(), Some(new.clone())),
+            _ => {
+                let error = Error::new(ErrorKind::Invalid, "at most two revisions can be compared");
+                return Err(error.with_hint("put `--` before paths"));
+            }
+        };
+        Ok(Self { old: git.tree_of(&old)?, new: new.map(|it| git.tree_of(&it)).transpose()? })
+    }
+}
+
+/// A file's old and new path.
+type Paths<'a> = [Option<&'a str>; 2];
+
+/// Every file of `project` that differs over `span`, sorted by path. Any `paths` narrow that down to files
+/// and folders, which are named as [`Project::path_test`] says.
+pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec<FileDiff>> {
+    let changed = project.changed_files(&span.old, span.new.as_deref())?;
+    if changed.paths(0).chain(changed.paths(1)).next().is_none() {
+        return Ok(Vec::new());
+    }
+    let at_new = || span.new.as_deref().map(|it| project.at_revision(it)).transpose();
+    let (old, new) = rayon::join(|| project.at_revision(&span.old), at_new);
+    let (old, new) = (old?, new?);
+    let projects = [&old, new.as_ref().unwrap_or(project)];
+    let worlds = projects.map(World::of);
+    let may_inherit =
+        [0, 1].into_iter().any(|side| changed.paths(side).any(|path| source_at(projects[side], path).is_some()));
+
+    let tests: Vec<_> = paths.iter().map(|typed| project.path_test(typed)).collect();
+    let mut pairs = pair_up(&changed, projects);
+    pairs.retain(|pair| tests.is_empty() || pair.iter().flatten().any(|path| tests.iter().any(|test| test(path))));
+    let listed: HashSet<_> = pairs.iter().map(|pair| pair.map(|path| path.map(String::from))).collect();
+
+    let compare = |pair: &Paths<'_>| {
+        let mut file = FileDiff { path: pair[1].or(pair[0]).unwrap_or_default().into(), ..FileDiff::default() };
+        // A meta that comes, goes or moves with its asset is not worth a line of its own.
+        let owners =
+            [0, 1].map(|side| pair[side].map(|path| projects[side].at_path(path).map_or(path.into(), Asset::path)));
+        let is_passenger = owners.each_ref().map(Option::as_deref) != *pair && listed.contains(&owners);
+        file.changes.extend(journey(*pair).filter(|_| !is_passenger));
+        if let [Some(old), Some(new)] = *pair {
+            let read = |side: usize, path| {
+                Ok::<_, Error>(Version { world: &worlds[side], path, bytes: changed.read(side, path)? })
+            };
+            match read(0, old).and_then(|old| Ok([old, read(1, new)?])) {
+                Ok(versions) => file::compare(versions, may_inherit, &mut file),
+                Err(error) => {
+                    file.changes.push(Difference { detail: Some(error.cause().into()), ..Difference::default() })
+                }
+            }
+        }
+        let is_edited =
+            file.shown(false).any(|it| it.object.is_some() || !matches!(it.kind, Kind::Moved | Kind::Renamed));
+        if let Some(source) = pair[0].and_then(|path| source_at(projects[0], path)?.guid()).filter(|_| is_edited) {
+            file.affects = affected::affected(source, projects, &worlds[1]);
+        }
+        (!file.changes.is_empty() || !file.notes.is_empty()).then_some(file)
+    };
+    let mut files: Vec<_> = pairs.par_iter().filter_map(compare).collect();
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(files)
+}
+
+/// The prefab or model whose instances depend on the file at `path`. A model's meta says how it is imported.
+fn source_at<'p>(project: &'p Project, path: &str) -> Option<Asset<'p>> {
+    let is_source = |it: &Asset<'_>| match it.asset_type() {
+        AssetType::Prefab => it.path() == path,
+        other => other == AssetType::Model,
+    };
+    project.at_path(path).filter(is_source)
+}
+
+/// Pairs files by GUID where an asset has moved, and else by path.
+fn pair_up<'c>(changed: &'c ChangedFiles<'_>, [old, new]: [&Project; 2]) -> Vec<Paths<'c>> {
+    let mut free: BTreeMap<_, _> = changed.paths(1).map(|path| (path, path)).collect();
+    let destination = |path: &str| {
+        let asset = old.at_path(path)?;
+        let guid = asset.guid().filter(|&guid| new.at_path(path).is_none_or(|now| now.guid() != Some(guid)))?;
+        let is_meta = asset.path() != path;
+        let mut places = new.holders(guid).filter(|it| is_meta || it.content() != Content::Folder);
+        places.find_map(|it| if is_meta { it.meta_path() } else { Some(it.path()) }.filter(|it| changed.has(1, it)))
+    };
+    let mut pairs: Vec<_> =
+        changed.paths(0).map(|path| [Some(path), destination(path).and_then(|it| free.remove(it.as_str()))]).collect();
+    for [old, new] in &mut pairs {
+        *new = new.or_else(|| free.remove((*old)?));
+    }
+    pairs.extend(free.into_values().map(|path| [None, Some(path)]));
+    pairs
+}
+
+/// How a file came, went or moved.
+fn journey(pair: Paths<'_>) -> Option<Difference> {
+    let kind = match pair {
+        [None, _] => Kind::Added,
+        [_, None] => Kind::Removed,
+        [old, new] if old == new => return None,
+        [Some(old), Some(new)] if old.rsplit_once('/').map(|it| it.0) == new.rsplit_once('/').map(|it| it.0) => {
+            Kind::Renamed
+        }
+        _ => Kind::Moved,
+    };
+    let [old, new] = pair.map(|path| path.map(String::from));
+    Some(Difference { kind, old, new, ..Difference::default() })
+}

@@ -1,0 +1,23 @@
+//! A diff for people: on a terminal, in a pull request, or as a web page.
+//!
+//! All three say the same, in the words of `wording`. Names come from files that anyone may have written, so
+//! control characters are spelt out in every format, and names never become markup.
+
+mod html;
+mod markdown;
+mod text;
+mod wording;
+
+pub use html::html;
+pub use markdown::markdown;
+pub use text::text;
+
+/// What a report holds.
+#[derive(Clone, Copy, Default, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// List save noise too, and shorten no run of changes.
+    pub all: bool,
+    /// Use a terminal's colours in [`text`].
+    pub colour: bool,
+}

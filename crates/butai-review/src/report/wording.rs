@@ -1,0 +1,124 @@
+//! The words that all formats share.
+
+use std::collections::BTreeMap;
+
+use crate::diff::{Difference, FileDiff, Kind, Noise, count};
+
+/// The role of a piece of a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// Butai's own words.
+    Word,
+    Name,
+    Old,
+    New,
+    /// A remark, which may hold names.
+    Aside,
+}
+
+/// Pieces that are joined by spaces. They are free of control characters.
+pub(super) type Pieces = Vec<(Role, String)>;
+
+pub(super) fn sign(kind: Kind) -> char {
+    match kind {
+        Kind::Added => '+',
+        Kind::Removed => '-',
+        Kind::Moved | Kind::Reordered | Kind::Renamed => '>',
+        Kind::Changed => '~',
+    }
+}
+
+/// `text` with control characters spelt out, and those that change the direction of writing or break lines.
+pub(super) fn visible(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+            true => out.extend(c.escape_default()),
+            false => out.push(c),
+        }
+    }
+    out
+}
+
+/// Runs of changes that concern one node.
+pub(super) fn by_node(file: &FileDiff, all: bool) -> Vec<Vec<&Difference>> {
+    file.shown(all).collect::<Vec<_>>().chunk_by(|a, b| a.node == b.node).map(Into::into).collect()
+}
+
+pub(super) fn node(change: &Difference) -> String {
+    visible(&change.node)
+}
+
+/// What happened, without the node's name. Values are cut to about `width` characters.
+pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
+    let mut pieces = Vec::new();
+    let mut put = |role, text: &str| pieces.push((role, visible(text)));
+    let property =
+        change.property.as_deref().filter(|it| !it.is_empty() && change.kind != Kind::Renamed && !change.is_terse);
+    let name: Vec<_> = [change.component.as_str()].into_iter().filter(|it| !it.is_empty()).chain(property).collect();
+    if !name.is_empty() {
+        put(Role::Name, &name.join("."));
+    }
+    let [old, new] = match &change.friendly {
+        Some([old, new]) => [Some(old.clone()), Some(new.clone())],
+        None => excerpts([change.old.as_deref(), change.new.as_deref()], width),
+    };
+    let is_terse = change.is_terse || (change.object.is_none() && change.property.is_none());
+    let sort = change.sort.as_deref();
+    match change.kind {
+        Kind::Added | Kind::Removed => {
+            put(Role::Word, &change.kind.to_string());
+            sort.inspect(|it| put(Role::Word, it));
+            old.filter(|_| !is_terse).inspect(|it| put(Role::Old, it));
+            new.filter(|_| !is_terse).inspect(|it| put(Role::New, it));
+        }
+        Kind::Renamed | Kind::Moved => {
+            put(Role::Word, &format!("{} from", change.kind));
+            put(Role::Old, change.old.as_deref().filter(|it| !it.is_empty()).unwrap_or("\"\""));
+        }
+        _ if old.is_none() && new.is_none() => put(Role::Word, &change.kind.to_string()),
+        kind => {
+            sort.or((kind == Kind::Reordered).then_some("reordered, position")).inspect(|it| put(Role::Word, it));
+            for (role, text) in [(Role::Old, old), (Role::Word, Some("→".into())), (Role::New, new)] {
+                put(if text.is_some() { role } else { Role::Word }, text.as_deref().unwrap_or("(not overridden)"));
+            }
+        }
+    }
+    change.detail.as_ref().inspect(|it| put(Role::Aside, &format!("({it})")));
+    change.noise.inspect(|it| put(Role::Aside, &format!("[{it}]")));
+    pieces
+}
+
+/// Long values are cut around the first place where they differ.
+fn excerpts(values: [Option<&str>; 2], width: usize) -> [Option<String>; 2] {
+    let [old, new] = values.map(Option::unwrap_or_default);
+    let shared = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
+    let is_long = [old, new].iter().any(|it| it.chars().nth(width).is_some());
+    let skipped = if is_long && shared > width / 2 { shared - width / 4 } else { 0 };
+    let excerpt = |text: &str| {
+        let mut rest = text.chars().skip(skipped);
+        let middle: String = rest.by_ref().take(width).collect();
+        let cut = format!("{}{middle}{}", if skipped > 0 { "…" } else { "" }, rest.next().map_or("", |_| "…"));
+        if cut.is_empty() || cut.trim() != cut { format!("\"{cut}\"") } else { cut }
+    };
+    values.map(|it| it.map(excerpt))
+}
+
+/// Such as `save noise: rounding 3, derived 2`.
+pub(super) fn noise(file: &FileDiff) -> Option<String> {
+    let mut counts = BTreeMap::<Noise, usize>::new();
+    file.changes.iter().filter_map(|it| it.noise).for_each(|it| *counts.entry(it).or_default() += 1);
+    let parts: Vec<_> = counts.iter().map(|(noise, count)| format!("{noise} {count}")).collect();
+    (!parts.is_empty()).then(|| format!("save noise: {}", parts.join(", ")))
+}
+
+/// Such as `7 changes in 2 files, and 5 of save noise`.
+pub(super) fn summary(files: &[FileDiff]) -> String {
+    if files.is_empty() {
+        return "No changes".into();
+    }
+    let changes = files.iter().map(|it| it.shown(false).count()).sum();
+    let noise = Some(files.iter().map(FileDiff::noise).sum::<usize>()).filter(|&it| it > 0);
+    let noise = noise.map(|it| format!(", and {it} of save noise")).unwrap_or_default();
+    format!("{} in {}{noise}", count(changes, "change"), count(files.len(), "file"))
+}

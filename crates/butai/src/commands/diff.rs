@@ -1,0 +1,137 @@
+//! `butai diff`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use butai_project::{Error, Project, write_atomically};
+use butai_review::diff::{self, Difference, FileDiff, Span};
+use butai_review::report;
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::output;
+
+/// Show what changed, by name: between revisions, against the working tree, or between two files
+#[derive(clap::Args)]
+pub struct Args {
+    /// None for HEAD against the working tree; or A, A B, A..B or A...B, as for git
+    #[arg(value_name = "REV")]
+    revisions: Vec<String>,
+
+    /// Only these files, folders or globs
+    #[arg(value_name = "PATH", last = true)]
+    paths: Vec<String>,
+
+    /// Compare two files; needs neither git nor a project
+    #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with_all = ["revisions", "paths"])]
+    files: Option<Vec<PathBuf>>,
+
+    /// With --files, do not take names and prefabs from the project around them
+    #[arg(long, requires = "files")]
+    no_project: bool,
+
+    /// List save noise too
+    #[arg(long)]
+    all: bool,
+
+    /// Print Markdown for a pull-request comment
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+
+    /// Write a searchable web page
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
+
+    /// Exit with 1 if there are changes; save noise counts only with --all
+    #[arg(long)]
+    exit_code: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let files = match self.files.as_deref() {
+            Some([old, new]) => self.loose(context, old, new)?,
+            _ => self.committed(context)?,
+        };
+        let mut options = report::Options::default();
+        (options.all, options.colour) = (self.all, output::is_coloured());
+        if let Some(page) = &self.html {
+            let written = write_atomically(&context.path(page), report::html(&files, options).as_bytes());
+            written.map_err(|error| Error::io(page.display(), &error))?;
+            output::note(format_args!("wrote {}", page.display()));
+        }
+        if context.json {
+            let document: Value = files.iter().map(|file| entry(file, self.all)).collect();
+            writeln!(context.out, "{}", without_controls(&document.to_string()))?;
+        } else if self.markdown {
+            context.out.write_all(report::markdown(&files, options).as_bytes())?;
+        } else if self.html.is_none() {
+            context.out.write_all(report::text(&files, options).as_bytes())?;
+        }
+        let differs = files.iter().any(|file| self.all || file.shown(false).next().is_some());
+        Ok(if self.exit_code && differs { Answer::No } else { Answer::Yes })
+    }
+
+    fn committed(&self, context: &Context) -> Result<Vec<FileDiff>, Error> {
+        let project = context.project()?;
+        let span = Span::parse(&project.git()?, &self.revisions).map_err(|error| {
+            match self.revisions.iter().find(|word| context.path(Path::new(word)).exists()) {
+                Some(path) => {
+                    error.with_hint(format!("put `--` before paths, as in `butai diff -- {path}`, or use --files"))
+                }
+                None => error,
+            }
+        })?;
+        let files = diff::revisions(project, &span, &self.paths)?;
+        let is_unknown = |typed: &&String| {
+            !typed.contains('*') && !context.path(Path::new(typed)).exists() && project.find(typed).is_err()
+        };
+        for typed in self.paths.iter().filter(|_| files.is_empty()).filter(is_unknown) {
+            output::warn(format_args!("there is no `{typed}` in the working tree"));
+        }
+        Ok(files)
+    }
+
+    fn loose(&self, context: &Context, old: &Path, new: &Path) -> Result<Vec<FileDiff>, Error> {
+        let read = |path: &Path| std::fs::read(context.path(path)).map_err(|error| Error::io(path.display(), &error));
+        let (before, after) = rayon::join(|| read(old), || read(new));
+        let (before, after) = (before?, after?);
+        let near = [new, old, Path::new(".")].into_iter().filter(|_| !self.no_project && before != after);
+        let root = near.map(|path| context.path(path)).find_map(|path| Project::root_above(&path));
+        let project =
+            root.and_then(|root| Project::open_with(root, context.options.clone()).inspect_err(output::warn_of).ok());
+        let file = diff::files(&new.to_string_lossy(), before, after, project.as_ref(), context.options.limits);
+        Ok(Some(file).filter(|it| !it.changes.is_empty() || !it.notes.is_empty()).into_iter().collect())
+    }
+}
+
+fn entry(file: &FileDiff, all: bool) -> Value {
+    let change = |it: &Difference| {
+        json!({
+            "kind": it.kind.to_string(),
+            "object": it.object,
+            "property": it.property,
+            "old": it.old,
+            "new": it.new,
+            "id": it.id,
+            "property_path": it.property_path,
+            "detail": it.detail,
+            "noise": it.noise.map(|noise| noise.to_string()),
+        })
+    };
+    let changes: Vec<_> = file.shown(all).map(change).collect();
+    json!({ "path": file.path, "changes": changes, "noise": file.noise(), "notes": file.notes, "affects": file.affects })
+}
+
+/// JSON itself asks only for the lowest control characters to be escaped.
+fn without_controls(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        match output::is_unsafe(c) {
+            true => safe += &format!("\\u{:04x}", u32::from(c)),
+            false => safe.push(c),
+        }
+    }
+    safe
+}
