@@ -55,3 +55,29 @@ impl Project {
         (self.index.file_at(&place).is_none() && self.root().join(&place).is_file()).then_some(place)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use butai_testkit::{Scratch, media};
+
+    use crate::{Options, Project};
+
+    #[test]
+    fn only_paths_that_miss_or_differ_in_case_are_stray() {
+        let scratch = Scratch::unity();
+        scratch.write("Assets/a.gltf", media::gltf(&["t.png", "T.png", "Art~/u.png", "gone.png", "gone.png"]));
+        scratch.write("Assets/b.fbx", media::ascii_fbx("C:/art/t.png", None));
+        scratch.write("Assets/c.fbx", media::ascii_fbx("gone.png", None));
+        scratch.write("Assets/t.png", "t");
+        scratch.write("Assets/Art~/u.png", "ignored");
+        let project = Project::open_with(scratch.root(), Options { cache: None, ..Options::default() }).unwrap();
+        let strays = project.stray_paths().into_iter();
+        let found = strays.map(|it| (it.user.name(), it.path, it.other_case.is_some(), it.is_optional));
+        let expected = [
+            ("a.gltf", "T.png", true, false),
+            ("a.gltf", "gone.png", false, false),
+            ("c.fbx", "gone.png", false, true),
+        ];
+        assert_eq!(Vec::from_iter(found), expected);
+    }
+}

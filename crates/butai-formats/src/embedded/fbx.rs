@@ -6,7 +6,7 @@ use std::ops::Range;
 use memchr::memmem;
 use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
 
-use super::{EmbeddedPath, span_of};
+use super::{EmbeddedPath, fbx_outline, span_of};
 use crate::Error;
 
 /// What stands before a texture's path in an ASCII file, in its `Texture` and again in its `Video`.
@@ -27,6 +27,11 @@ pub(super) fn paths(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
     if ["RelativeFile", "TextureVideoClip"].iter().all(|key| memmem::find(bytes, key.as_bytes()).is_none()) {
         return Ok(Vec::new());
     }
+    let outline = fbx_outline::textures_only(bytes).and_then(|outline| read(&outline).ok());
+    outline.map_or_else(|| read(bytes), Ok)
+}
+
+fn read(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
     let scene = load(bytes)?;
     let textures = scene.textures.iter().map(|it| (&it.relative_filename, &it.absolute_filename, it.content.size));
     let videos = scene.videos.iter().map(|it| (&it.relative_filename, &it.absolute_filename, it.content.size));
@@ -85,4 +90,28 @@ fn written_paths(bytes: &[u8]) -> BTreeMap<String, Vec<Range<usize>>> {
 
 pub(super) fn spell(path: &str) -> String {
     ESCAPES.iter().fold(path.into(), |path, (plain, escape)| path.replace(plain, escape))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_outline_of_a_real_model_names_what_the_whole_names() {
+        let Some(data) = butai_testkit::data() else { return };
+        let projects = ["decentraland", "mapbox", "mrtk3"].map(|it| butai_testkit::unpacked(&format!("projects/{it}")));
+        let folders = projects.into_iter().flatten().chain([data.join("media")]);
+        let files = folders.flat_map(|folder| butai_testkit::files_under(&folder));
+        let mut named = 0;
+        for path in files.filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("fbx"))) {
+            let bytes = std::fs::read(&path).unwrap();
+            if bytes.starts_with(b"Kaydara") {
+                let whole = read(&bytes).unwrap();
+                assert_eq!(read(&fbx_outline::textures_only(&bytes).unwrap()).unwrap(), whole, "{path:?}");
+                assert_eq!(fbx_outline::textures_only(&bytes[..bytes.len() / 2]), None);
+                named += whole.len();
+            }
+        }
+        assert!(named > 30, "{named}");
+    }
 }

@@ -2,6 +2,7 @@
 
 mod effekseer;
 mod fbx;
+mod fbx_outline;
 mod gltf;
 mod wavefront;
 

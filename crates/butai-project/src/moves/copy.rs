@@ -114,7 +114,6 @@ impl Plan<'_> {
         let assets = tree::assets(source);
         for asset in &assets {
             let copy = self.after(&asset.path());
-            let notes = self.project.index.notes_of(asset.row().file);
             if asset.is_opaque() && assets.len() > 1 {
                 let cause = "the references in this file cannot be read, so they still lead to the originals";
                 let hint = match asset.content() {
@@ -123,13 +122,14 @@ impl Plan<'_> {
                     _ => "reassign them in the copy",
                 };
                 self.warn(&copy, cause, hint);
-            } else if notes.iter().any(|note| note.kind() == NoteKind::Assembly) {
-                self.warn(
-                    &copy,
-                    "two assemblies now have this one's name",
-                    "rename the copy's, or Unity cannot compile",
-                );
             }
+        }
+        let is_assembly = |asset: &&Asset<'_>| {
+            self.project.index.notes_of(asset.row().file).iter().any(|note| note.kind() == NoteKind::Assembly)
+        };
+        if let Some(first) = assets.iter().find(is_assembly) {
+            let cause = "a copied assembly definition has the name of its original";
+            self.warn(&self.after(&first.path()), cause, "rename each one in the copy, or Unity cannot compile");
         }
     }
 }

@@ -189,7 +189,10 @@ impl<'p> Plan<'p> {
         Ok(change(&old).and_then(|bytes| match obstacle {
             Some(obstacle) => Err(obstacle.into()),
             None if bytes == old => Ok(()),
-            None => Ok(drop(self.edits.insert(path.into(), Edit { original: xxh3_64(&old), bytes }))),
+            None => {
+                self.edits.insert(path.into(), Edit { original: xxh3_64(&old), bytes });
+                Ok(())
+            }
         }))
     }
 }

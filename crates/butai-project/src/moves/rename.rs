@@ -21,6 +21,7 @@ impl<'p> Asset<'p> {
         plan.keep_addresses(self)?;
         plan.find_broken_links(self)?;
         plan.warn_of_loading(self);
+        plan.warn_of_shared_guid(self);
         Ok(plan.sorted())
     }
 }
@@ -41,6 +42,17 @@ impl Plan<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Of the files with one GUID, the first by path answers to it.
+    fn warn_of_shared_guid(&mut self, source: Asset<'_>) {
+        let project = self.project;
+        let is_outside = |other: &Asset<'_>| paths::below(&other.path(), &self.from).is_none();
+        let rival = |asset: Asset<'_>| Some((asset.path(), project.holders(asset.guid()?).find(is_outside)?.path()));
+        if let Some((path, other)) = tree::assets(source).into_iter().find_map(rival) {
+            let cause = format!("{other} has the same GUID, and a move can change which of them answers to it");
+            self.warn(&self.after(&path), cause, "`butai check` lists such files");
+        }
     }
 
     /// Unity loads some assets by their paths, from code that cannot be rewritten.

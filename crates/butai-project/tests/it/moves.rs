@@ -317,6 +317,26 @@ fn real_media_keep_their_files_or_refuse() {
     assert_eq!(used_by(&scratch, "effects/twin/character.glb"), ["effects/twin/Textures/colormap.png"]);
 }
 
+#[test]
+fn a_real_binary_fbx_holds_on_to_its_texture() {
+    let Some(project) = butai_testkit::project("decentraland") else { return };
+    let model = project.join("Assets/Scripts/MainScripts/DCL/Components/LoadableShapes/NFTShape/Meshes/Pin.fbx");
+    // Past the size up to which every binary file is read whole.
+    let model = [fs::read(model).unwrap(), vec![0; 2 << 20]].concat();
+    let scratch = with_files(&[("Assets/M/Pin.fbx", &model), ("Assets/M/Pin.fbm/Genesis_TX.png", b"t")]);
+    assert_eq!(mv(&scratch, "Assets/M/Pin.fbm/Genesis_TX.png", "Assets/M/t.png").unwrap_err()[0].line, None);
+    assert_eq!(mv(&scratch, "Assets/M/Pin.fbx", "Assets").unwrap_err()[0].detail, "the file is binary");
+    mv(&scratch, "Assets/M/Pin.fbm", "Assets/Textures").unwrap();
+    assert_eq!(used_by(&scratch, "Assets/M/Pin.fbx"), ["Assets/Textures/Genesis_TX.png"]);
+}
+
+#[test]
+fn moving_one_of_two_files_with_a_guid_is_warned_of() {
+    let scratch = with_files(&[("Assets/a.txt", b"a")]);
+    scratch.asset("Assets/b.txt", 1, "b");
+    assert!(mv(&scratch, "Assets/a.txt", "Assets/c.txt").unwrap()[0].contains("Assets/b.txt has the same GUID"));
+}
+
 /// What each GUID uses.
 fn graph(project: &Project) -> BTreeMap<String, Vec<String>> {
     let uses = |asset: Asset<'_>| {
