@@ -65,4 +65,4 @@ pub use project::{Options, Project};
 pub use reach::{Chain, Doubt, Reach, Root, Step, Unused};
 pub use target_names::TargetNames;
 pub use uses::{Use, UseKind};
-pub use write::write_atomically;
+pub use write::{write_atomically, write_atomically_with};

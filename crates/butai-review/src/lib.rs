@@ -5,6 +5,7 @@
 
 mod damage;
 pub mod diff;
+pub mod driver;
 mod links;
 pub mod merge;
 mod noise;

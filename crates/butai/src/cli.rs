@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use butai_project::Limit;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    address, check, demo, deps, diff, dump, index, init, label, ls, merge, meta, refs, relocate, show, sync, tree,
-    unused, which, why,
+    address, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, refs, relocate, resolve, show,
+    sync, tree, unused, which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -62,12 +63,44 @@ enum Command {
     Meta(meta::Args),
     Diff(diff::Args),
     Merge(merge::Args),
+    Resolve(resolve::Args),
+    Git(git::Args),
     Check(check::Args),
     Unused(unused::Args),
     Why(why::Args),
 }
 
 impl Cli {
+    /// This process's command line. If that is wrong, it says so and exits.
+    pub fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| Self::merge_with_unknown_flags().unwrap_or_else(|| error.exit()))
+    }
+
+    /// A merge must leave a conflict even when it is called wrongly, so it is read again without those flags.
+    fn merge_with_unknown_flags() -> Option<Self> {
+        let (mut words, mut unknown): (Vec<_>, _) = (std::env::args_os().collect(), None);
+        loop {
+            match Self::try_parse_from(&words) {
+                Ok(mut cli) => {
+                    let Command::Merge(args) = &mut cli.command else { return None };
+                    return args.note_unknown(unknown?).then_some(cli);
+                }
+                Err(error) if error.kind() == ErrorKind::UnknownArgument => {
+                    let flag = error.get(ContextKind::InvalidArg)?.to_string();
+                    words
+                        .remove(words.iter().position(|word| word.to_string_lossy().split('=').next() == Some(&flag))?);
+                    unknown.get_or_insert(flag);
+                }
+                Err(_) => return None,
+            }
+        }
+    }
+
+    /// Whether the command ends sooner than threads start, and under the usual limits needs no large stack.
+    pub fn is_brief(&self) -> bool {
+        matches!(self.command, Command::Merge(_)) && self.limits.is_empty()
+    }
+
     pub fn run(self) -> Outcome {
         let context = &mut Context::new(self.folder, self.json, &self.limits);
         context.options.profile = self.profile;
@@ -91,10 +124,13 @@ impl Cli {
             Command::Meta(args) => args.run(context),
             Command::Diff(args) => args.run(context),
             Command::Merge(args) => args.run(context),
+            Command::Resolve(args) => args.run(context),
+            Command::Git(args) => args.run(context),
             Command::Check(args) => args.run(context),
             Command::Unused(args) => args.run(context),
             Command::Why(args) => args.run(context),
         };
-        context.out.flush().map_err(Into::into).and(outcome)
+        let flushed = context.out.flush();
+        outcome?.after(flushed)
     }
 }

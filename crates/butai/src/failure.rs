@@ -15,6 +15,20 @@ pub enum Answer {
     No,
 }
 
+impl Answer {
+    pub fn of(is_yes: bool) -> Self {
+        if is_yes { Self::Yes } else { Self::No }
+    }
+
+    /// The answer, once it is printed. A reader that has left, such as `head`, does not turn a no into a yes.
+    pub fn after(self, printed: io::Result<()>) -> Outcome {
+        match printed {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(self),
+        }
+    }
+}
+
 pub enum Failure {
     Project(Error),
     /// Standard output could not be written.

@@ -13,13 +13,14 @@ mod output;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 /// Enough for values and prefabs that nest as deeply as `--limit` allows. Unused stack costs nothing.
 const STACK_BYTES: usize = 64 << 20;
 
 fn main() -> ExitCode {
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::read();
+    if cli.is_brief() {
+        return failure::exit_code(cli.run());
+    }
     let run = || failure::exit_code(cli.run());
     match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
         Ok(pool) => pool.install(run),

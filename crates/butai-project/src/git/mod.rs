@@ -21,12 +21,16 @@ pub struct Git {
 impl Git {
     /// The work tree that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let top =
-            Self { top: folder.into() }.text(["rev-parse", "--show-toplevel"]).map_err(|error| match error.kind() {
-                ErrorKind::Io => error,
-                _ => error.with_hint("this needs a git repository; run it inside one"),
-            })?;
+        let top = Self::at(folder).text(["rev-parse", "--show-toplevel"]).map_err(|error| match error.kind() {
+            ErrorKind::Io => error,
+            _ => error.with_hint("this needs a git repository; run it inside one"),
+        })?;
         Ok(Self { top: dunce::canonicalize(&top).map_err(|error| Error::io(top, &error))? })
+    }
+
+    /// Git as run in `folder`, which is taken for the top without asking and need not be in a repository yet.
+    pub fn at(folder: &Path) -> Self {
+        Self { top: folder.into() }
     }
 
     /// The top folder of the work tree.

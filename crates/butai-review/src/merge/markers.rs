@@ -99,6 +99,8 @@ pub(super) struct Hunk {
     /// All of it, markers included.
     pub span: Range<usize>,
     pub line: u32,
+    /// The length of its markers.
+    pub size: usize,
     pub ours: Range<usize>,
     pub theirs: Range<usize>,
     /// Only git's `diff3` styles write this.
@@ -124,11 +126,15 @@ pub(super) fn read(text: &[u8]) -> Result<Vec<Hunk>, u32> {
     // The length of the opening marker, its line, and each marker so far.
     let mut open: Option<(usize, u32, Vec<Marker>)> = None;
     let mut start = 0;
-    for (number, line) in (1..).zip(text.split_inclusive(|&byte| byte == b'\n')) {
-        let span = start..start + line.len();
-        start = span.end;
+    let last = (!text.is_empty() && !text.ends_with(b"\n")).then_some(text.len());
+    for (number, end) in (1..).zip(memchr::memchr_iter(b'\n', text).map(|at| at + 1).chain(last)) {
+        let (line, span) = (&text[start..end], start..end);
+        start = end;
+        if !matches!(line[0], b'<' | b'|' | b'=' | b'>') {
+            continue;
+        }
         let length = line.iter().take_while(|&&byte| byte == line[0]).count();
-        if length < 7 || !b"<|=>".contains(&line[0]) || !line.get(length).is_none_or(u8::is_ascii_whitespace) {
+        if length < 7 || !line.get(length).is_none_or(u8::is_ascii_whitespace) {
             continue;
         }
         match (&mut open, line[0]) {
@@ -144,7 +150,14 @@ pub(super) fn read(text: &[u8]) -> Result<Vec<Hunk>, u32> {
                     b"<|=>" => (Some(between(1)), between(2)),
                     _ => return Err(number),
                 };
-                hunks.push(Hunk { span: markers[0].1.start..start, line: *first, ours: between(0), theirs, base });
+                hunks.push(Hunk {
+                    span: markers[0].1.start..start,
+                    line: *first,
+                    size: length,
+                    ours: between(0),
+                    theirs,
+                    base,
+                });
                 open = None;
             }
             _ => {}
@@ -157,7 +170,8 @@ pub(super) fn read(text: &[u8]) -> Result<Vec<Hunk>, u32> {
 pub(super) fn extract(text: &[u8], hunks: &[Hunk], mut keep: impl FnMut(&Hunk) -> Range<usize>) -> Vec<u8> {
     let (mut out, mut copied) = (Vec::with_capacity(text.len()), 0);
     for hunk in hunks {
-        out.extend(text[copied..hunk.span.start].iter().chain(&text[keep(hunk)]));
+        out.extend_from_slice(&text[copied..hunk.span.start]);
+        out.extend_from_slice(&text[keep(hunk)]);
         copied = hunk.span.end;
     }
     out.extend_from_slice(&text[copied..]);

@@ -9,7 +9,8 @@ use butai_unity::Document;
 
 use super::conflict::{Conflict, ConflictKind, Referee};
 use super::markers::{self, Hunk};
-use super::{Merged, Options, Side, Versions};
+use super::{Choices, Merged, Options, Side, Versions};
+use crate::damage;
 
 /// A file with conflict markers, whether Butai or git wrote them.
 pub struct Conflicted {
@@ -18,29 +19,67 @@ pub struct Conflicted {
     hunks: Vec<Hunk>,
     /// The three files, if they can be merged by object.
     files: Option<Versions<Vec<u8>>>,
+    /// The versions whose damage a result may share. Empty if none can be read.
+    originals: Vec<Document>,
+}
+
+fn readable(file: &[u8]) -> Option<Document> {
+    Document::parse(file).ok().filter(|file| file.validate().is_ok())
+}
+
+fn sides_of(text: &[u8], hunks: &[Hunk]) -> [Vec<u8>; 2] {
+    Side::BOTH.map(|side| markers::extract(text, hunks, |hunk| hunk.side(side)))
 }
 
 impl Conflicted {
     /// Reads the markers in `text`, the content of `path`. Without a `base` from the caller or from markers in
     /// git's `diff3` style, each marked place is one conflict, known only by its line.
     pub fn read(path: &str, text: Vec<u8>, base: Option<Vec<u8>>) -> Result<Self> {
+        Self::read_beside(path, text, base, Vec::new())
+    }
+
+    /// Like [`read`](Self::read). The versions that were merged show whether markers have damaged the sides.
+    pub(crate) fn read_beside(
+        path: &str,
+        text: Vec<u8>,
+        base: Option<Vec<u8>>,
+        originals: Vec<Vec<u8>>,
+    ) -> Result<Self> {
         let hunks = markers::read(&text).map_err(|line| {
             Error::new(ErrorKind::Invalid, "this conflict marker has lost its partners")
                 .in_file(path, Some(line))
                 .with_hint("mend the markers, or start again with `git checkout --merge FILE`")
         })?;
-        let marked_base = || {
-            hunks
-                .iter()
-                .all(|hunk| hunk.base.is_some())
-                .then(|| markers::extract(&text, &hunks, |hunk| hunk.base.clone().unwrap_or(0..0)))
-        };
-        let [ours, theirs] = Side::BOTH.map(|side| markers::extract(&text, &hunks, |hunk| hunk.side(side)));
-        let files = base.or_else(marked_base).map(|base| Versions { base, ours, theirs });
-        let is_readable = |file: &[u8]| Document::parse(file).is_ok_and(|file| file.validate().is_ok());
-        let files =
-            files.filter(|files| !hunks.is_empty() && files.as_ref().all().into_iter().all(|file| is_readable(file)));
-        Ok(Self { path: path.into(), text, hunks, files })
+        let mut this = Self { path: path.into(), text, hunks, files: None, originals: Vec::new() };
+        if this.has_markers() {
+            let [ours, theirs] = sides_of(&this.text, &this.hunks);
+            let originals = if originals.is_empty() { vec![ours.clone(), theirs.clone()] } else { originals };
+            this.originals = originals.iter().filter_map(|file| readable(file)).collect();
+            let files = base.or_else(|| this.marked_base()).map(|base| Versions { base, ours, theirs });
+            this.files = files.filter(|files| this.can_merge(files));
+        }
+        Ok(this)
+    }
+
+    fn marked_base(&self) -> Option<Vec<u8>> {
+        let base = || markers::extract(&self.text, &self.hunks, |hunk| hunk.base.clone().unwrap_or(0..0));
+        self.hunks.iter().all(|hunk| hunk.base.is_some()).then(base)
+    }
+
+    fn can_merge(&self, files: &Versions<Vec<u8>>) -> bool {
+        if self.originals.is_empty() || Side::BOTH.iter().any(|&side| self.new_damage(&files[side]).is_some()) {
+            return false;
+        }
+        let again = super::merge(files.as_ref().map(Vec::as_slice), &Options::default());
+        // Between Butai's own markers nothing is left to merge. If something is, a side was edited to look
+        // unchanged, or the base is another merge's, and merging would decide what a person has not.
+        let is_own = self
+            .hunks
+            .iter()
+            .all(|hunk| self.text[hunk.span.start..hunk.ours.start].trim_ascii_end().ends_with(b"< ours"));
+        let is_stable =
+            || Self::sides(&again.bytes).is_some_and(|[ours, theirs]| ours == files.ours && theirs == files.theirs);
+        if is_own { is_stable() } else { again.conflicts.iter().all(|conflict| conflict.kind != ConflictKind::File) }
     }
 
     /// Whether the text holds any markers.
@@ -48,11 +87,38 @@ impl Conflicted {
         !self.hunks.is_empty()
     }
 
+    pub(crate) fn is_by_line(&self) -> bool {
+        self.files.is_none()
+    }
+
+    /// `text` with ours taken everywhere, and with theirs, if it has sound markers.
+    pub(crate) fn sides(text: &[u8]) -> Option<[Vec<u8>; 2]> {
+        markers::read(text).ok().filter(|hunks| !hunks.is_empty()).map(|hunks| sides_of(text, &hunks))
+    }
+
+    /// Each marked place in `text`, markers included.
+    pub(crate) fn places(text: &[u8]) -> Vec<&[u8]> {
+        markers::read(text).unwrap_or_default().into_iter().map(|hunk| &text[hunk.span]).collect()
+    }
+
+    /// The side that was chosen for a file which can only be taken whole, or else the conflict.
+    pub(crate) fn choose_whole(
+        files: &Versions<Option<Vec<u8>>>,
+        cause: &str,
+        choices: &Choices,
+    ) -> Result<Side, Box<Conflict>> {
+        let sizes = files.as_ref().map(|file| file.as_ref().map(|file| format!("{} bytes", file.len())));
+        let mut referee = Referee::new(choices, Side::Ours);
+        let side = referee.ask(Conflict::new(ConflictKind::File, ObjectId(0), cause, sizes));
+        referee.open.pop().map_or(Ok(side), |conflict| Err(conflict.into()))
+    }
+
     /// The file with the choices of `options` made, and the conflicts that are left. It fails if choices that
     /// were made line by line would damage the file.
     pub fn settle(&self, options: &Options<'_>) -> Result<Merged> {
         if let Some(files) = &self.files {
-            return Ok(super::merge(files.as_ref().map(Vec::as_slice), options));
+            let marker_size = self.hunks.first().map_or(options.marker_size, |hunk| hunk.size);
+            return Ok(super::merge(files.as_ref().map(Vec::as_slice), &Options { marker_size, ..options.clone() }));
         }
         let mut referee = Referee::new(&options.choices, Side::Ours);
         let bytes = markers::extract(&self.text, &self.hunks, |hunk| {
@@ -63,26 +129,25 @@ impl Conflicted {
                 referee.ask(Conflict::new(ConflictKind::Value, ObjectId(0), format!("line {}", hunk.line), values));
             if referee.open.len() > open { hunk.span.clone() } else { hunk.side(side) }
         });
-        if referee.open.is_empty() {
-            self.check(&bytes)?;
+        if let Some(fault) = referee.open.is_empty().then(|| self.new_damage(&bytes)).flatten() {
+            return Err(Error::new(ErrorKind::Refused, format!("with these choices, {fault}"))
+                .in_file(&self.path, None)
+                .with_hint(
+                    "take the same side for the places that belong together, or edit the file; \
+                 `git checkout --merge FILE` drops all edits and choices, to start again",
+                ));
         }
         Ok(Merged { bytes, conflicts: referee.open })
     }
 
-    /// Refuses a mixture that has damage which neither side has alone.
-    fn check(&self, result: &[u8]) -> Result<()> {
-        let sides =
-            Side::BOTH.map(|side| Document::parse(markers::extract(&self.text, &self.hunks, |hunk| hunk.side(side))));
-        let [Ok(ours), Ok(theirs)] = &sides else { return Ok(()) };
-        if ours.validate().is_err() || theirs.validate().is_err() {
-            return Ok(());
-        }
-        let faults = Document::parse(result).and_then(|result| crate::damage::new_faults(&result, &[ours, theirs]));
-        match faults.map_or_else(|error| Some(error.to_string()), |faults| faults.first().map(ToString::to_string)) {
-            Some(fault) => Err(Error::new(ErrorKind::Refused, format!("with these choices, {fault}"))
-                .in_file(&self.path, None)
-                .with_hint("take the same side for the places that belong together")),
-            None => Ok(()),
-        }
+    /// The first fault of `result` that no original has.
+    fn new_damage(&self, result: &[u8]) -> Option<String> {
+        let originals: Vec<_> = self.originals.iter().collect();
+        originals.first()?;
+        let faults = Document::parse(result).and_then(|result| {
+            result.validate()?;
+            damage::new_faults(&result, &originals)
+        });
+        faults.map_or_else(|error| Some(error.to_string()), |faults| faults.first().map(ToString::to_string))
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use butai_project::{Error, ErrorKind};
+use butai_project::{Error, ErrorKind, Git};
 use clap::Parser;
 use include_dir::{Dir, include_dir};
 
@@ -44,6 +44,7 @@ impl Args {
         writeln!(tour.out, "A small Unity project, a harbour at dusk, is now in {}", PATH.of(tour.folder.display()))?;
         tour.read()?;
         tour.diff()?;
+        tour.merge()?;
         tour.relocate()?;
         writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
         Ok(Answer::Yes)
@@ -104,6 +105,30 @@ impl Tour<'_> {
         self.step("A prefab moves to a new folder, under a new name.", &["mv", "boat", "Assets/Fleet/Skiff.prefab"])?;
         self.step("Its address still finds it…", &["which", "boat"])?;
         self.step("…and opens it.", &["tree", "boat", "--depth", "2"])
+    }
+
+    fn merge(&mut self) -> Result<(), Failure> {
+        let failed = |error| Error::io(self.folder.display(), &error);
+        let base = std::fs::read_to_string(self.folder.join("Assets/Prefabs/Boat.prefab")).map_err(failed)?;
+        let (ours, theirs) = (base.replace("m_Mass: 1", "m_Mass: 5"), base.replace("m_Drag: 0.5", "m_Drag: 2"));
+        for (name, text) in [("base.prefab", base), ("ours.prefab", ours), ("theirs.prefab", theirs)] {
+            std::fs::write(self.folder.join(name), text).map_err(failed)?;
+        }
+        let by_line = ["merge-file", "--stdout", "ours.prefab", "base.prefab", "theirs.prefab"];
+        if let Ok(git) = Git::at(&self.folder).command().args(by_line).output() {
+            let caption = STRONG.of("We made the boat heavier, and they gave it more drag. Git cannot merge that.");
+            writeln!(self.out, "\n{caption}\n{}", DIM.of(format_args!("$ git {}", by_line.join(" "))))?;
+            let text = String::from_utf8_lossy(&git.stdout);
+            let marked =
+                text.find("<<<<<<<").zip(text.find("theirs.prefab")).and_then(|(start, end)| text.get(start..end));
+            marked.map_or(Ok(()), |marked| writeln!(self.out, "{marked}theirs.prefab"))?;
+        }
+        let caption = "Butai merges by object and property, so our mass and their drag both survive.";
+        self.step(caption, &["merge", "base.prefab", "ours.prefab", "theirs.prefab", "-o", "merged.prefab"])?;
+        let merged =
+            std::fs::read_to_string(self.folder.join("merged.prefab")).map_err(|it| Error::io("merged.prefab", &it))?;
+        let mut changed = merged.lines().filter(|line| line.contains("m_Mass:") || line.contains("m_Drag:"));
+        Ok(changed.try_for_each(|line| writeln!(self.out, "{line}"))?)
     }
 
     fn step(&mut self, caption: &str, words: &[&str]) -> Result<(), Failure> {

@@ -1,53 +1,220 @@
 //! `butai merge`
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use butai_project::Error;
-use butai_review::merge::{self, Conflict, Options, Versions};
+use butai_project::{Error, ErrorKind};
+use butai_review::driver::{FileMerge, Report};
+use butai_review::merge::{Conflict, ConflictKind, Options, Side, Versions};
 use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::output::Safe;
+use crate::output::{self, DIM, STRONG, Safe, count};
+
+const USAGE: &str = "butai merge [OPTIONS] BASE OURS THEIRS -o OUT
+       butai merge [-p] [-h] [--force] [--fallback none] BASE THEIRS OURS OUT";
+
+const AFTER_HELP: &str = "\
+With a fourth path, the arguments are UnityYAMLMerge's, in which theirs comes before ours.
+
+Exit status: 0 merged; 1 conflicts are left; 2 the merge could not run, and OUT is one conflict.";
 
 /// Merge two versions of a Unity text file with their common ancestor; needs no project
 #[derive(clap::Args)]
+#[command(override_usage = USAGE, after_help = AFTER_HELP, disable_help_flag = true, args_override_self = true)]
 pub struct Args {
-    /// The common ancestor
-    base: PathBuf,
-    /// Our version
-    ours: PathBuf,
-    /// Their version
-    theirs: PathBuf,
-    /// Where to write the result
-    #[arg(short, value_name = "OUT")]
-    output: PathBuf,
+    /// The common ancestor, our version and their version
+    #[arg(value_name = "PATH", required_unless_present = "headless")]
+    paths: Vec<PathBuf>,
+
+    /// Where to write the result, which may be OURS
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+
+    /// Settle every conflict as we have it
+    #[arg(long, short_alias = 'r')]
+    ours: bool,
+
+    /// Settle every conflict as they have it
+    #[arg(long, short_alias = 'l')]
+    theirs: bool,
+
+    /// The length of conflict markers, at least 7
+    #[arg(long, value_name = "N", default_value_t = 7)]
+    marker_size: u16,
+
+    /// The file's path in git, when git runs this as its merge driver
+    #[arg(long, value_name = "PATH")]
+    path: Option<PathBuf>,
+
+    /// Print help
+    #[arg(long, action = clap::ArgAction::Help)]
+    help: Option<bool>,
+
+    #[command(flatten)]
+    unity: UnityFlags,
+
+    /// A flag that was taken off the command line, because it is none of these.
+    #[arg(skip)]
+    unknown: Option<String>,
+}
+
+// UnityYAMLMerge's flags, but for -l, -r and -o, which are above.
+#[derive(clap::Args, Default, PartialEq)]
+struct UnityFlags {
+    #[arg(short = 'h', hide = true)]
+    headless: bool,
+    #[arg(short = 'p', hide = true)]
+    premerge: bool,
+    #[arg(long, hide = true)]
+    force: bool,
+    #[arg(long, hide = true)]
+    nomappinginoneline: bool,
+    #[arg(long, hide = true)]
+    describe: bool,
+    #[arg(long, hide = true)]
+    fallback: Option<PathBuf>,
+    #[arg(long = "typeInfo", hide = true)]
+    type_info: Option<PathBuf>,
+    #[arg(long, hide = true)]
+    rules: Option<PathBuf>,
+    #[arg(short = 'i', hide = true)]
+    decisions: Option<PathBuf>,
 }
 
 impl Args {
+    /// Notes a flag that is not known, so that it is refused with a conflict. Returns false if it may have
+    /// taken a value, which leaves in doubt which path is the output.
+    pub fn note_unknown(&mut self, flag: String) -> bool {
+        self.unknown = Some(flag);
+        self.paths.len() == if self.output.is_some() { 3 } else { 4 }
+    }
+
     pub fn run(self, context: &mut Context) -> Outcome {
-        let read =
-            |path: &PathBuf| std::fs::read(context.path(path)).map_err(|error| Error::io(path.display(), &error));
-        let files = Versions { base: &self.base, ours: &self.ours, theirs: &self.theirs }.map(read).transpose()?;
-        let merged = merge::merge(files.as_ref().map(Vec::as_slice), &Options::default());
-        butai_project::write_atomically(&context.path(&self.output), &merged.bytes)
-            .map_err(|error| Error::io(self.output.display(), &error))?;
-        if context.json {
-            context.out.json(&json!({"conflicts": merged.conflicts.iter().map(entry).collect::<Vec<_>>()}))?;
-        } else {
-            merged
-                .conflicts
-                .iter()
-                .try_for_each(|it| writeln!(context.out, "{} {}", Safe(&it.object), Safe(&it.property)))?;
+        if self.paths.is_empty() {
+            let mut help = <Self as clap::Args>::augment_args(clap::Command::new("merge"));
+            return Answer::Yes.after(write!(context.out, "{}", help.render_help()));
         }
-        Ok(if merged.conflicts.is_empty() { Answer::Yes } else { Answer::No })
+        let (inputs, out, list) = match (&self.paths[..], &self.output) {
+            ([base, ours, theirs], Some(out)) if self.unity == UnityFlags::default() => {
+                (Versions { base, ours, theirs }, out, None)
+            }
+            ([base, theirs, ours, out, more @ ..], list) if more.len() <= 2 => {
+                (Versions { base, ours, theirs }, out, list.as_ref())
+            }
+            _ => {
+                let error =
+                    Error::new(ErrorKind::Invalid, "the paths fit neither form of the command; nothing is merged");
+                return Err(error.with_hint(USAGE).into());
+            }
+        };
+        let mut job = FileMerge::new(inputs.map(|path| context.path(path)), context.path(out));
+        job.side = [(self.ours, Side::Ours), (self.theirs, Side::Theirs)].iter().find(|it| it.0).map(|it| it.1);
+        (job.is_in_git, job.cache) = (self.path.is_some(), context.options.cache.clone());
+        let mut options = Options::default();
+        (options.marker_size, options.limits) = (self.marker_size.into(), context.options.limits);
+        if let Some((cause, hint)) = self.objection() {
+            return Err(job.refuse(Error::new(ErrorKind::Invalid, cause).with_hint(hint), &options).into());
+        }
+        let report = job.run(&options)?;
+
+        let name = self.path.as_ref().unwrap_or(out).display().to_string();
+        if let Some(list) = list {
+            let mut text = Vec::new();
+            write_report(&mut text, &name, &report)?;
+            // The merge itself is done, and its status must say so.
+            if let Err(error) =
+                butai_project::write_atomically(&context.path(list), &anstream::adapter::strip_bytes(&text).into_vec())
+            {
+                output::warn_of(&Error::io(list.display(), &error));
+            }
+        }
+        let printed = if context.json {
+            let entries = |conflicts: &[Conflict]| conflicts.iter().map(entry).collect::<Vec<_>>();
+            context.out.json(&json!({"conflicts": entries(&report.conflicts), "settled": entries(&report.settled)}))
+        } else {
+            write_report(&mut context.out, &name, &report).and_then(|()| context.out.flush())
+        };
+        if !report.conflicts.is_empty() {
+            self.advise(&name, &report);
+        }
+        Answer::of(report.conflicts.is_empty()).after(printed)
+    }
+
+    /// What was asked for that cannot be done, and what to do instead.
+    fn objection(&self) -> Option<(String, &'static str)> {
+        Some(match self {
+            Self { unknown: Some(flag), .. } => (format!("`{flag}` is not known"), "see `butai merge --help`"),
+            Self { ours: true, theirs: true, .. } => ("both sides were asked to win".into(), "choose one"),
+            _ if self.unity.rules.is_some() => {
+                ("UnityYAMLMerge's `--rules` cannot be followed".into(), "drop it, to merge by Butai's rules")
+            }
+            _ if self.unity.decisions.is_some() => (
+                "UnityYAMLMerge's `-i` cannot be followed".into(),
+                "drop it, and settle conflicts with `butai resolve`",
+            ),
+            _ => return None,
+        })
+    }
+
+    fn advise(&self, name: &str, report: &Report) {
+        if self.paths.len() > 4 {
+            output::warn("the premerged files are not written");
+        }
+        if self.unity.fallback.as_ref().is_some_and(|file| file.as_os_str() != "none") {
+            output::warn("no fallback tool is started");
+        }
+        match (report.is_left_whole, &self.path) {
+            (true, None) => {
+                output::note(format_args!("{name} is ours, whole and NOT merged; choose with --ours or --theirs"))
+            }
+            (true, Some(_)) => output::note(format_args!("{name} is ours, whole and NOT merged; run `butai resolve`")),
+            (false, _) => output::note(format_args!("{name} holds conflict markers; settle them with `butai resolve`")),
+        }
     }
 }
 
-fn entry(conflict: &Conflict) -> Value {
+fn write_report(out: &mut impl Write, name: &str, report: &Report) -> io::Result<()> {
+    for (conflicts, state) in [(&report.settled, " settled for one side"), (&report.conflicts, "")] {
+        if !conflicts.is_empty() {
+            writeln!(out, "{}: {}{state}", output::PATH.of(name), count(conflicts.len(), "conflict"))?;
+            (1..).zip(conflicts).try_for_each(|(number, conflict)| write_conflict(out, number, conflict))?;
+        }
+    }
+    Ok(())
+}
+
+/// The name by which a conflict is listed and chosen.
+pub fn title(conflict: &Conflict) -> String {
+    match (&conflict.object[..], &conflict.property[..]) {
+        (_, cause) if conflict.kind == ConflictKind::File => format!("The whole file: {cause}"),
+        (only, "") | ("", only) => only.into(),
+        (object, property) => format!("{object}.{property}"),
+    }
+}
+
+/// A conflict with its three values.
+pub fn write_conflict(out: &mut impl Write, number: usize, conflict: &Conflict) -> io::Result<()> {
+    write!(out, "{number:>3}. {}", STRONG.of(title(conflict)))?;
+    if !matches!(conflict.kind, ConflictKind::Value | ConflictKind::File) {
+        write!(out, " {}", DIM.of(format_args!("({})", conflict.kind)))?;
+    }
+    let values = &conflict.values;
+    for (label, value) in [("base  ", &values.base), ("ours  ", &values.ours), ("theirs", &values.theirs)] {
+        match value {
+            Some(value) => write!(out, "\n       {}  {}", DIM.of(label), Safe(value))?,
+            None => write!(out, "\n       {}  {}", DIM.of(label), DIM.of("(none)"))?,
+        }
+    }
+    writeln!(out)
+}
+
+/// A conflict in JSON.
+pub fn entry(conflict: &Conflict) -> Value {
     json!({
         "kind": conflict.kind.to_string(),
+        "id": conflict.id().map(|id| id.to_string()),
         "object": conflict.object,
         "property": conflict.property,
         "base": conflict.values.base,

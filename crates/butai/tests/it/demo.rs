@@ -16,6 +16,8 @@ fn unpacks_the_sample_and_tours_it() {
         "material Wood → Steel",
         "which boat\nAssets/Fleet/Skiff.prefab",
         "← Assets/Scenes/Harbour.unity",
+        "<<<<<<< ours.prefab",
+        "m_Mass: 5\n  m_Drag: 2",
     ] {
         assert!(tour.stdout.contains(shown), "no `{shown}` in:\n{tour}");
     }
