@@ -69,6 +69,10 @@ pub struct Resolution<'a> {
     conflicts: Vec<Conflict>,
 }
 
+fn is_whole(conflict: &Conflict) -> bool {
+    conflict.kind == ConflictKind::File
+}
+
 fn read(file: &Path, name: &str) -> Result<Option<Vec<u8>>> {
     match fs::read(file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -107,7 +111,7 @@ impl<'a> Resolution<'a> {
         };
         let mut this =
             Self { file, name: name.into(), git, kept, options, source, on_disk, result: None, conflicts: Vec::new() };
-        this.apply(this.options.choices.clone())?;
+        (this.result, this.conflicts) = this.outcome(&this.options.choices)?;
         Ok(this)
     }
 
@@ -140,26 +144,43 @@ impl<'a> Resolution<'a> {
     /// Settles some conflicts, and with `rest` all others. If that is refused, none is settled.
     pub fn choose(&mut self, some: &[(Conflict, Side)], rest: Option<Side>) -> Result<()> {
         let mut choices = self.options.choices.clone();
-        some.iter().for_each(|(conflict, side)| choices.choose(conflict, *side));
-        rest.into_iter().for_each(|side| choices.choose_rest(side));
-        self.apply(choices)
+        let was_whole = self.conflicts.iter().any(is_whole);
+        for (conflict, side) in some {
+            // Even where the sides cannot be mixed, one of them winning everywhere may keep the other's work.
+            if was_whole { choices.choose_rest(*side) } else { choices.choose(conflict, *side) }
+        }
+        rest.into_iter().filter(|_| was_whole && some.is_empty()).for_each(|side| choices.choose_rest(side));
+        loop {
+            let (result, conflicts) = self.outcome(&choices)?;
+            // A blanket choice would settle this too, by silently dropping all of one side.
+            if let Some(whole) = conflicts.iter().find(|conflict| is_whole(conflict) && !was_whole) {
+                let error = Error::new(ErrorKind::Refused, format!("these choices do not fit: {}", whole.property));
+                return Err(error.in_file(&self.name, None).with_hint("give conflicts that belong together one side"));
+            }
+            match rest.filter(|_| !conflicts.is_empty()) {
+                Some(side) => conflicts.iter().for_each(|conflict| choices.choose(conflict, side)),
+                None => {
+                    (self.options.choices, self.result, self.conflicts) = (choices, result, conflicts);
+                    return Ok(());
+                }
+            }
+        }
     }
 
-    fn apply(&mut self, choices: Choices) -> Result<()> {
+    /// The file's content under these choices, and the conflicts that they leave.
+    fn outcome(&self, choices: &Choices) -> Result<(Option<Vec<u8>>, Vec<Conflict>)> {
         let mut options = self.options.clone();
-        options.choices = choices;
+        options.choices = choices.clone();
         let written = |merged: merge::Merged| (Some(merged.bytes), merged.conflicts);
-        (self.result, self.conflicts) = match &self.source {
+        Ok(match &self.source {
             Source::Settled => (self.on_disk.clone(), Vec::new()),
             Source::Markers(marked) => written(marked.settle(&options)?),
             Source::Stages(files) => written(merge::merge(files.as_ref().map(Vec::as_slice), &options)),
-            Source::Whole(files, cause) => match Conflicted::choose_whole(files, cause, &options.choices) {
+            Source::Whole(files, cause) => match Conflicted::choose_whole(files, cause, choices) {
                 Ok(side) => (files[side].clone(), Vec::new()),
                 Err(conflict) => (self.on_disk.clone(), vec![*conflict]),
             },
-        };
-        self.options = options;
-        Ok(())
+        })
     }
 
     /// Writes the file with the choices so far, and markers for what is left. It refuses if someone else has
@@ -217,10 +238,10 @@ impl Source {
                 return Ok(Self::Whole(files, "a side is binary or an LFS pointer, and can only be taken whole"));
             }
             let versions = Versions { base: files.base.as_deref().unwrap_or_default(), ours, theirs };
-            let is_whole = || merge::merge(versions, options).conflicts.iter().any(|it| it.kind == ConflictKind::File);
+            let is_unmergeable = || merge::merge(versions, options).conflicts.iter().any(is_whole);
             // Where objects cannot be merged, as in a script, git's markers keep more than one whole side would.
             let is_pointer = text.starts_with(b"version https://git-lfs");
-            if !has_finer_markers || is_pointer || !is_whole() {
+            if !has_finer_markers || is_pointer || !is_unmergeable() {
                 return Ok(Self::Stages(versions.map(<[u8]>::to_vec)));
             }
             return Self::marked(name, text, None, present().cloned().collect());

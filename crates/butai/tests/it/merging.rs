@@ -168,7 +168,7 @@ fn settles_one_by_one_and_keeps_hand_edits() {
     let scratch = rival();
     butai(&scratch, &MERGE);
     scratch.replace("out", "m_Name: Boat", "m_Name: Ship");
-    assert_snapshot!(run(&scratch, "resolve --theirs 1"), @"
+    assert_snapshot!(run(&scratch, "resolve out --theirs 1"), @"
     out: 1 conflict
       1. Ship:Rigidbody.m_AngularDrag
            base    1
