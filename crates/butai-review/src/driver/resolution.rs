@@ -241,10 +241,13 @@ impl Source {
             let is_unmergeable = || merge::merge(versions, options).conflicts.iter().any(is_whole);
             // Where objects cannot be merged, as in a script, git's markers keep more than one whole side would.
             let is_pointer = text.starts_with(b"version https://git-lfs");
-            if !has_finer_markers || is_pointer || !is_unmergeable() {
-                return Ok(Self::Stages(versions.map(<[u8]>::to_vec)));
+            if has_finer_markers && !is_pointer && is_unmergeable() {
+                let marked = Conflicted::read_beside(name, text, None, present().cloned().collect())?;
+                if marked.has_sound_sides() {
+                    return Ok(Self::Markers(marked));
+                }
             }
-            return Self::marked(name, text, None, present().cloned().collect());
+            return Ok(Self::Stages(versions.map(<[u8]>::to_vec)));
         }
         Self::marked(name, text, files.base.clone(), present().cloned().collect())
     }

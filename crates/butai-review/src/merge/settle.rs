@@ -67,7 +67,7 @@ impl Conflicted {
     }
 
     fn can_merge(&self, files: &Versions<Vec<u8>>) -> bool {
-        if self.originals.is_empty() || Side::BOTH.iter().any(|&side| self.new_damage(&files[side]).is_some()) {
+        if self.originals.is_empty() || !self.has_sound_sides() {
             return false;
         }
         let again = super::merge(files.as_ref().map(Vec::as_slice), &Options::default());
@@ -85,6 +85,11 @@ impl Conflicted {
     /// Whether the text holds any markers.
     pub fn has_markers(&self) -> bool {
         !self.hunks.is_empty()
+    }
+
+    /// Whether taking one side everywhere is free of new damage, for either side.
+    pub(crate) fn has_sound_sides(&self) -> bool {
+        sides_of(&self.text, &self.hunks).iter().all(|side| self.new_damage(side).is_none())
     }
 
     pub(crate) fn is_by_line(&self) -> bool {
