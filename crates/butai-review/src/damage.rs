@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use butai_scene::ObjectId;
-use butai_unity::{Document, Field, FieldKind, Format, Override, ReadError, class};
+use butai_unity::{Document, Field, FieldKind, Format, RawObject, ReadError, class};
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::links::Links;
@@ -54,33 +54,64 @@ impl fmt::Display for Fault {
 
 /// The faults of `result` that none of `inputs` has.
 pub(crate) fn new_faults(result: &Document, inputs: &[&Document]) -> Result<BTreeSet<Fault>, ReadError> {
-    let mut found = faults(result)?;
-    for input in inputs {
-        if !found.is_empty() {
-            found = &found - &faults(input)?;
-        }
-    }
-    Ok(found)
+    Inspector::default().new_faults(result, inputs)
 }
 
-/// Parses every object, so it also finds damaged syntax.
-pub(crate) fn faults(file: &Document) -> Result<BTreeSet<Fault>, ReadError> {
-    let mut faults = BTreeSet::new();
-    let (mut all, mut targets) = (HashMap::with_capacity(file.objects().len()), Vec::new());
-    for object in file.objects() {
-        let tree = object.parse()?;
-        targets.extend(values::local_targets(tree.root()));
-        inside(tree.root(), object.class_id(), |what| faults.extend([Fault::Inside(object.id(), what)]));
-        if all.insert(object.id(), Links::read(object, tree.root())).is_some() {
-            faults.insert(Fault::DuplicateId(object.id()));
+/// Finds faults in versions of one file. Those share most objects, and each is parsed only once.
+#[derive(Default)]
+pub(crate) struct Inspector {
+    /// By a hash of the object's bytes.
+    seen: HashMap<u128, usize>,
+    objects: Vec<Inspected>,
+}
+
+struct Inspected {
+    links: Links,
+    targets: Vec<ObjectId>,
+    faults: Vec<String>,
+}
+
+impl Inspector {
+    pub fn new_faults(&mut self, result: &Document, inputs: &[&Document]) -> Result<BTreeSet<Fault>, ReadError> {
+        let mut found = self.faults(result)?;
+        for input in inputs {
+            if !found.is_empty() {
+                found = &found - &self.faults(input)?;
+            }
         }
+        Ok(found)
     }
-    if file.format() == Format::Objects {
-        faults.extend(targets.into_iter().filter(|id| !all.contains_key(id)).map(Fault::Dangling));
-        hierarchy(&all, &mut faults);
-        cycles(&all, &mut faults);
+
+    /// Damaged syntax anywhere in the file is an error.
+    fn faults(&mut self, file: &Document) -> Result<BTreeSet<Fault>, ReadError> {
+        let rows: Vec<_> = file.objects().map(|object| self.inspect(object)).collect::<Result<_, _>>()?;
+        let objects = || file.objects().map(RawObject::id).zip(rows.iter().map(|&row| &self.objects[row]));
+        let (mut faults, mut all) = (BTreeSet::new(), HashMap::with_capacity(rows.len()));
+        for (id, object) in objects() {
+            faults.extend(object.faults.iter().map(|what| Fault::Inside(id, what.clone())));
+            faults.extend(all.insert(id, &object.links).map(|_| Fault::DuplicateId(id)));
+        }
+        if file.format() == Format::Objects {
+            let targets = objects().flat_map(|(_, object)| &object.targets);
+            faults.extend(targets.filter(|id| !all.contains_key(id)).copied().map(Fault::Dangling));
+            hierarchy(&all, &mut faults);
+            cycles(&all, &mut faults);
+        }
+        Ok(faults)
     }
-    Ok(faults)
+
+    fn inspect(&mut self, object: RawObject<'_>) -> Result<usize, ReadError> {
+        let hash = xxhash_rust::xxh3::xxh3_128(object.raw());
+        if let Some(&row) = self.seen.get(&hash) {
+            return Ok(row);
+        }
+        let (tree, mut faults) = (object.parse()?, Vec::new());
+        inside(tree.root(), object.class_id(), |what| faults.push(what));
+        let (links, targets) = (Links::read(object, tree.root()), values::local_targets(tree.root()).collect());
+        self.seen.insert(hash, self.objects.len());
+        self.objects.push(Inspected { links, targets, faults });
+        Ok(self.objects.len() - 1)
+    }
 }
 
 fn inside(fields: Field<'_>, class_id: u32, mut found: impl FnMut(String)) {
@@ -88,12 +119,10 @@ fn inside(fields: Field<'_>, class_id: u32, mut found: impl FnMut(String)) {
         found(format!("the key `{key}` is repeated"));
     }
     if class_id == class::PREFAB_INSTANCE {
-        let overrides = fields
-            .get("m_Modification.m_Modifications")
-            .into_iter()
-            .flat_map(Field::children)
-            .filter_map(Override::read);
-        for (target, path) in repeats(overrides.map(|it| (it.target().object(), it.path().to_owned()))) {
+        let overrides = fields.get("m_Modification.m_Modifications").into_iter().flat_map(Field::children);
+        let keys = overrides
+            .filter_map(|it| Some((it.field("target")?.reference()?.object(), it.field("propertyPath")?.text()?)));
+        for (target, path) in repeats(keys) {
             found(format!("`{path}` of &{target} is overridden twice"));
         }
     }
@@ -115,7 +144,7 @@ fn repeats<T: Ord + Clone>(items: impl Iterator<Item = T>) -> impl Iterator<Item
     repeated.into_iter()
 }
 
-fn hierarchy(all: &HashMap<ObjectId, Links>, faults: &mut BTreeSet<Fault>) {
+fn hierarchy(all: &HashMap<ObjectId, &Links>, faults: &mut BTreeSet<Fault>) {
     const RENDER_SETTINGS: u32 = 104;
     let mut listed = HashSet::default();
     for (&holder, links) in all {
@@ -157,7 +186,7 @@ fn hierarchy(all: &HashMap<ObjectId, Links>, faults: &mut BTreeSet<Fault>) {
     }
 }
 
-fn cycles(all: &HashMap<ObjectId, Links>, faults: &mut BTreeSet<Fault>) {
+fn cycles(all: &HashMap<ObjectId, &Links>, faults: &mut BTreeSet<Fault>) {
     let above = |id: ObjectId| all.get(&id).and_then(|links| links.parent.or(links.instance()));
     let placed = all.iter().filter(|(_, links)| links.is_placed).map(|(id, _)| *id);
     faults.extend(find_cycles(placed, above).into_iter().flatten().map(Fault::OwnAncestor));

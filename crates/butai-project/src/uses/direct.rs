@@ -55,7 +55,7 @@ pub(crate) fn uses<'p, T: Copy>(user: Asset<'p>, wanted: &Wanted<T>, resolver: &
             bytes,
             project.limits(),
             |mention| written.contains(&mention.asset),
-            |document| resolver.resolve_document(&file, user.own_guid(), document).ok(),
+            |document, objects| resolver.resolve_excerpt(&file, user.own_guid(), document, objects).ok(),
         );
         let mut add = |guid: AssetId, site: Option<&Site>, line, kind| {
             let (object, property) = site.map(|it| (it.object.clone(), it.property.clone())).unwrap_or_default();
@@ -103,11 +103,16 @@ pub(crate) fn sites(
     bytes: Vec<u8>,
     limits: butai_unity::Limits,
     wanted: impl Fn(&Mention) -> bool,
-    resolve: impl FnOnce(&Document) -> Option<Resolved>,
+    resolve: impl FnOnce(&Document, &[ObjectId]) -> Option<Resolved>,
 ) -> Vec<Site> {
     let mut sites = find_sites(&bytes, wanted);
     if let Some(document) = Document::parse_with(bytes, limits).ok().filter(|_| !sites.is_empty()) {
-        let resolved = (document.format() == Format::Objects).then(|| resolve(&document)).flatten();
+        let holds_site = |object: &RawObject<'_>| {
+            let first = sites.partition_point(|site| site.mention.span.start < object.span().start);
+            sites.get(first).is_some_and(|site| site.mention.span.start < object.span().end)
+        };
+        let objects: Vec<_> = document.objects().filter(holds_site).map(RawObject::id).collect();
+        let resolved = (document.format() == Format::Objects).then(|| resolve(&document, &objects)).flatten();
         name_sites(&document, resolved.as_ref(), &mut sites);
     }
     sites

@@ -7,6 +7,7 @@ mod check_fix;
 mod check_rules;
 mod check_verdicts;
 mod corpus;
+mod excerpts;
 mod finding;
 mod hiding_places;
 mod moves;

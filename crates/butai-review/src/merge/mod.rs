@@ -49,7 +49,7 @@ use inputs::Inputs;
 pub use settle::Conflicted;
 pub use sides::{Side, Versions};
 
-use crate::damage;
+use crate::damage::Inspector;
 
 /// How files are merged.
 #[derive(Clone)]
@@ -122,13 +122,14 @@ fn by_object(files: Versions<&[u8]>, options: &Options<'_>) -> Result<Merged, St
 
 /// One sound result; or, with the open conflicts, the results that take ours and theirs for them.
 fn passes(inputs: &mut Inputs, choices: &Choices, limits: Limits) -> Result<(Vec<Document>, Vec<Conflict>), String> {
+    let mut inspector = Inspector::default();
     loop {
         let (mut results, mut open, mut faults) = (Vec::new(), Vec::new(), BTreeSet::new());
         for side in Side::BOTH {
             let mut referee = Referee::new(choices, side);
             let unreadable = |error: butai_unity::ReadError| format!("the result cannot be read: {error}");
             let result = objects::merge(inputs, &mut referee, limits).map_err(unreadable)?;
-            faults.extend(damage::new_faults(&result, &inputs.files.as_ref().all()).map_err(unreadable)?);
+            faults.extend(inspector.new_faults(&result, &inputs.files.as_ref().all()).map_err(unreadable)?);
             results.push(result);
             open.append(&mut referee.open);
             if open.is_empty() {

@@ -12,25 +12,44 @@ use super::conflict::{At, Conflict, ConflictKind};
 struct Namer<'a> {
     files: [(&'a Document, OnceCell<Option<Resolved>>); 3],
     resolver: Resolver<'a>,
+    /// Every object that will be named.
+    wanted: Vec<ObjectId>,
 }
 
 pub(super) fn name(conflicts: &mut [Conflict], files: Versions<&Document>, sources: &dyn Sources, limits: Limits) {
     let files = [files.ours, files.theirs, files.base].map(|file| (file, OnceCell::new()));
-    let namer = Namer { files, resolver: Resolver::new(sources, limits) };
+    let texts = conflicts.iter().filter(|it| mentions_ids(it)).flat_map(|it| it.values.as_ref().all()).flatten();
+    let wanted = conflicts
+        .iter()
+        .filter_map(Conflict::id)
+        .chain(texts.flat_map(|text| text.split(' ')).filter_map(id_in))
+        .collect();
+    let namer = Namer { files, wanted, resolver: Resolver::new(sources, limits) };
     for conflict in conflicts.iter_mut().filter(|conflict| conflict.id().is_some()) {
         conflict.object = namer.path(conflict.at);
-        if matches!(conflict.kind, ConflictKind::Parent | ConflictKind::Deleted) {
+        if mentions_ids(conflict) {
             conflict.values.as_mut().map(|value| value.as_mut().map(|text| *text = namer.spell_out(text)));
         }
     }
 }
 
+fn mentions_ids(conflict: &Conflict) -> bool {
+    matches!(conflict.kind, ConflictKind::Parent | ConflictKind::Deleted)
+}
+
+fn id_in(word: &str) -> Option<ObjectId> {
+    word.strip_prefix('&')?.parse().ok().map(ObjectId)
+}
+
 impl Namer<'_> {
+    fn resolve(&self, file: &Document) -> Option<Resolved> {
+        let wanted: Vec<_> = self.wanted.iter().copied().filter(|&id| file.object(id).is_some()).collect();
+        self.resolver.resolve_excerpt("", None, file, &wanted).ok()
+    }
+
     fn path(&self, at: At) -> String {
         let holders = self.files.iter().filter(|(file, _)| file.object(at.object).is_some());
-        let mut resolved = holders.filter_map(|(file, resolved)| {
-            resolved.get_or_init(|| self.resolver.resolve_document("", None, file).ok()).as_ref()
-        });
+        let mut resolved = holders.filter_map(|(file, resolved)| resolved.get_or_init(|| self.resolve(file)).as_ref());
         let in_file = |file: &Resolved| match (at.target, file.instance_root(at.object)) {
             (Some(target), Some(root)) => {
                 let found = file.lookup_in(at.object, target).found();
@@ -47,10 +66,7 @@ impl Namer<'_> {
 
     /// Replaces each word `&fileID` by the object's path.
     fn spell_out(&self, text: &str) -> String {
-        let word = |word: &str| match word.strip_prefix('&').and_then(|id| id.parse().ok()) {
-            Some(id) => self.path(ObjectId(id).into()),
-            None => word.into(),
-        };
+        let word = |word: &str| id_in(word).map_or_else(|| word.into(), |id| self.path(id.into()));
         text.split(' ').map(word).collect::<Vec<_>>().join(" ")
     }
 }

@@ -34,17 +34,21 @@ impl<T: Copy> Rows<T> {
     /// Matches items with equal keys. The second of two equal keys goes with the second, and so on.
     pub fn by_key<K: Hash + Eq>(items: Versions<impl IntoIterator<Item = (K, T)>>) -> Self {
         let mut matched = Self { rows: Vec::new(), orders: Versions::default() };
-        // For each key, its rows and how many of them each version has taken.
-        let mut known: HashMap<K, (Vec<usize>, [usize; 3])> = HashMap::default();
+        // The first row of each key, and for each row the next with the same key.
+        let (mut first, mut next): (HashMap<K, usize>, Vec<Option<usize>>) = Default::default();
         for (version, (items, order)) in items.zip(matched.orders.as_mut()).all().into_iter().enumerate() {
+            // For the first row of each key, the row that this version took last.
+            let mut taken: Vec<Option<usize>> = vec![None; next.len()];
             for (key, item) in items {
-                let (rows, taken) = known.entry(key).or_default();
-                if taken[version] == rows.len() {
-                    rows.push(matched.rows.len());
+                let new = next.len();
+                let head = *first.entry(key).or_insert(new);
+                let row = taken.get(head).copied().flatten().map_or(head, |last| *next[last].get_or_insert(new));
+                if row == new {
                     matched.rows.push(Versions { base: None, ours: None, theirs: None });
+                    next.push(None);
+                    taken.push(None);
                 }
-                let row = rows[taken[version]];
-                taken[version] += 1;
+                taken[head] = Some(row);
                 *matched.rows[row].as_mut().all()[version] = Some(item);
                 order.push(row);
             }

@@ -11,6 +11,7 @@ mod children;
 mod components;
 mod cycles;
 mod draft;
+mod excerpt;
 mod expand;
 mod extent;
 mod hex_array;
@@ -89,12 +90,13 @@ pub struct Resolver<'s> {
     limits: Limits,
     library: Library,
     types: Types,
+    root_names: excerpt::RootNames,
 }
 
 impl<'s> Resolver<'s> {
     /// A resolver that reads from `sources`.
     pub fn new(sources: &'s dyn Sources, limits: Limits) -> Self {
-        Self { sources, limits, library: Library::default(), types: Types::default() }
+        Self { sources, limits, library: Library::default(), types: Types::default(), root_names: Default::default() }
     }
 
     /// Resolves the content of a text asset or FBX model. `path` is what origins will name, and `asset` is the
@@ -110,7 +112,24 @@ impl<'s> Resolver<'s> {
 
     /// Like [`resolve`](Self::resolve), for a file that is already open.
     pub fn resolve_document(&self, path: &str, asset: Option<AssetId>, file: &Document) -> Result<Resolved, ReadError> {
-        self.expand(self.read_parts(path.into(), file)?, asset)
+        self.expand(self.read_parts(path.into(), file, None)?, asset)
+    }
+
+    /// Resolves only as much of a file as it takes to get these objects, and all inside those that are
+    /// instances, with their true types and paths. For a few objects that is many times faster.
+    ///
+    /// The rest of the scene may be absent, references to it may dangle, and the result has no warnings of its own.
+    pub fn resolve_excerpt(
+        &self,
+        path: &str,
+        asset: Option<AssetId>,
+        file: &Document,
+        objects: &[ObjectId],
+    ) -> Result<Resolved, ReadError> {
+        let needed = self.select(file, objects);
+        let mut excerpt = self.expand(self.read_parts(path.into(), file, needed.as_deref())?, asset)?;
+        excerpt.report.warnings.clear();
+        Ok(excerpt)
     }
 
     /// A prefab or model as instances see it, resolved once and shared; `None` if it cannot be read, in which
@@ -130,15 +149,15 @@ impl<'s> Resolver<'s> {
 
     /// The text is dropped before instances are expanded, which keeps the peak low.
     fn read_text(&self, path: Arc<str>, bytes: Vec<u8>) -> Result<Parts, ReadError> {
-        self.read_parts(path, &Document::parse_with(bytes, self.limits)?)
+        self.read_parts(path, &Document::parse_with(bytes, self.limits)?, None)
     }
 
-    fn read_parts(&self, path: Arc<str>, file: &Document) -> Result<Parts, ReadError> {
+    fn read_parts(&self, path: Arc<str>, file: &Document, needed: Option<&[bool]>) -> Result<Parts, ReadError> {
         if file.format() == Format::Meta {
             let hint = "name the asset that it belongs to";
             return Err(ReadError::new(ReadErrorKind::NotYaml, None, "the file is a meta", hint));
         }
-        Parts::read(path, file, &self.types, self.sources)
+        Parts::read(path, file, needed, &self.types, self.sources)
     }
 
     fn read(&self, asset: AssetId) -> Content {
@@ -217,7 +236,10 @@ impl<'s> Resolver<'s> {
 
 /// An empty file or an LFS pointer goes to the text reader, which says what it is.
 fn is_model(path: &str, bytes: &[u8]) -> bool {
-    let is_fbx = path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("fbx"));
     let is_opaque = |error: ReadError| matches!(error.kind(), ReadErrorKind::Binary | ReadErrorKind::NotYaml);
-    is_fbx && !bytes.is_empty() && crate::classify(bytes).is_err_and(is_opaque)
+    is_named_fbx(path) && !bytes.is_empty() && crate::classify(bytes).is_err_and(is_opaque)
+}
+
+fn is_named_fbx(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("fbx"))
 }

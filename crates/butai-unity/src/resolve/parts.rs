@@ -48,7 +48,14 @@ pub(super) struct Parts {
 }
 
 impl Parts {
-    pub fn read(path: Arc<str>, file: &Document, types: &Types, sources: &dyn Sources) -> Result<Self, ReadError> {
+    /// `needed` says for each object whether to read it, unless all are.
+    pub fn read(
+        path: Arc<str>,
+        file: &Document,
+        needed: Option<&[bool]>,
+        types: &Types,
+        sources: &dyn Sources,
+    ) -> Result<Self, ReadError> {
         let mut builder = PropertiesBuilder::new(path.clone());
         let mut parts = Parts {
             plain: Vec::new(),
@@ -59,7 +66,7 @@ impl Parts {
             report: Report::new(path),
         };
         let mut lines = HashMap::with_capacity(file.objects().len());
-        for object in file.objects() {
+        for object in file.objects().filter(|object| needed.is_none_or(|needed| needed[object.position()])) {
             let (id, class_id) = (object.id(), object.class_id());
             let first = *lines.entry(id).or_insert(object.line());
             if first != object.line() {

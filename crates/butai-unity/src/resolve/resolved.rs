@@ -11,7 +11,7 @@ use super::report::{Report, Skipped, Warning};
 /// A file with its prefab instances expanded.
 pub struct Resolved {
     scene: Scene,
-    report: Report,
+    pub(super) report: Report,
     /// The file's own instances with their sources, sorted by id.
     instances: Vec<(ObjectId, Arc<Resolved>)>,
     /// What each stub of the file stands for.
