@@ -6,9 +6,14 @@
 mod damage;
 pub mod diff;
 pub mod driver;
+mod edit;
 mod links;
 pub mod merge;
 mod noise;
 pub mod report;
+pub mod restore;
 mod sequence;
+pub mod set;
 mod values;
+
+pub use edit::{Edit, EditedFile, Effect, EffectKind, Version};

@@ -8,8 +8,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    address, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, refs, relocate, resolve, show,
-    sync, tree, unused, which, why,
+    address, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, refs, relocate, resolve, restore,
+    set, show, sync, tree, unused, which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -62,6 +62,8 @@ enum Command {
     Label(label::Args),
     Meta(meta::Args),
     Diff(diff::Args),
+    Set(set::Args),
+    Restore(restore::Args),
     Merge(merge::Args),
     Resolve(resolve::Args),
     Git(git::Args),
@@ -123,6 +125,8 @@ impl Cli {
             Command::Label(args) => args.run(context),
             Command::Meta(args) => args.run(context),
             Command::Diff(args) => args.run(context),
+            Command::Set(args) => args.run(context),
+            Command::Restore(args) => args.run(context),
             Command::Merge(args) => args.run(context),
             Command::Resolve(args) => args.run(context),
             Command::Git(args) => args.run(context),

@@ -3,4 +3,8 @@
 mod merge_laws;
 mod merge_rules;
 mod merging;
+mod open_file;
 mod patches;
+mod restoring;
+mod restoring_real;
+mod setting;

@@ -16,6 +16,8 @@ pub mod meta;
 pub mod refs;
 pub mod relocate;
 pub mod resolve;
+pub mod restore;
+pub mod set;
 pub mod show;
 pub mod sync;
 pub mod tree;

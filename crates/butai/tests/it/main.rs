@@ -5,6 +5,7 @@ mod demo;
 mod diff;
 mod diff_formats;
 mod dump;
+mod editing;
 mod git;
 mod identity;
 mod merging;

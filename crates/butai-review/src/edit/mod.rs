@@ -1,0 +1,203 @@
+//! What setting and restoring share: an [`Edit`] is worked out and checked first, and written afterwards.
+
+pub(crate) mod lines;
+pub(crate) mod naming;
+pub(crate) mod stubs;
+
+use std::fs;
+use std::io::ErrorKind::NotFound;
+use std::path::PathBuf;
+
+use butai_project::{Error, ErrorKind, Project, Result, write_atomically};
+use butai_unity::{Document, ReadError, Resolved, Splice};
+
+use crate::{damage, sequence};
+
+/// One version of a scene, prefab or other text asset: as it is written, and as Unity would show it.
+#[derive(Clone, Copy, Debug)]
+pub struct Version<'a> {
+    pub(crate) document: &'a Document,
+    pub(crate) resolved: &'a Resolved,
+}
+
+impl<'a> Version<'a> {
+    /// `resolved` must have been made from `document`.
+    pub fn new(document: &'a Document, resolved: &'a Resolved) -> Self {
+        Self { document, resolved }
+    }
+}
+
+/// New content for files of a project. Nothing changes until it is [written](Self::write).
+#[derive(Debug)]
+pub struct Edit {
+    root: PathBuf,
+    files: Vec<EditedFile>,
+    pub(crate) notes: Vec<String>,
+}
+
+/// One file of an [`Edit`].
+#[derive(Debug)]
+pub struct EditedFile {
+    path: String,
+    before: Option<Vec<u8>>,
+    after: Vec<u8>,
+    effects: Vec<Effect>,
+}
+
+/// What restoring does to one object.
+#[derive(Clone, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub struct Effect {
+    /// What happens.
+    pub kind: EffectKind,
+    /// The object's path.
+    pub object: String,
+}
+
+/// The sort of an [`Effect`].
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
+pub enum EffectKind {
+    /// It comes back, with all that it holds.
+    Added,
+    /// It goes, with all that it holds.
+    Removed,
+    /// It gets another parent, or another place among its siblings.
+    Moved,
+    /// It gets other values.
+    Changed,
+}
+
+impl EditedFile {
+    /// The path from the project's root.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The present content, unless the file is to be made.
+    pub fn before(&self) -> Option<&[u8]> {
+        self.before.as_deref()
+    }
+
+    /// The new content.
+    pub fn after(&self) -> &[u8] {
+        &self.after
+    }
+
+    /// What happens to the file's objects, where only part of it is restored.
+    pub fn effects(&self) -> &[Effect] {
+        &self.effects
+    }
+}
+
+impl Edit {
+    pub(crate) fn new(project: &Project) -> Result<Self> {
+        project.require_disk()?;
+        Ok(Self { root: project.root().into(), files: Vec::new(), notes: Vec::new() })
+    }
+
+    pub(crate) fn add(&mut self, path: String, before: Option<Vec<u8>>, after: Vec<u8>) {
+        self.add_with(path, before, after, Vec::new());
+    }
+
+    pub(crate) fn add_with(&mut self, path: String, before: Option<Vec<u8>>, after: Vec<u8>, effects: Vec<Effect>) {
+        if before.as_ref() != Some(&after) && self.files.iter().all(|file| file.path != path) {
+            self.files.push(EditedFile { path, before, after, effects });
+        }
+    }
+
+    /// The files that would change; none if all is as it was asked to be.
+    pub fn files(&self) -> &[EditedFile] {
+        &self.files
+    }
+
+    /// What the user should know of the result, such as a reference that had to be cleared.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Replaces each file in one step. It writes none if one has changed since it was read, or is read-only.
+    pub fn write(&self) -> Result<()> {
+        for file in &self.files {
+            let path = self.root.join(&file.path);
+            let found = match fs::read(&path) {
+                Err(error) if error.kind() == NotFound => None,
+                read => Some(read.map_err(|error| Error::io(&file.path, &error))?),
+            };
+            if found != file.before {
+                let error = refusal("the file has changed since it was read", "run the command again");
+                return Err(error.in_file(&file.path, None));
+            }
+            if fs::metadata(&path).is_ok_and(|it| it.permissions().readonly()) {
+                let error = Error::new(ErrorKind::Io, "the file is read-only").in_file(&file.path, None);
+                return Err(error.with_hint("check it out, or make it writable"));
+            }
+        }
+        self.files.iter().try_for_each(|file| {
+            let path = self.root.join(&file.path);
+            let written = path.parent().map_or(Ok(()), fs::create_dir_all);
+            written.and_then(|()| write_atomically(&path, &file.after)).map_err(|error| Error::io(&file.path, &error))
+        })
+    }
+}
+
+pub(crate) fn refusal(cause: impl Into<String>, hint: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Refused, cause).with_hint(hint)
+}
+
+/// Why the work on one document stopped. The caller knows which file that is.
+pub(crate) enum Stop {
+    Unreadable(ReadError),
+    Other(Error),
+}
+
+pub(crate) type Attempt<T = ()> = std::result::Result<T, Stop>;
+
+impl From<ReadError> for Stop {
+    fn from(error: ReadError) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+/// Does `work`, and names the file at `path` in any error that names none.
+pub(crate) fn in_file<T>(path: &str, work: impl FnOnce() -> Attempt<T>) -> Result<T> {
+    work().map_err(|stop| match stop {
+        Stop::Unreadable(error) => Error::unreadable(path, &error),
+        Stop::Other(error) if error.path().is_none() => error.in_file(path, None),
+        Stop::Other(error) => error,
+    })
+}
+
+/// Like [`Document::apply`], which copies the file even for no splices.
+pub(crate) fn apply(file: &mut Document, splices: Vec<Splice>) -> Attempt {
+    if !splices.is_empty() {
+        file.apply(splices)?;
+    }
+    Ok(())
+}
+
+/// Refuses a result with damage that none of `inputs` has.
+pub(crate) fn require_sound(result: &Document, inputs: &[&Document], hint: &str) -> Attempt {
+    match damage::new_faults(result, inputs)?.first() {
+        Some(fault) => Err(refusal(format!("that would damage the file: {fault}"), hint).into()),
+        None => Ok(()),
+    }
+}
+
+/// The splices that turn `before` into `after`: one for each run of changed lines.
+pub(crate) fn splices_between(before: &Document, after: &Document) -> Vec<Splice> {
+    let [old, new] = [before, after].map(|it| it.bytes().split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let ends = old.iter().scan(0, |end, line| {
+        *end += line.len();
+        Some(*end)
+    });
+    let starts: Vec<_> = std::iter::once(0).chain(ends).collect();
+    let runs = sequence::differences(&old, &new).into_iter();
+    runs.map(|(gone, come)| Splice::new(starts[gone.start]..starts[gone.end], new[come].concat())).collect()
+}

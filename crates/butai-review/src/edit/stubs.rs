@@ -1,0 +1,42 @@
+//! The records by which a file names the objects inside its prefab instances.
+
+use butai_scene::{NodeId, ObjectId};
+use butai_unity::{Document, RawObject, Resolved, Splice};
+use foldhash::HashSet;
+
+use super::{Attempt, apply};
+use crate::links::Links;
+use crate::values;
+
+/// The list of an instance's overrides.
+pub(crate) const OVERRIDES: &str = "m_Modification.m_Modifications";
+
+/// For a stub, its instance and the object that it stands for there.
+pub(crate) fn stands_for(object: RawObject<'_>) -> Option<(ObjectId, ObjectId)> {
+    let tree = object.is_stripped().then(|| object.parse().ok())??;
+    Links::read(object, tree.root()).stands_for
+}
+
+/// The object that `target` names in `instance`. An object of a model answers to several ids.
+pub(crate) fn target_of(resolved: &Resolved, instance: ObjectId, target: ObjectId) -> NodeId {
+    let found = resolved.lookup_in(instance, target).found();
+    found.map_or(NodeId::in_instance(instance, target), |it| it.object().id())
+}
+
+/// Every id that something in the file points at.
+pub(crate) fn referenced(file: &Document) -> Attempt<HashSet<ObjectId>> {
+    let mut ids = HashSet::default();
+    for object in file.objects() {
+        ids.extend(values::local_targets(object.parse()?.root()));
+    }
+    Ok(ids)
+}
+
+/// Removes the stubs among `ids` at which nothing points, as Unity does when it saves.
+pub(crate) fn drop_unused(file: &mut Document, ids: impl IntoIterator<Item = ObjectId>) -> Attempt {
+    let ids: HashSet<_> = ids.into_iter().collect();
+    let stubs: Vec<_> = file.objects().filter(|it| it.is_stripped() && ids.contains(&it.id())).collect();
+    let used = if stubs.is_empty() { HashSet::default() } else { referenced(file)? };
+    let splices = stubs.iter().filter(|it| !used.contains(&it.id())).map(|it| Splice::new(it.span(), "")).collect();
+    apply(file, splices)
+}

@@ -1,0 +1,128 @@
+//! Finding an asset in two versions of a project, and taking back whole files.
+
+use butai_project::{Asset, Content, ErrorKind, Project, Result};
+
+use crate::Edit;
+use crate::edit::lines::adopted;
+use crate::edit::refusal;
+
+fn follow<'p>(asset: Asset<'_>, into: &'p Project) -> Option<Asset<'p>> {
+    let in_place = into.at_path(&asset.path());
+    match asset.guid() {
+        Some(guid) => in_place.filter(|it| it.guids().any(|own| own == guid)).or_else(|| into.asset(guid)),
+        None => None,
+    }
+}
+
+/// The asset that `name` means in either version: as it was, and as it is unless it has been deleted.
+pub(super) fn find<'a>(
+    project: &'a Project,
+    earlier: &'a Project,
+    name: &str,
+    notes: &mut Vec<String>,
+) -> Result<(Asset<'a>, Option<Asset<'a>>)> {
+    let (old, now) = match (earlier.find(name), project.find(name)) {
+        (Err(_), Err(error)) => return Err(error),
+        (Ok(old), Err(_)) => (old, follow(old, project)),
+        (named, Ok(now)) => match (follow(now, earlier), named.ok()) {
+            (Some(old), None) => (old, Some(now)),
+            (Some(old), Some(named)) if named == old => (old, Some(now)),
+            // The meta was lost or made anew.
+            (None, Some(named)) if follow(named, project).is_none() && named.path() == now.path() => (named, Some(now)),
+            (_, Some(named)) => {
+                let guid = |asset: Asset<'_>| asset.guid().map_or_else(|| asset.path(), |it| it.to_string());
+                let hint = format!("name one by its GUID: {} had that name, and {} has it", guid(named), guid(now));
+                return Err(refusal(format!("`{name}` was another asset at that revision"), hint));
+            }
+            (None, None) => {
+                let error = butai_project::Error::new(ErrorKind::NotFound, "the asset did not exist at that revision");
+                return Err(error
+                    .in_file(now.path(), None)
+                    .with_hint("choose a later revision, or remove it with `butai rm`"));
+            }
+        },
+    };
+    notes.extend(
+        now.filter(|it| it.path() != old.path())
+            .map(|it| format!("{} has moved, and stays at {}", old.path(), it.path())),
+    );
+    Ok((old, now))
+}
+
+/// `old` with the line endings of `now`, if both are text.
+pub(super) fn with_endings(old: &[u8], now: &[u8]) -> Vec<u8> {
+    let ending = |text: &[u8]| {
+        let end = memchr::memchr(b'\n', text)
+            .filter(|_| memchr::memchr(0, text).is_none() && str::from_utf8(text).is_ok())?;
+        Some(if text[..end].ends_with(b"\r") { "\r\n" } else { "\n" })
+    };
+    ending(old).zip(ending(now)).map_or(old.into(), |(theirs, ours)| adopted(old, theirs, ours).into_owned())
+}
+
+pub(super) fn whole(
+    project: &Project,
+    old: Asset<'_>,
+    now: Option<Asset<'_>>,
+    is_meta: bool,
+    edit: &mut Edit,
+) -> Result<()> {
+    let Some(now) = now else {
+        let (earlier, path) = (old.project(), old.path());
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]).filter(|it| project.at_path(it).is_none());
+        let inside =
+            earlier.files().filter(|it| it.path().strip_prefix(&path).is_some_and(|rest| rest.starts_with('/')));
+        let all = folders.filter_map(|it| earlier.at_path(it)).chain([old]).chain(inside);
+        return all.filter(|&it| follow(it, project).is_none()).try_for_each(|it| bring_back(project, it, edit));
+    };
+    if !is_meta {
+        if now.content() == Content::Folder {
+            let hint = format!("name a file in it, or {}.meta for the folder's own settings", now.path());
+            return Err(refusal("this is a folder", hint).in_file(now.path(), None));
+        }
+        let (before, mut after) = (now.read()?, content(old, now.content())?);
+        if matches!(now.content(), Content::UnityText | Content::Conflicted | Content::Text) {
+            after = with_endings(&after, &before);
+        }
+        edit.add(now.path(), Some(before), after);
+    }
+    if is_meta || now.guid().is_none() || follow(old, project) == Some(now) {
+        meta(project, old, &now.path(), edit)?;
+    } else {
+        edit.notes.push(format!("the GUID has changed, so the meta stays; name {}.meta to restore it too", now.path()));
+    }
+    Ok(())
+}
+
+fn content(old: Asset<'_>, present: Content) -> Result<Vec<u8>> {
+    if old.content() == Content::LfsPointer && present != Content::LfsPointer {
+        let error =
+            refusal("Git LFS has not fetched that version", "run `git lfs fetch` for that revision, and try again");
+        return Err(error.in_file(old.path(), None));
+    }
+    old.read()
+}
+
+fn on_disk(project: &Project, path: &str) -> Option<Vec<u8>> {
+    std::fs::read(project.root().join(path)).ok()
+}
+
+fn meta(project: &Project, old: Asset<'_>, asset_path: &str, edit: &mut Edit) -> Result<()> {
+    let (Some(meta), Some(old_path)) = (old.meta()?, old.meta_path()) else { return Ok(()) };
+    let path = format!("{asset_path}{}", old_path.strip_prefix(&old.path()).unwrap_or(".meta"));
+    let before = on_disk(project, &path);
+    let after = with_endings(meta.bytes(), before.as_deref().unwrap_or_default());
+    edit.add(path, before, after);
+    Ok(())
+}
+
+fn bring_back(project: &Project, old: Asset<'_>, edit: &mut Edit) -> Result<()> {
+    let path = old.path();
+    if project.root().join(&path).exists() {
+        let hint = "move that one away with `butai mv`, and try again";
+        return Err(refusal("another asset now stands where this one was", hint).in_file(path, None));
+    }
+    if old.content() != Content::Folder {
+        edit.add(path.clone(), None, content(old, Content::Unreadable)?);
+    }
+    meta(project, old, &path, edit)
+}

@@ -1,0 +1,126 @@
+//! Taking back part of a change.
+//!
+//! [`restore`] and [`noise`] compare a project with an earlier one and give an [`Edit`]. [`splices`] does the
+//! same for a document that is already open.
+//!
+//! A name is looked up in both versions, which gives a scope of objects. Those take their old text, come back
+//! or go. Every list that names one of them is then woven from its two versions, and the references around them
+//! are mended. A result with damage that neither version had is refused.
+
+mod assets;
+mod effects;
+mod lists;
+mod objects;
+mod property;
+mod references;
+mod root_order;
+mod save_noise;
+mod scope;
+mod weave;
+
+use butai_project::{Project, Result};
+use butai_unity::{Document, Resolved, Splice};
+pub use save_noise::noise;
+
+use crate::edit::{Attempt, in_file, naming, refusal, require_sound, splices_between};
+use crate::{Edit, Version};
+
+/// What of an asset to take back. Objects are named as in either version.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Part<'a> {
+    /// The file and its meta; or the meta alone, if that is what was named.
+    Asset,
+    /// A component or loose object; or a node with its components, its place and everything below it.
+    Subtree(&'a str),
+    /// Like [`Subtree`](Self::Subtree), but the children of a node stay as they are.
+    Object(&'a str),
+    /// An object, and one of its properties.
+    Property(&'a str, &'a str),
+}
+
+/// The two versions of a file.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    old: Version<'a>,
+    now: Version<'a>,
+}
+
+/// Takes `part` of the asset `name` back to how it is in `earlier`, a [revision](Project::at_revision) of `project`.
+pub fn restore(project: &Project, earlier: &Project, name: &str, part: Part<'_>) -> Result<Edit> {
+    let mut edit = Edit::new(project)?;
+    let (old, now) = assets::find(project, earlier, name, &mut edit.notes)?;
+    let (Part::Subtree(object) | Part::Object(object) | Part::Property(object, _)) = part else {
+        return assets::whole(project, old, now, name.ends_with(".meta"), &mut edit).map(|()| edit);
+    };
+    let now = now.ok_or_else(|| {
+        refusal("the asset has been deleted", "restore all of it, by naming no object").in_file(old.path(), None)
+    })?;
+    if let Some((meta, importer)) = naming::importer(now, object)? {
+        let path = now.meta_path().unwrap_or_default();
+        let name = if let Part::Property(_, name) = part { Some(name) } else { None };
+        let result = in_file(&path, || property::in_meta(old.meta()?.as_ref(), &meta, &importer, name))?;
+        edit.add(path, Some(meta.into_bytes()), result.into_bytes());
+        return Ok(edit);
+    }
+    let (documents, resolved) = ([old.document()?, now.document()?], [old.resolve()?, now.resolve()?]);
+    let [old_file, file] = [0, 1].map(|at| Version::new(&documents[at], &resolved[at]));
+    let (result, after) = restored(project, Pair { old: old_file, now: file }, part, &mut edit.notes)?;
+    edit.add_with(
+        now.path(),
+        Some(file.document.bytes().into()),
+        result.into_bytes(),
+        effects::between(file.resolved, &after),
+    );
+    Ok(edit)
+}
+
+/// The checked edits that take `part` of `now` back to how it is in `old`, and [notes](Edit::notes) on them.
+pub fn splices(
+    project: &Project,
+    old: Version<'_>,
+    now: Version<'_>,
+    part: Part<'_>,
+) -> Result<(Vec<Splice>, Vec<String>)> {
+    let mut notes = Vec::new();
+    let (result, _) = restored(project, Pair { old, now }, part, &mut notes)?;
+    Ok((splices_between(now.document, &result), notes))
+}
+
+fn restored(
+    project: &Project,
+    pair: Pair<'_>,
+    part: Part<'_>,
+    notes: &mut Vec<String>,
+) -> Result<(Document, Resolved)> {
+    let Pair { old, now } = pair;
+    let check = |result: &Document| -> Attempt<_> {
+        let hint = "nothing was written; restore a larger part, such as the parent or the whole asset";
+        require_sound(result, &[now.document, old.document], hint)?;
+        let guid = project.at_path(now.resolved.path()).and_then(|asset| asset.guid());
+        Ok(project.resolver().resolve_document(now.resolved.path(), guid, result)?)
+    };
+    in_file(now.resolved.path(), || match part {
+        Part::Asset => {
+            let result = Document::parse_with(
+                assets::with_endings(old.document.bytes(), now.document.bytes()),
+                project.limits(),
+            )?;
+            check(&result).map(|after| (result, after))
+        }
+        Part::Subtree(name) | Part::Object(name) => {
+            let scope = scope::Scope::of(pair, name, matches!(part, Part::Subtree(_)))?;
+            let result = objects::restore(pair, &scope, notes)?;
+            let after = check(&result)?;
+            scope.confirm(pair, &after, notes)?;
+            Ok((result, after))
+        }
+        Part::Property(object, name) => {
+            let chosen = property::Chosen::of(pair, object, name)?;
+            let result = chosen.restore(pair)?;
+            let after = check(&result)?;
+            notes.extend(chosen.remark(&after));
+            Ok((result, after))
+        }
+    })
+}

@@ -1,0 +1,107 @@
+//! Putting the objects of a scope back.
+
+use butai_scene::ObjectId;
+use butai_unity::{Document, RawObject, Splice, class};
+use foldhash::HashSet;
+
+use super::scope::Scope;
+use super::weave::{Row, weave};
+use super::{Pair, lists, references, root_order};
+use crate::edit::lines::adopted;
+use crate::edit::{Attempt, apply, refusal, stubs};
+use crate::links::parent_field;
+
+pub(super) fn restore(pair: Pair<'_>, scope: &Scope<'_>, notes: &mut Vec<String>) -> Attempt<Document> {
+    let (old, now) = (pair.old.document, pair.now.document);
+    let is_chosen =
+        |stub: &RawObject<'_>| stubs::stands_for(*stub).is_some_and(|(it, target)| scope.has_target(pair, it, target));
+    let (mut coming, mut going) = (scope.old.ids.clone(), scope.now.ids.clone());
+    let mut doubtful = Vec::new();
+    for stub in now.objects().filter(is_chosen) {
+        let stays = stubs::stands_for(stub).is_some_and(|(it, _)| !going.contains(&it) || coming.contains(&it));
+        if stays { doubtful.push(stub.id()) } else { going.extend([stub.id()]) }
+    }
+    for stub in old.objects().filter(is_chosen) {
+        let present = now.object(stub.id()).filter(|it| !going.contains(&it.id()));
+        // One whose id is taken comes only if something needs it, and is refused then.
+        if present.is_none_or(|it| stubs::stands_for(it) == stubs::stands_for(stub)) {
+            coming.insert(stub.id());
+            going.insert(stub.id());
+        }
+    }
+    for (was, is) in
+        old.objects().filter(|it| coming.contains(&it.id())).filter_map(|it| Some((it, now.object(it.id())?)))
+    {
+        let is_alike = was.class_id() == is.class_id() || [was, is].iter().all(|it| class::is_transform(it.class_id()));
+        if !going.contains(&is.id()) || (!is_alike && !was.is_stripped() && !is.is_stripped()) {
+            return Err(clash(is));
+        }
+    }
+
+    let mut result = exchange(now, old, &coming, &going)?;
+    lists::weave_all(&mut result, pair, scope)?;
+    set_places(&mut result, pair, scope)?;
+    references::relink(&mut result, pair, scope)?;
+    notes.extend(references::mend(&mut result, pair, &coming)?);
+    // A stub that nothing needed even then is kept, so that the old bytes come back.
+    let needed = stubs::referenced(old)?;
+    doubtful.retain(|id| !coming.contains(id));
+    doubtful.extend(coming.iter().filter(|id| now.object(**id).is_none() && needed.contains(id)));
+    stubs::drop_unused(&mut result, doubtful)?;
+    root_order::renumber(&mut result, pair, scope)?;
+    Ok(result)
+}
+
+pub(super) fn clash(holder: RawObject<'_>) -> crate::edit::Stop {
+    let cause = format!("the id &{} now belongs to another object, a {}", holder.id(), holder.class());
+    refusal(cause, "restore a part that holds both, or the whole asset").into()
+}
+
+/// `file` without the objects `going`, and with those `coming` from `old`.
+pub(super) fn exchange(
+    file: &Document,
+    old: &Document,
+    coming: &HashSet<ObjectId>,
+    going: &HashSet<ObjectId>,
+) -> Attempt<Document> {
+    let was: Vec<_> = old.objects().filter(|it| coming.contains(&it.id()) || !going.contains(&it.id())).collect();
+    let is: Vec<_> = file.objects().collect();
+    let [old_ids, ids] = [&was, &is].map(|all| all.iter().map(|it| it.id()).collect::<Vec<_>>());
+    let is_sorted = ids.is_sorted() && old_ids.is_sorted();
+    let rows = weave(
+        &old_ids,
+        &ids,
+        |id| coming.contains(id) || going.contains(id),
+        |added, chosen| is_sorted && added < chosen,
+    );
+
+    let mut bytes = file.bytes()[..is.first().map_or(file.bytes().len(), |it| it.span().start)].to_vec();
+    for row in rows {
+        if !bytes.is_empty() && !bytes.ends_with(b"\n") {
+            bytes.extend(file.newline().as_bytes());
+        }
+        match row {
+            Row::Old(at) => bytes.extend_from_slice(&adopted(was[at].raw(), old.newline(), file.newline())),
+            Row::Now(at) => bytes.extend_from_slice(is[at].raw()),
+        }
+    }
+    let mut result = file.clone();
+    result.apply([Splice::new(0..file.bytes().len(), bytes)])?;
+    Ok(result)
+}
+
+/// A Transform or instance has its parent from the old version if its place is restored, whatever its values do.
+fn set_places(result: &mut Document, pair: Pair<'_>, scope: &Scope<'_>) -> Attempt {
+    let mut splices = Vec::new();
+    for id in scope.places.symmetric_difference(&scope.old.ids) {
+        let version = if scope.places.contains(id) { pair.old } else { pair.now };
+        let (Some(object), Some(source)) = (result.object(*id), version.document.object(*id)) else { continue };
+        let (tree, wanted) = (object.parse()?, source.parse()?);
+        if let Some((field, parent)) = parent_field(object, tree.root()).zip(parent_field(source, wanted.root())) {
+            splices.push(Splice::new(field.span(), parent.raw()));
+            let order = tree.get("m_RootOrder").zip(wanted.get("m_RootOrder"));
+            splices.extend(order.map(|(field, order)| Splice::new(field.span(), order.raw())));
+        }
+    }
+    apply(result, splices)
+}

@@ -1,0 +1,136 @@
+//! Mending the references around restored objects.
+
+use std::collections::BTreeSet;
+
+use butai_scene::{Located, ObjectId};
+use butai_unity::{Document, Field, FieldKind, FileRef, Resolved, Splice};
+use foldhash::{HashMap, HashSet};
+
+use super::objects::{clash, exchange};
+use super::scope::Scope;
+use super::{Pair, lists};
+use crate::edit::stubs::{self, OVERRIDES};
+use crate::edit::{Attempt, apply};
+use crate::values;
+
+/// Points at the objects that come back again, wherever a reference to one has become null.
+pub(super) fn relink(result: &mut Document, pair: Pair<'_>, scope: &Scope<'_>) -> Attempt {
+    let returning = scope.objects.iter().filter(|&&id| pair.now.resolved.scene().get(id).is_none());
+    let mut returning: HashSet<_> = returning.filter_map(|&id| pair.old.resolved.written_id(id)).collect();
+    // If the source of an instance cannot be read, only its stubs tell of the objects inside.
+    let comes_back = |instance| scope.old.instances.contains(&instance) && pair.now.document.object(instance).is_none();
+    let inside = pair.old.document.objects().filter(|it| stubs::stands_for(*it).is_some_and(|(it, _)| comes_back(it)));
+    returning.extend(inside.map(|stub| stub.id()));
+    let mut splices = Vec::new();
+    for object in result.objects().filter(|it| !returning.is_empty() && !it.is_stripped()) {
+        let was = pair.old.document.object(object.id());
+        if let Some(was) = was.filter(|it| it.class_id() == object.class_id() && it.raw() != object.raw()) {
+            nulled(was.parse()?.root(), object.parse()?.root(), result, &returning, &mut splices);
+        }
+    }
+    apply(result, splices)
+}
+
+fn nulled(was: Field<'_>, is: Field<'_>, file: &Document, returning: &HashSet<ObjectId>, splices: &mut Vec<Splice>) {
+    if !values::local_targets(was).any(|id| returning.contains(&id)) {
+        return;
+    }
+    if was.reference().is_some() {
+        let is_parent = is.key().is_some_and(|key| matches!(&*key, "m_Father" | "m_TransformParent"));
+        return splices
+            .extend((!is_parent && is.reference() == Some(FileRef::NULL)).then(|| Splice::new(is.span(), was.raw())));
+    }
+    let pairs: Vec<_> = match was.kind() {
+        FieldKind::Map => {
+            let mut seen = HashSet::default();
+            let keyed = was.children().filter_map(|it| Some((it, it.key().filter(|key| seen.insert(key.clone()))?)));
+            keyed.filter_map(|(it, key)| Some((it, is.field(&key)?))).collect()
+        }
+        _ if was.key().as_deref() == Some("m_Modifications") => {
+            let mut before: HashMap<_, _> = was.children().map(|it| (lists::key(it, OVERRIDES, file), it)).collect();
+            is.children().filter_map(|it| Some((before.remove(&lists::key(it, OVERRIDES, file))?, it))).collect()
+        }
+        // Positions say nothing once a list has been rearranged.
+        _ => was.children().zip(is.children()).take_while(|(was, is)| is_same_but_nulls(*was, *is)).collect(),
+    };
+    pairs.into_iter().for_each(|(was, is)| nulled(was, is, file, returning, splices));
+}
+
+fn is_same_but_nulls(was: Field<'_>, is: Field<'_>) -> bool {
+    match was.reference().zip(is.reference()) {
+        Some((was, is)) => was == is || is.is_null(),
+        None => {
+            let mut pairs = was.children().zip(is.children());
+            was.text() == is.text()
+                && was.children().count() == is.children().count()
+                && pairs.all(|(a, b)| is_same_but_nulls(a, b))
+        }
+    }
+}
+
+/// Brings back the stubs that restored text needs and drops those that it no longer does. A reference to an
+/// object that is gone becomes null, as in Unity, and gets a note. The stubs among `restored` stay.
+pub(super) fn mend(result: &mut Document, pair: Pair<'_>, restored: &HashSet<ObjectId>) -> Attempt<Vec<String>> {
+    let (old, now) = (pair.old.document, pair.now.document);
+    let used_before = stubs::referenced(now)?;
+    let mut needed = HashSet::default();
+    for stub in old.objects().filter(|it| it.is_stripped()) {
+        needed.extend(stubs::stands_for(stub).filter(|(it, _)| result.object(*it).is_some()).map(|_| stub.id()));
+    }
+    let used = stubs::referenced(result)?;
+    needed.retain(|id| used.contains(id) && result.object(*id).is_none());
+    if !needed.is_empty() {
+        *result = exchange(result, old, &needed, &HashSet::default())?;
+    }
+
+    // A scene gives a stub a new id each time that it makes one, so there may be two for one object.
+    let mut all: Vec<_> = result.objects().filter_map(|it| Some((it.id(), stubs::stands_for(it)?))).collect();
+    all.sort_by_key(|(id, _)| (!restored.contains(id), now.object(*id).is_none()));
+    let mut first = HashMap::default();
+    let twins = all.into_iter().map(|(id, object)| (id, *first.entry(object).or_insert(id)));
+    let is_in_one = |ids: [ObjectId; 2]| [old, now].iter().any(|file| ids.iter().all(|id| file.object(*id).is_some()));
+    let twins: HashMap<_, _> = twins.filter(|&(id, other)| id != other && !is_in_one([id, other])).collect();
+
+    let (mut splices, mut notes) = (Vec::new(), BTreeSet::new());
+    for object in result.objects() {
+        let (tree, present) = (object.parse()?, now.object(object.id()));
+        let is_rewritten = present.is_none_or(|it| it.raw() != object.raw());
+        for (field, id) in tree.root().descendants().filter_map(|it| Some((it, it.reference()?.local_target()?))) {
+            let is_link =
+                field.key().is_some_and(|key| matches!(&*key, "m_Father" | "m_TransformParent" | "m_GameObject"));
+            match (result.object(id), old.object(id), now.object(id)) {
+                _ if twins.contains_key(&id) => splices.push(field.set_reference(FileRef::local(twins[&id]))),
+                (Some(holder), Some(was), _) if is_rewritten && is_other_stub(was, holder) => {
+                    let knew = |it: butai_unity::RawObject<'_>| {
+                        it.parse().is_ok_and(|it| values::local_targets(it.root()).any(|it| it == id))
+                    };
+                    if !present.is_some_and(knew) {
+                        return Err(clash(holder));
+                    }
+                }
+                (None, was, is)
+                    if !is_link && (is.is_some() || (was.is_some() && is_rewritten && !used_before.contains(&id))) =>
+                {
+                    splices.push(field.set_reference(FileRef::NULL));
+                    let (holder, target) = (name(pair, object.id()), name(pair, id));
+                    notes.insert(format!("`{holder}` pointed at `{target}`, which is not there; that is None now"));
+                }
+                _ => {}
+            }
+        }
+    }
+    apply(result, splices)?;
+    let spare = used_before.into_iter().filter(|id| !restored.contains(id) && old.object(*id).is_none());
+    stubs::drop_unused(result, spare.chain(twins.into_keys()))?;
+    Ok(notes.into_iter().collect())
+}
+
+/// Unpacking an instance keeps the ids of its stubs, so a stub and a full object may well be the same thing.
+fn is_other_stub(was: butai_unity::RawObject<'_>, is: butai_unity::RawObject<'_>) -> bool {
+    was.is_stripped() && was.class_id() != is.class_id()
+}
+
+fn name(pair: Pair<'_>, id: ObjectId) -> String {
+    let path = |file: &Resolved| file.find(&format!("&{id}")).ok().map(Located::path);
+    path(pair.now.resolved).or_else(|| path(pair.old.resolved)).unwrap_or_else(|| format!("&{id}"))
+}

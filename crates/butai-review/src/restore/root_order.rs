@@ -1,0 +1,63 @@
+//! Files before 2022.2 number each node among its siblings, and order a scene's roots by nothing else.
+
+use butai_scene::{Node, NodeId, ObjectId};
+use butai_unity::{Document, Field, Override, Resolved};
+use foldhash::HashSet;
+
+use super::Pair;
+use super::scope::{Scope, place_id};
+use super::weave::{Row, weave};
+use crate::edit::stubs::{self, OVERRIDES};
+use crate::edit::{Attempt, apply};
+
+const KEY: &str = "m_RootOrder";
+
+fn siblings(file: &Resolved, parent: Option<NodeId>) -> Vec<Node<'_>> {
+    match parent {
+        Some(id) => file.scene().get(id).and_then(|it| it.node()).into_iter().flat_map(Node::children).collect(),
+        None => file.scene().roots().collect(),
+    }
+}
+
+/// Whether the numbers are those of the positions. Where they are not, the editor does not keep them up.
+fn is_numbered(file: &Resolved, nodes: &[Node<'_>]) -> bool {
+    nodes.iter().enumerate().filter(|(_, node)| place_id(file, **node).is_some()).all(|(at, node)| {
+        let number = node.components().first().and_then(|it| it.properties().field(KEY)?.number());
+        number == Some(at as f64)
+    })
+}
+
+/// Numbers the siblings of the restored nodes again.
+pub(super) fn renumber(result: &mut Document, pair: Pair<'_>, scope: &Scope<'_>) -> Attempt {
+    let files = [pair.old.resolved, pair.now.resolved];
+    let parents: HashSet<_> = scope.placed.iter().flatten().map(|node| node.parent().map(Node::id)).collect();
+    let mut splices = Vec::new();
+    for parent in parents {
+        let nodes = files.map(|file| siblings(file, parent));
+        if !(0..2).all(|at| is_numbered(files[at], &nodes[at])) {
+            continue;
+        }
+        let [old, now] =
+            [0, 1].map(|at| nodes[at].iter().map(|&it| place_id(files[at], it).ok_or(it.id())).collect::<Vec<_>>());
+        let is_chosen = |key: &Result<ObjectId, NodeId>| match key {
+            Ok(place) => scope.places.contains(place),
+            Err(inner) => scope.objects.contains(inner),
+        };
+        for (number, row) in weave(&old, &now, is_chosen, |_, _| false).into_iter().enumerate() {
+            let (key, node, file) = match row {
+                Row::Old(at) => (old[at], nodes[0][at], files[0]),
+                Row::Now(at) => (now[at], nodes[1][at], files[1]),
+            };
+            let Some(object) = key.ok().and_then(|id| result.object(id)) else { continue };
+            let (tree, transform) = (object.parse()?, node.components().first().map(|it| it.id()));
+            let is_number = |it: Override| {
+                it.path() == KEY && Some(stubs::target_of(file, object.id(), it.target().object())) == transform
+            };
+            let overrides = tree.get(OVERRIDES).into_iter().flat_map(Field::children);
+            let overridden = overrides.filter(|it| Override::read(*it).is_some_and(is_number)).last();
+            let field = tree.get(KEY).or(overridden.and_then(|it| it.field("value")));
+            splices.extend(field.filter(|it| it.parse() != Some(number)).map(|it| it.set_text(&number.to_string())));
+        }
+    }
+    apply(result, splices)
+}

@@ -1,0 +1,262 @@
+//! Taking back what saving changed by itself.
+//!
+//! A file with nothing but noise gets its old bytes, and so does such an object. An object that has really
+//! changed keeps its whole upgrade, and loses only the noise that leaves its shape alone.
+
+use butai_project::{Asset, Content, Project, Result};
+use butai_scene::{NodeId, ObjectId, Reference, Shape};
+use butai_unity::{Field, FieldKind, Override, RawObject, Splice, class};
+use foldhash::{HashMap, HashSet};
+
+use super::lists::{self, Key};
+use super::property::Copier;
+use super::{Pair, assets};
+use crate::diff::Noise;
+use crate::diff::noise_rules::{self, Rules, Site};
+use crate::edit::lines::adopted;
+use crate::edit::stubs::{self, OVERRIDES};
+use crate::edit::{Attempt, apply, in_file, require_sound};
+use crate::{Edit, Version, values};
+
+/// Takes back the save noise since `earlier` in the asset `name`, or in every text asset. Without a name, a file
+/// that cannot be read is left as it is, with a note.
+pub fn noise(project: &Project, earlier: &Project, name: Option<&str>) -> Result<Edit> {
+    let mut edit = Edit::new(project)?;
+    let resolver = project.resolver();
+    let clean = |old: Asset<'_>, now: Asset<'_>, edit: &mut Edit| {
+        let path = now.path();
+        in_file(&path, || {
+            if old.read()? == now.read()? {
+                return Ok(());
+            }
+            // With today's prefabs under both, only this file makes a difference.
+            let documents = [old.document()?, now.document()?];
+            let [was, is] = documents.each_ref().map(|it| resolver.resolve_document(&path, now.guid(), it));
+            let (was, is) = (was?, is?);
+            let pair = Pair { old: Version::new(&documents[0], &was), now: Version::new(&documents[1], &is) };
+            let result = without_noise(pair, Rules::of(project))?;
+            edit.add(path.clone(), Some(documents[1].bytes().into()), result);
+            Ok(())
+        })
+    };
+    if let Some(name) = name {
+        if let (old, Some(now)) = assets::find(project, earlier, name, &mut edit.notes)? {
+            clean(old, now, &mut edit)?;
+        }
+        return Ok(edit);
+    }
+    for now in project.files().filter(|it| it.content() == Content::UnityText) {
+        let old = now.guid().map_or_else(|| earlier.at_path(&now.path()), |guid| earlier.asset(guid));
+        if let Some(Err(error)) =
+            old.filter(|it| it.content() == Content::UnityText).map(|old| clean(old, now, &mut edit))
+        {
+            edit.notes.push(format!("left as it is: {error}"));
+        }
+    }
+    Ok(edit)
+}
+
+fn without_noise(pair: Pair<'_>, rules: Rules<'_>) -> Attempt<Vec<u8>> {
+    let (old, now) = (pair.old.document, pair.now.document);
+    let is_record = |it: &RawObject<'_>| it.is_stripped() || it.class_id() == class::SCENE_ROOTS;
+    let roots = |of: Version<'_>| of.resolved.scene().roots().map(|it| it.id()).collect::<Vec<_>>();
+    let mut is_real =
+        roots(pair.old) != roots(pair.now) || old.objects().any(|it| !is_record(&it) && now.object(it.id()).is_none());
+    let mut splices = Vec::new();
+    for is in now.objects() {
+        let Some(was) = old.object(is.id()) else {
+            is_real |= !is_record(&is);
+            continue;
+        };
+        let text = adopted(was.raw(), old.newline(), now.newline());
+        if *text == *is.raw() {
+            continue;
+        }
+        let (before, tree) = (was.parse()?, is.parse()?);
+        let resolved = pair.now.resolved.scene().get(NodeId::own(is.id()));
+        let (class, version) = (is.class(), |it: Field<'_>| it.field("serializedVersion").map(|it| it.raw().to_vec()));
+        let mut judge = Judge {
+            pair,
+            rules,
+            id: is.id(),
+            class: &class,
+            type_name: resolved.map_or(&class, |it| it.object().object_type().name()),
+            is_new_version: version(before.root()) != version(tree.root()),
+            is_real: was.class_id() != is.class_id() || was.is_stripped() != is.is_stripped(),
+            is_shared: was.class() != class,
+            splices: Vec::new(),
+        };
+        judge.compare(before.root(), tree.root(), "")?;
+        is_real |= judge.is_real;
+        if !judge.is_real && !judge.is_shared {
+            splices.push(Splice::new(is.span(), text));
+        } else if !judge.is_new_version {
+            splices.append(&mut judge.splices);
+        }
+    }
+    if !is_real {
+        return Ok(assets::with_endings(old.bytes(), now.bytes()));
+    }
+    let mut result = now.clone();
+    apply(&mut result, splices)?;
+    require_sound(&result, &[now], "nothing was written; restore single properties instead")?;
+    Ok(result.into_bytes())
+}
+
+/// Compares the two versions of one object.
+struct Judge<'a> {
+    pair: Pair<'a>,
+    rules: Rules<'a>,
+    id: ObjectId,
+    class: &'a str,
+    type_name: &'a str,
+    is_new_version: bool,
+    /// Whether anything but noise differs.
+    is_real: bool,
+    /// Whether its upgrade is one with that of other objects, and can be undone only in the whole file.
+    is_shared: bool,
+    /// What takes back the noise that stands alone.
+    splices: Vec<Splice>,
+}
+
+/// Whether the way in which a file records prefabs or order depends on this key.
+fn is_shared(key: &str) -> bool {
+    key == "m_RootOrder" || (key != "serializedVersion" && crate::noise::is_bookkeeping(key))
+}
+
+/// Whether noise of this sort can go while a real change beside it stays. A derived value follows that change.
+fn stands_alone(noise: Noise) -> bool {
+    matches!(noise, Noise::Rounding | Noise::ProjectRule)
+}
+
+impl Judge<'_> {
+    fn compare(&mut self, was: Field<'_>, is: Field<'_>, path: &str) -> Attempt {
+        let site = Site { class: self.class, type_name: self.type_name, path };
+        let rotation = |it: Field<'_>| -> Option<[f64; 4]> {
+            let parts =
+                it.children().map(Field::parse).collect::<Option<Vec<_>>>().filter(|_| path.ends_with("Rotation"))?;
+            parts.try_into().ok()
+        };
+        let verdict = match (was.text().zip(is.text()), was.reference().zip(is.reference())) {
+            _ if values::identical(was, is) => return Ok(()),
+            (_, Some((a, b))) if a == b => return Ok(()),
+            // The number is all that orders the roots of an old scene, and follows the other siblings.
+            _ if path == "m_RootOrder" => {
+                self.is_shared = true;
+                return Ok(());
+            }
+            (_, Some(_)) => self.rules.at(site).filter(|it| stands_alone(*it)),
+            (Some((a, b)), _) => self.rules.changed(site, &a, &b),
+            _ if self.class.starts_with("Prefab") && path == OVERRIDES => return self.overrides(is),
+            _ if let Some((a, b)) = rotation(was).zip(rotation(is)) => {
+                self.rules.at(site).or(noise_rules::is_same_rotation(a, b).then_some(Noise::Rounding))
+            }
+            _ => match self.rules.at(site) {
+                None if was.kind() == is.kind() => return self.children(was, is, path),
+                verdict => verdict,
+            },
+        };
+        // A reference within the file may need a stub or an object that is gone.
+        let verdict = verdict.filter(|_| values::local_targets(was).chain(values::local_targets(is)).next().is_none());
+        self.is_real |= verdict.is_none();
+        if verdict.is_some_and(stands_alone) {
+            let copier = Copier { old: self.pair.old.document, now: self.pair.now.document };
+            self.splices.extend(copier.value(was, is).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    fn children(&mut self, was: Field<'_>, is: Field<'_>, path: &str) -> Attempt {
+        let below = |key: &str| if path.is_empty() { key.into() } else { format!("{path}.{key}") };
+        if was.children().map(Field::key).eq(is.children().map(Field::key)) {
+            return was.children().zip(is.children()).enumerate().try_for_each(|(at, (was, is))| {
+                self.compare(was, is, &is.key().map_or_else(|| format!("{path}[{at}]"), |key| below(&key)))
+            });
+        }
+        let [before, after] = [was, is]
+            .map(|it| it.children().filter_map(|it| Some((it.key()?.into_owned(), it))).collect::<HashMap<_, _>>());
+        if is.kind() == FieldKind::List
+            || before.len() != was.children().count()
+            || after.len() != is.children().count()
+        {
+            self.is_real = true;
+            return Ok(());
+        }
+        for (key, &value) in before.iter().chain(after.iter().filter(|(key, _)| !before.contains_key(*key))) {
+            let path = &below(key);
+            if let Some((&was, &is)) = before.get(key).zip(after.get(key)) {
+                self.compare(was, is, path)?;
+                continue;
+            }
+            let site = Site { class: self.class, type_name: self.type_name, path };
+            self.is_real |= self.rules.one_sided(site, value, self.is_new_version).is_none();
+            self.is_shared |= is_shared(key) || self.class.starts_with("Prefab");
+        }
+        Ok(())
+    }
+
+    fn overrides(&mut self, list: Field<'_>) -> Attempt {
+        let (old, now) = (self.pair.old.document, self.pair.now.document);
+        let [Some(was), Some(is)] = [old, now].map(|file| file.object(self.id)) else { return Ok(()) };
+        let trees = [was.parse()?, is.parse()?];
+        let [before, after] = trees.each_ref().map(|tree| {
+            let items = tree.get(OVERRIDES).into_iter().flat_map(Field::children);
+            items.map(|it| (lists::key(it, OVERRIDES, now), Override::read(it))).collect::<HashMap<_, _>>()
+        });
+        // The parts of a rotation, or the size and elements of a list, stay or go together.
+        let group = |key: &Key| match key {
+            Key::Target(target, path) => Some((*target, path.split('.').next().unwrap_or_default().to_owned())),
+            _ => None,
+        };
+        let (mut real, mut noisy) = (HashSet::default(), HashSet::default());
+        for key in before.keys().chain(after.keys()) {
+            let sides = [&before, &after].map(|all| all.get(key).and_then(Option::as_ref));
+            let [a, b] = sides.map(|it| it.map(|it| (it.value(), it.reference())));
+            match sides[0].or(sides[1]).filter(|_| a != b) {
+                Some(change) if change.path() == "m_RootOrder" => self.is_shared = true,
+                Some(change) => match self.judge_override(change, sides) {
+                    Some(Noise::Derived | Noise::Upgrade) => {}
+                    Some(_) => noisy.extend([key]),
+                    None => real.extend([group(key)]),
+                },
+                None => {}
+            }
+        }
+        self.is_real |= !real.is_empty();
+        let [was, is] = [(0, old), (1, now)].map(|(at, file)| lists::items(Some(&trees[at]), OVERRIDES, file, now));
+        self.splices.extend(lists::woven(now, list, was, is, |key| noisy.contains(key) && !real.contains(&group(key))));
+        Ok(())
+    }
+
+    fn judge_override(&self, change: &Override, sides: [Option<&Override>; 2]) -> Option<Noise> {
+        if sides.iter().flatten().any(|it| it.reference().local_target().is_some()) {
+            return None;
+        }
+        let (files, path) = ([self.pair.old.resolved, self.pair.now.resolved], &change.short_path());
+        let objects = files.map(|file| file.scene().get(stubs::target_of(file, self.id, change.target().object())));
+        let object_type = objects[1].map(|it| it.object().object_type());
+        let site = Site {
+            class: object_type.map_or("", |it| it.class()),
+            type_name: object_type.map_or("", |it| it.name()),
+            path,
+        };
+        let is_stale = |at: usize| {
+            sides[at].is_none_or(|own| {
+                let skipped = files[at].skipped();
+                let found = skipped.binary_search_by_key(&own.line(), |it| it.change.line());
+                found.is_ok_and(|at| noise_rules::is_stale(skipped[at].reason))
+            })
+        };
+        let [was, is] = objects.map(|it| it?.object().properties().get(path).map(|it| it.shape()));
+        match (sides, was.zip(is)) {
+            _ if is_stale(0) && is_stale(1) => Some(Noise::StaleOverride),
+            ([Some(a), Some(b)], _) if a.reference() == b.reference() => self.rules.changed(site, a.value(), b.value()),
+            (_, Some((Shape::Text(a), Shape::Text(b)))) if a == b => Some(Noise::IdleOverride),
+            (_, Some((Shape::Text(a), Shape::Text(b)))) => self.rules.changed(site, a, b),
+            (_, Some((Shape::Reference(a), Shape::Reference(b)))) if a == b && !matches!(a, Reference::Local(_)) => {
+                Some(Noise::IdleOverride)
+            }
+            _ => self.rules.at(site),
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! Changing one value.
+//!
+//! [`set`] and [`revert`] take names as people type them, and give an [`Edit`] of the project. [`splices`] is
+//! the same change for a document that is already open. An object of the file itself is changed where it is
+//! written; an object inside a prefab instance gets an override. Either way the result is resolved again, and
+//! must hold the value.
+
+mod overrides;
+mod reference;
+mod stub;
+mod typed;
+
+use butai_project::{Asset, Content, Project, Result};
+use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Shape};
+use butai_unity::{Document, Field, FileRef, Resolved, Splice};
+use reference::Targets;
+
+use crate::edit::naming::{self, Found};
+use crate::edit::{Attempt, apply, in_file, refusal, require_sound, splices_between, stubs};
+use crate::{Edit, Version};
+
+/// A scalar or a reference.
+#[derive(Clone, PartialEq, Debug)]
+#[non_exhaustive]
+pub enum Value {
+    /// A text or number, in the spelling that it is to have.
+    Text(String),
+    /// An object of the same scene or prefab.
+    Object(NodeId),
+    /// An object of another asset, or [nothing](FileRef::NULL).
+    Reference(FileRef),
+}
+
+/// How [`set`] reads a value.
+#[derive(Clone, Copy, Default, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Take any text, even where a number stands now. Files do not say which scalars are numbers.
+    pub is_text: bool,
+}
+
+/// A checked change to one property.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Setting {
+    /// The path of the object that has the property, or the name of the importer.
+    pub object: String,
+    /// The name of the property.
+    pub property: String,
+    /// The value before, as it is shown to people.
+    pub old: String,
+    /// The value afterwards.
+    pub new: String,
+    /// Whether the object lies inside a prefab instance, so that the change is to an override.
+    pub is_override: bool,
+    /// What is to be written.
+    pub edit: Edit,
+}
+
+/// A value as the file writes it.
+#[derive(Clone)]
+enum Leaf {
+    Text(String),
+    Reference(FileRef),
+}
+
+impl Leaf {
+    fn write(&self, field: Field<'_>) -> Option<Splice> {
+        match self {
+            Self::Text(text) => Some(field.set_text(text)),
+            Self::Reference(reference) => {
+                (field.reference() != Some(*reference)).then(|| field.set_reference(*reference))
+            }
+        }
+    }
+}
+
+/// Gives `property` of `object` in `asset` the typed `value`. The object `importer` is the import settings.
+pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options: Options) -> Result<Setting> {
+    if let Some((meta, importer)) = naming::importer(asset, object)? {
+        let path = asset.meta_path().unwrap_or_default();
+        return in_file(&path, || set_in_meta(asset, &meta, importer, property, value, options));
+    }
+    change(asset, object, property, |file, found, notes| {
+        let mut targets = Targets { asset, file: Some(file), notes };
+        let fields = found.object.object().properties().fields();
+        let values = typed::read(value, &found.path, fields, options, |typed, path, present: Property<'_>| {
+            targets.find(typed, path, present.reference().unwrap_or(Reference::Null))
+        })?;
+        assign(asset.project(), file, found.object, &values)
+    })
+}
+
+/// Removes the file's overrides of `property`, so that the value comes from the prefab again.
+pub fn revert(asset: Asset<'_>, object: &str, property: &str) -> Result<Setting> {
+    change(asset, object, property, |file, found, _| {
+        let rotation = naming::rotation_at(&found.path, found.object.object().properties().fields());
+        let path = naming::override_path(found.object, rotation.as_ref().map_or(&found.path, |(whole, _)| whole));
+        overrides::remove(file, found.object, &path)?.ok_or_else(|| {
+            let cause = format!("this file has no override of `{}` on `{}`", found.name, found.object.path());
+            refusal(cause, format!("the value comes from {}", found.value.origin())).into()
+        })
+    })
+}
+
+/// The checked edits that give `object` of `file` these values. Each path leads to a scalar or reference.
+pub fn splices(
+    project: &Project,
+    file: Version<'_>,
+    object: Located<'_>,
+    values: &[(PropertyPath, Value)],
+) -> Result<Vec<Splice>> {
+    in_file(file.resolved.path(), || Ok(splices_between(file.document, &assign(project, file, object, values)?)))
+}
+
+fn resolve(project: &Project, path: &str, document: &Document) -> Attempt<Resolved> {
+    Ok(project.resolver().resolve_document(path, project.at_path(path).and_then(Asset::guid), document)?)
+}
+
+fn change(
+    asset: Asset<'_>,
+    object: &str,
+    property: &str,
+    make: impl FnOnce(Version<'_>, &Found<'_>, &mut Vec<String>) -> Attempt<Document>,
+) -> Result<Setting> {
+    let (project, path) = (asset.project(), asset.path());
+    let mut edit = Edit::new(project)?;
+    in_file(&path, || {
+        if matches!(asset.content(), Content::Binary | Content::Text) {
+            let hint = "name `importer` to change its import settings, or change an instance of it";
+            return Err(refusal("this is an imported file, whose objects cannot be changed", hint).into());
+        }
+        let document = asset.document()?;
+        let resolved = resolve(project, &path, &document)?;
+        let object = resolved.find(object).map_err(|error| naming::no_object(&resolved, &error))?;
+        let found = naming::property(object, property)?;
+        let result = make(Version::new(&document, &resolved), &found, &mut edit.notes)?;
+
+        let (id, after) = (found.object.object().id(), resolve(project, &path, &result)?);
+        let fields = after.scene().get(id).map(|it| it.object().properties().fields());
+        let rotation = fields.clone().and_then(|fields| naming::rotation_at(&found.path, fields));
+        if rotation.is_some_and(|(_, whole)| !typed::is_unit(whole.children().filter_map(Property::number))) {
+            edit.notes.push("the rotation's length is no longer 1; set its four numbers together".into());
+        }
+        let new = fields.and_then(|fields| found.path.follow(fields));
+        let new = new.map_or("(not set)".into(), |value| describe(project, &after, value));
+        let old = describe(project, &resolved, found.value);
+        edit.add(path.clone(), Some(document.into_bytes()), result.into_bytes());
+        let is_override = id.instance().is_some();
+        Ok(Setting { object: found.object.path(), property: found.name, old, new, is_override, edit })
+    })
+}
+
+fn holds(property: Option<Property<'_>>, value: &Value) -> bool {
+    match (property.map(Property::shape), value) {
+        (Some(Shape::Text(text)), Value::Text(wanted)) => text == wanted,
+        (Some(Shape::Reference(held)), Value::Object(id)) => held.local() == Some(*id),
+        (Some(Shape::Reference(held)), Value::Reference(wanted)) if wanted.is_null() => held == Reference::Null,
+        (Some(Shape::Reference(held)), Value::Reference(wanted)) => {
+            held.asset().is_some() && held.asset() == wanted.asset().map(|asset| (asset, wanted.object()))
+        }
+        _ => false,
+    }
+}
+
+fn assign(
+    project: &Project,
+    file: Version<'_>,
+    object: Located<'_>,
+    values: &[(PropertyPath, Value)],
+) -> Attempt<Document> {
+    let (id, fields) = (object.object().id(), object.object().properties().fields());
+    let mut changed: Vec<_> =
+        values.iter().filter(|(path, it)| !holds(path.follow(fields.clone()), it)).cloned().collect();
+    for (path, _) in changed.clone() {
+        let key = path.to_string();
+        if key == "m_RootOrder" || (key == "m_Script" && id.instance().is_some()) {
+            return Err(naming::structural(&key).into());
+        }
+        // Were only one part overridden, a change to the prefab would make nonsense of the rotation.
+        let Some((whole, rotation)) = naming::rotation_at(&path, fields.clone()) else { continue };
+        for part in rotation.children() {
+            let path = typed::below(&whole, part.key().unwrap_or_default());
+            if changed.iter().all(|(other, _)| *other != path) {
+                changed.push((path, Value::Text(part.text().unwrap_or_default().into())));
+            }
+        }
+    }
+
+    let (mut result, mut leaves) = (file.document.clone(), Vec::new());
+    for (path, value) in &changed {
+        let leaf = match value {
+            Value::Text(text) => Leaf::Text(text.clone()),
+            Value::Reference(reference) => Leaf::Reference(*reference),
+            Value::Object(to) => Leaf::Reference(FileRef::local(stub::id_for(project, file, &mut result, *to)?)),
+        };
+        leaves.push((path, leaf));
+    }
+    if id.instance().is_some() {
+        for (path, leaf) in &leaves {
+            overrides::write(&mut result, file.resolved, object, &naming::override_path(object, path), leaf)?;
+        }
+    } else if let Some(written) = result.object(id.object()) {
+        let tree = written.parse()?;
+        let splices =
+            leaves.iter().filter_map(|(path, leaf)| leaf.write(path.follow(tree.root().children())?)).collect();
+        apply(&mut result, splices)?;
+    }
+    let former = changed.iter().filter_map(|(path, _)| path.follow(fields.clone())?.reference()?.local());
+    stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
+
+    require_sound(&result, &[file.document], "nothing was written; check the value")?;
+    let after = resolve(project, file.resolved.path(), &result)?;
+    let held = |path: &PropertyPath| path.follow(after.scene().get(id)?.object().properties().fields());
+    if let Some((path, _)) = values.iter().find(|(path, value)| !holds(held(path), value)) {
+        let cause = format!("`{path}` of `{}` would not have that value afterwards", object.path());
+        return Err(refusal(cause, "nothing was written; change it in the prefab itself, or in Unity").into());
+    }
+    Ok(result)
+}
+
+fn set_in_meta(
+    asset: Asset<'_>,
+    meta: &Document,
+    importer: String,
+    property: &str,
+    value: &str,
+    options: Options,
+) -> Attempt<Setting> {
+    let mut edit = Edit::new(asset.project())?;
+    let tree = meta.objects().next().map(|it| it.parse()).transpose()?;
+    let settings = tree.as_ref().and_then(|it| it.root().field(&importer));
+    let fields = settings.map(Field::children).into_iter().flatten();
+    let (path, old) = naming::locate(property, fields.clone()).ok_or_else(|| {
+        naming::no_property(&importer, property, &naming::names(fields.clone()), "`butai dump` prints a meta")
+    })?;
+    let mut targets = Targets { asset, file: None, notes: &mut edit.notes };
+    let values = typed::read(value, &path, fields.clone(), options, |typed, path, present: Field<'_>| {
+        let present = present.reference().and_then(|it| Some(Reference::Asset(it.asset()?, it.object())));
+        targets.find(typed, path, present.unwrap_or(Reference::Null))
+    })?;
+    let leaves = values.iter().filter_map(|(path, value)| match value {
+        Value::Text(text) => Some((path, Leaf::Text(text.clone()))),
+        Value::Reference(reference) => Some((path, Leaf::Reference(*reference))),
+        Value::Object(_) => None,
+    });
+    let mut result = meta.clone();
+    result.apply(leaves.filter_map(|(path, leaf)| leaf.write(path.follow(fields.clone())?)))?;
+
+    let after = result.objects().next().map(|it| it.parse()).transpose()?;
+    let held = |path: &PropertyPath| path.follow(after.as_ref()?.root().field(&importer)?.children());
+    let is_held = |(path, value): &(PropertyPath, Value)| match value {
+        Value::Text(text) => held(path).and_then(Field::text).as_deref() == Some(text),
+        other => held(path).and_then(Field::reference).map(Value::Reference).as_ref() == Some(other),
+    };
+    if !values.iter().all(is_held) {
+        return Err(refusal(format!("`{path}` would not have that value afterwards"), "change it in Unity").into());
+    }
+    let (old, new) = (crate::values::brief(old), held(&path).map(crate::values::brief).unwrap_or_default());
+    edit.add(asset.meta_path().unwrap_or_default(), Some(meta.bytes().into()), result.bytes().into());
+    Ok(Setting { object: importer, property: property.into(), old, new, is_override: false, edit })
+}
+
+fn describe(project: &Project, resolved: &Resolved, value: Property<'_>) -> String {
+    match value.shape() {
+        Shape::Text(text) => text.into(),
+        Shape::Reference(Reference::Local(id)) => {
+            resolved.scene().get(id).map_or_else(|| format!("&{}", resolved.display_id(id)), Located::path)
+        }
+        Shape::Reference(Reference::Asset(guid, object)) => match project.asset(guid) {
+            Some(asset) => {
+                let inner = project.target_names().inner_name(guid, object);
+                asset.path() + &inner.map_or(String::new(), |name| format!(":{name}"))
+            }
+            None => format!("{guid}:&{object}"),
+        },
+        Shape::Reference(_) => "None".into(),
+        shape => {
+            let key = |part: Property<'_>| part.key().map_or(String::new(), |key| format!("{key}: "));
+            let parts: Vec<_> = value.children().map(|it| key(it) + &describe(project, resolved, it)).collect();
+            if shape == Shape::List { format!("[{}]", parts.join(", ")) } else { format!("{{{}}}", parts.join(", ")) }
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! Finding the target of a typed reference: `None`, an object's path, `ASSET` or `ASSET:sub-asset`.
+
+use butai_project::{Asset, AssetType, Content, Error, ErrorKind, Result};
+use butai_scene::{FindError, Located, ObjectId, ObjectType, PropertyPath, Reference, Step, closest};
+use butai_unity::{Document, FileRef};
+
+use super::Value;
+use crate::Version;
+use crate::edit::refusal;
+
+const TEXTURE: ObjectId = ObjectId(2_800_000);
+const CUBEMAP: ObjectId = ObjectId(8_900_000);
+
+/// What a reference in `asset` can lead to.
+pub(super) struct Targets<'a> {
+    pub asset: Asset<'a>,
+    /// Absent for a meta, which cannot point into its asset.
+    pub file: Option<Version<'a>>,
+    pub notes: &'a mut Vec<String>,
+}
+
+/// What is known of a field's type: from its name, or from what it points at now.
+struct Wanted {
+    object_type: Option<ObjectType>,
+    asset_type: Option<AssetType>,
+}
+
+impl Wanted {
+    fn is(&self, class: &str) -> bool {
+        self.object_type.as_ref().is_some_and(|it| it.class() == class)
+    }
+
+    fn fits(&self, object: Located<'_>) -> bool {
+        let own = object.object().object_type();
+        self.object_type.as_ref().is_none_or(|it| it == own) || (self.is("Transform") && own.class() == "RectTransform")
+    }
+
+    /// A node stands for its component of the wanted type.
+    fn within<'a>(&self, object: Located<'a>, is_exact: bool) -> Result<Located<'a>> {
+        let node = object.node().filter(|_| !is_exact && object.component_index().is_none());
+        let (Some(node), Some(wanted)) = (node, &self.object_type) else { return Ok(object) };
+        let mut fitting = node.objects().filter(|it| self.fits(*it));
+        fitting.next().filter(|_| fitting.next().is_none()).ok_or_else(|| {
+            let cause = format!("the property holds a {}, and `{}` has not exactly one", wanted.name(), node.path());
+            refusal(cause, format!("name the target in full, as in `{}:GameObject`", node.path()))
+        })
+    }
+}
+
+impl Targets<'_> {
+    pub fn find(&mut self, typed: &str, path: &PropertyPath, present: Reference) -> Result<Value> {
+        if typed == "None" {
+            return Ok(Value::Reference(FileRef::NULL));
+        }
+        if let Some(written) = literal(typed) {
+            return Ok(Value::Reference(written));
+        }
+        let (project, wanted) = (self.asset.project(), self.wanted(path, present));
+        let local = self.file.map(|file| file.resolved.find(typed));
+        let mut cuts = typed.match_indices(':').map(|(at, _)| (&typed[..at], Some(&typed[at + 1..])));
+        let asset = project
+            .find(typed)
+            .map(|asset| (asset, None))
+            .or_else(|error| cuts.find_map(|(name, inner)| Some((project.find(name).ok()?, inner))).ok_or(error));
+        match (local, asset) {
+            (Some(Ok(object)), Ok((asset, _))) if wanted.asset_type.is_none() && asset != self.asset => {
+                let id = self.file.map(|it| it.resolved.display_id(object.object().id())).unwrap_or_default();
+                Err(refusal(
+                    format!("`{typed}` is both an object and an asset"),
+                    format!("write &{id} or {}", asset.path()),
+                ))
+            }
+            (Some(Ok(object)), asset) if asset.is_err() || wanted.asset_type.is_none() => {
+                if let Some(held) = wanted.asset_type.filter(|_| object.node().is_some()) {
+                    return Err(mismatch(path, held, "an object of the hierarchy"));
+                }
+                Ok(Value::Object(self.chosen(&wanted, object, typed)?.object().id()))
+            }
+            (_, Ok((asset, inner))) => {
+                if let Some(held) =
+                    wanted.asset_type.filter(|&it| is_distinct(asset.asset_type()) && it != asset.asset_type())
+                {
+                    return Err(mismatch(path, held, &asset.path()));
+                }
+                if wanted.is("Mesh") && is_distinct(asset.asset_type()) {
+                    return Err(mismatch(path, AssetType::Model, &asset.path()));
+                }
+                self.in_asset(asset, inner, &wanted)
+            }
+            (local, Err(error)) => {
+                let near = match local {
+                    Some(Err(FindError::NotFound { suggestion, .. })) => {
+                        suggestion.filter(|_| wanted.asset_type.is_none())
+                    }
+                    _ => None,
+                };
+                let hint = near.map(|it| format!("did you mean `{it}`?")).or(error.hint().map(Into::into));
+                let cause = format!("no single object or asset is named `{typed}`");
+                Err(Error::new(ErrorKind::NotFound, cause).with_hint(hint.unwrap_or_default()))
+            }
+        }
+    }
+
+    fn chosen<'r>(&mut self, wanted: &Wanted, object: Located<'r>, typed: &str) -> Result<Located<'r>> {
+        let is_exact = typed.ends_with(":GameObject") || typed.starts_with('&');
+        if !is_exact && wanted.object_type.is_none() && object.node().is_some() && object.component_index().is_none() {
+            let path = object.path();
+            self.notes.push(format!("it points at the GameObject; for a component, write `{path}:Component`"));
+        }
+        wanted.within(object, is_exact)
+    }
+
+    fn wanted(&self, path: &PropertyPath, present: Reference) -> Wanted {
+        let key =
+            path.steps().iter().rev().find_map(|step| if let Step::Key(key, _) = step { Some(&**key) } else { None });
+        let held = present.asset().and_then(|(guid, id)| Some((self.asset.project().asset(guid)?, id)));
+        let type_of = |object: Located<'_>| object.object().object_type().clone();
+        let (class, asset_type) = match key.unwrap_or_default() {
+            "m_Mesh" => (Some("Mesh"), None),
+            "m_Materials" => (Some("Material"), Some(AssetType::Material)),
+            "m_Sprite" => (Some("Sprite"), Some(AssetType::Texture)),
+            "m_Texture" => (None, Some(AssetType::Texture)),
+            _ => (None, None),
+        };
+        let object_type = class.map(ObjectType::new).or_else(|| match held {
+            Some((asset, id)) if asset.asset_type() == AssetType::Texture => {
+                (id != TEXTURE && id != CUBEMAP).then(|| ObjectType::new("Sprite"))
+            }
+            Some((asset, id)) => asset.resolve().ok()?.lookup(id).found().map(type_of),
+            None => self.file?.resolved.scene().get(present.local()?).map(type_of),
+        });
+        let held_type =
+            held.map(|(asset, _)| asset.asset_type()).filter(|&it| is_distinct(it) && it != AssetType::Prefab);
+        Wanted { object_type, asset_type: asset_type.or(held_type) }
+    }
+
+    fn in_asset(&mut self, asset: Asset<'_>, inner: Option<&str>, wanted: &Wanted) -> Result<Value> {
+        let guid = asset.guid().ok_or_else(|| refusal(format!("{} has no GUID", asset.path()), "run `butai sync`"))?;
+        let is_native = matches!(asset.content(), Content::UnityText | Content::UnityBinary);
+        let import_type = match asset.asset_type() {
+            // Prefabs have been imported assets since they can nest.
+            AssetType::Prefab if self.file.is_some_and(|it| is_legacy(it.document)) => 2,
+            AssetType::Prefab | AssetType::Scene => 3,
+            _ => 3 - u8::from(is_native),
+        };
+        let point = |id| Value::Reference(FileRef::external(guid, id, import_type));
+        if asset.asset_type() == AssetType::Scene && inner.is_some() {
+            return Err(refusal("nothing can point into a scene from outside", "name an object by its path alone"));
+        }
+        let contents = asset.resolve().ok().filter(|_| asset.asset_type() != AssetType::Scene);
+        let is_sprite = wanted.is("Sprite") && contents.is_none();
+        if let Some(id) = fixed_id(asset).filter(|_| inner.is_none() && contents.is_none() && !is_sprite) {
+            return Ok(point(id));
+        }
+        let typed_id = inner.and_then(|it| it.strip_prefix('&')?.parse().ok()).map(ObjectId);
+        let Some(contents) = &contents else {
+            let all = asset.sub_assets()?;
+            let meant: Vec<_> = all.iter().filter(|it| inner.map_or(is_sprite, |name| it.name == name)).collect();
+            return match (typed_id, &meant[..]) {
+                (Some(id), _) => Ok(point(id)),
+                (None, [only]) => Ok(point(only.id)),
+                _ => Err(unclear(asset, inner, all.iter().map(|it| it.name.clone()))),
+            };
+        };
+        let scene = contents.scene();
+        let fitting: Vec<_> =
+            scene.loose_objects().filter(|it| wanted.object_type.is_some() && wanted.fits(*it)).collect();
+        let named = fitting.iter().copied().filter(|it| inner.is_none_or(|name| it.object().name() == name));
+        let found = match (&named.collect::<Vec<_>>()[..], inner) {
+            ([only], _) => Some(*only),
+            (_, Some(name)) => contents.find(name).ok(),
+            ([], None) if scene.nodes().len() > 0 => scene.roots().next().map(Into::into),
+            (_, None) => {
+                let only = scene.loose_objects().next().filter(|_| scene.loose_objects().len() == 1);
+                only.or_else(|| contents.lookup(main_id(asset)?).found())
+            }
+        };
+        let names = || scene.loose_objects().map(Located::path).chain(scene.nodes().map(|it| it.path()));
+        let found = found.ok_or_else(|| unclear(asset, inner, names()))?;
+        let id = self.chosen(wanted, found, inner.unwrap_or_default())?.object().id();
+        Ok(if asset == self.asset && self.file.is_some() {
+            Value::Object(id)
+        } else {
+            point(typed_id.unwrap_or(id.flatten()))
+        })
+    }
+}
+
+/// A reference as files write it, which is the only name that a built-in asset has.
+fn literal(typed: &str) -> Option<FileRef> {
+    let typed = Some(typed).filter(|it| it.starts_with("{fileID:") && it.ends_with('}') && !it.contains('\n'))?;
+    let holder = Document::parse(format!("--- !u!1 &1\nValue:\n  value: {typed}\n")).ok()?;
+    holder.objects().next()?.parse().ok()?.get("value")?.reference()
+}
+
+fn is_legacy(file: &Document) -> bool {
+    memchr::memmem::find(file.bytes(), b"\n  m_PrefabInternal: ").is_some()
+}
+
+/// Whether an asset of this type can stand only where one of the same type stood.
+fn is_distinct(asset_type: AssetType) -> bool {
+    use AssetType::{Animation, Audio, Controller, Material, Prefab, Scene, Script, Shader, Texture};
+    matches!(asset_type, Material | Texture | Audio | Shader | Script | Animation | Controller | Scene | Prefab)
+}
+
+/// The id of the main object, where the importer always gives the same.
+fn fixed_id(asset: Asset<'_>) -> Option<ObjectId> {
+    let extension = asset.name().rsplit('.').next()?.to_ascii_lowercase();
+    Some(match (asset.asset_type(), extension.as_str()) {
+        (AssetType::Scene | AssetType::Folder, _) => ObjectId(102_900_000),
+        (
+            AssetType::Texture,
+            "png" | "jpg" | "jpeg" | "tga" | "tif" | "tiff" | "psd" | "exr" | "hdr" | "bmp" | "gif",
+        ) => match meta_number(asset, "TextureImporter.textureShape") {
+            None | Some(1) => TEXTURE,
+            Some(2) => CUBEMAP,
+            Some(_) => return None,
+        },
+        (AssetType::Audio, "wav" | "mp3" | "ogg" | "aif" | "aiff" | "flac") => ObjectId(8_300_000),
+        (_, "ttf" | "otf") => ObjectId(12_800_000),
+        (_, "shader") => ObjectId(4_800_000),
+        (_, "cs") => ObjectId(11_500_000),
+        (_, "txt" | "json" | "xml" | "csv" | "bytes" | "html" | "yaml") => ObjectId(4_900_000),
+        _ => return main_id(asset),
+    })
+}
+
+fn meta_number(asset: Asset<'_>, path: &str) -> Option<i64> {
+    asset.meta().ok()??.objects().next()?.parse().ok()?.get(path)?.parse()
+}
+
+fn main_id(asset: Asset<'_>) -> Option<ObjectId> {
+    meta_number(asset, "NativeFormatImporter.mainObjectFileID").filter(|&id| id != 0).map(ObjectId)
+}
+
+fn mismatch(path: &PropertyPath, held: AssetType, given: &str) -> Error {
+    let hint = "if the property takes both, write the reference as files do: {fileID: N, guid: G, type: T}";
+    refusal(format!("`{path}` holds an asset of the type {held}, and {given} is none"), hint)
+}
+
+fn unclear(asset: Asset<'_>, inner: Option<&str>, mut names: impl Iterator<Item = String>) -> Error {
+    let path = asset.path();
+    let (cause, near) = match inner {
+        Some(name) => (format!("{path} holds no single object named `{name}`"), closest(name, names)),
+        None => (format!("it is not clear which object of {path} is meant"), names.next()),
+    };
+    let hint = format!("name one, as in `{path}:{}`", near.as_deref().unwrap_or("&fileID"));
+    Error::new(ErrorKind::NotFound, cause).with_hint(hint + "; `butai which --inside` lists them")
+}

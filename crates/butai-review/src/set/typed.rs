@@ -1,0 +1,134 @@
+//! Reading a typed value. Files name no types, so the value that is there now says what may replace it.
+
+use butai_project::{Error, Result};
+use butai_scene::{Nested, PropertyPath, Step};
+
+use super::{Options, Value};
+use crate::edit::naming::{self, Valued};
+use crate::edit::refusal;
+
+pub(super) fn below(path: &PropertyPath, key: &str) -> PropertyPath {
+    path.steps().iter().cloned().chain([Step::Key(key.into(), 0)]).collect()
+}
+
+/// The scalars and references that `typed` gives the value at `path`. `find` reads a reference.
+pub(super) fn read<'a, T: Valued<'a>>(
+    typed: &str,
+    path: &PropertyPath,
+    fields: impl Iterator<Item = T> + Clone,
+    options: Options,
+    find: impl FnOnce(&str, &PropertyPath, T) -> Result<Value>,
+) -> Result<Vec<(PropertyPath, Value)>> {
+    let Some(present) = path.follow(fields.clone()) else { return Ok(Vec::new()) };
+    let outer: PropertyPath = path.steps()[..path.steps().len() - 1].iter().cloned().collect();
+    if outer.follow(fields.clone()).is_some_and(Valued::is_reference) {
+        return Err(refusal(format!("`{path}` is part of a reference"), format!("set `{outer}` as a whole")));
+    }
+    if let Some(text) = present.scalar() {
+        let text = if options.is_text { typed.into() } else { scalar(typed, path, &text)? };
+        return Ok(vec![(path.clone(), Value::Text(text))]);
+    }
+    // A material's texture comes with a scale and an offset.
+    let texture = present.part("m_Texture").filter(|_| present.part("m_Offset").is_some());
+    let (path, present) = texture.map_or((path.clone(), present), |it| (below(path, "m_Texture"), it));
+    if present.is_reference() {
+        return Ok(vec![(path.clone(), find(typed, &path, present)?)]);
+    }
+    let keys: Vec<_> = present.nested().filter_map(Nested::nested_key).collect();
+    let is_numbers = present.nested().all(|part| part.scalar().is_some_and(|it| is_number(&it)));
+    if present.is_list() || keys.is_empty() || !is_numbers || keys[0] == "serializedVersion" {
+        let part = keys.iter().find(|key| *key != "serializedVersion");
+        let hint = match (part, present.nested().next()) {
+            (Some(key), _) => format!("set one part, such as `{path}.{key}`"),
+            (None, Some(_)) => format!("set one element, such as `{path}[0]`"),
+            (None, None) => "it is empty, and elements cannot be added here; use Unity".into(),
+        };
+        return Err(refusal(format!("`{path}` cannot be set as a whole"), hint));
+    }
+    let keys: Vec<&str> = keys.iter().map(|key| &**key).collect();
+    let is_rotation = naming::rotation_at(&path, fields).is_some();
+    let parts = numbers(typed, &keys, is_rotation).ok_or_else(|| wrong_shape(typed, &path, &keys, is_rotation))?;
+    if is_rotation && parts.len() == 4 && !is_unit(parts.iter().filter_map(|(_, it)| it.parse().ok())) {
+        let hint = "the squares of its four numbers must add up to 1; or give three angles in degrees";
+        return Err(refusal(format!("`{typed}` is no rotation"), hint));
+    }
+    Ok(parts.into_iter().map(|(key, text)| (below(&path, key), Value::Text(text))).collect())
+}
+
+pub(super) fn is_unit(parts: impl Iterator<Item = f64>) -> bool {
+    (parts.map(|part| part * part).sum::<f64>() - 1.0).abs() < 0.02
+}
+
+fn is_number(text: &str) -> bool {
+    matches!(text, "Infinity" | "-Infinity" | "NaN") || text.parse().is_ok_and(f64::is_finite)
+}
+
+fn scalar(typed: &str, path: &PropertyPath, present: &str) -> Result<String> {
+    let key = match path.steps().last() {
+        Some(Step::Key(key, _)) => key.to_ascii_lowercase(),
+        _ => String::new(),
+    };
+    let is_words = ["name", "text", "string", "label", "userdata"].iter().any(|end| key.ends_with(end));
+    // An array of integers is one run of hex digits, which may all be decimal.
+    let is_hex =
+        |text: &str| text.len() >= 8 && text.len().is_multiple_of(2) && text.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_switch = matches!(present, "0" | "1");
+    let wanted = match (key.as_str(), typed) {
+        _ if is_words && !is_switch || !is_number(present) || (is_hex(present) && is_hex(typed)) => {
+            return Ok(typed.into());
+        }
+        ("m_name" | "m_text", _) => return Ok(typed.into()),
+        (_, "true" | "false") if is_switch => return Ok(u8::from(typed == "true").to_string()),
+        ("m_isactive" | "m_enabled", _) if !matches!(typed, "0" | "1") => "0 or 1",
+        ("m_layer", _) if !typed.parse::<u8>().is_ok_and(|layer| layer < 32) => "a number from 0 to 31",
+        _ if is_number(typed) => return Ok(typed.into()),
+        _ => "a number",
+    };
+    Err(refusal(format!("`{path}` takes {wanted}, not `{typed}`"), "if the property is a text, add --text"))
+}
+
+/// Reads `1,2,3`, `(1, 2, 3)`, `{x: 1, z: 3}` or `#ff8000`.
+fn numbers<'k>(typed: &str, keys: &[&'k str], is_rotation: bool) -> Option<Vec<(&'k str, String)>> {
+    let is_colour = keys == ["r", "g", "b", "a"];
+    let inner = typed.trim().trim_start_matches(['(', '{', '[']).trim_end_matches([')', '}', ']']);
+    if inner.contains(':') {
+        let mut parts = Vec::new();
+        for (key, number) in inner.split(',').map(|part| part.split_once(':').unwrap_or_default()) {
+            let key = *keys.iter().find(|it| **it == key.trim() && parts.iter().all(|(seen, _)| seen != *it))?;
+            parts.push((key, is_number(number.trim()).then(|| number.trim().to_owned())?));
+        }
+        return Some(parts);
+    }
+    let mut parts: Vec<String> = match inner.strip_prefix('#').filter(|_| is_colour) {
+        Some(hex) if hex.bytes().all(|it| it.is_ascii_hexdigit()) => {
+            let channel =
+                |at| Some((f32::from(u8::from_str_radix(hex.get(at..at + 2)?, 16).ok()?) / 255.0).to_string());
+            (0..hex.len()).step_by(2).map(channel).collect::<Option<_>>()?
+        }
+        _ if inner.contains(',') => inner.split(',').map(|it| it.trim().into()).collect(),
+        _ => inner.split_whitespace().map(Into::into).collect(),
+    };
+    if let ([x, y, z], true) = (&parts[..], is_rotation) {
+        let angle = |text: &String| text.parse().ok().filter(|it: &f64| it.is_finite());
+        parts = quaternion([angle(x)?, angle(y)?, angle(z)?]).map(|it| it.to_string()).into();
+    }
+    let fits = parts.len() == keys.len() || (is_colour && parts.len() == 3);
+    (fits && parts.iter().all(|it| is_number(it))).then(|| keys.iter().copied().zip(parts).collect())
+}
+
+/// Unity turns about z, then x, then y.
+fn quaternion(degrees: [f64; 3]) -> [f32; 4] {
+    let [(sx, cx), (sy, cy), (sz, cz)] = degrees.map(|angle| (angle.to_radians() / 2.0).sin_cos());
+    [cy * sx * cz + sy * cx * sz, sy * cx * cz - cy * sx * sz, cy * cx * sz - sy * sx * cz, cy * cx * cz + sy * sx * sz]
+        .map(|part| if part.abs() < 1e-12 { 0.0 } else { part as f32 })
+}
+
+fn wrong_shape(typed: &str, path: &PropertyPath, keys: &[&str], is_rotation: bool) -> Error {
+    let other = match keys {
+        _ if is_rotation => ", or three angles in degrees",
+        ["r", "g", "b", "a"] => ", or #rrggbb",
+        _ => "",
+    };
+    let hint = format!("write {}{other}; or set one part, such as `{path}.{}`", keys.join(","), keys[0]);
+    refusal(format!("`{path}` takes {} numbers, not `{typed}`", keys.len()), hint)
+}
