@@ -1,0 +1,12 @@
+//! The part of Butai that a game links: assets by address, shared data, and instances of it.
+
+mod bytes;
+mod catalog;
+mod error;
+mod source;
+mod spelling;
+
+pub use bytes::Bytes;
+pub use catalog::{Catalog, CatalogBuilder, Entry};
+pub use error::{Error, ErrorKind, Result};
+pub use source::{Part, Source, Wake, Watch};
