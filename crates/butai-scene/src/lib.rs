@@ -8,7 +8,8 @@
 //! [`Properties`], and each [`Property`] knows the file and line that set it. Properties are packed into
 //! shared, immutable blocks, so a thousand instances of a prefab hold one copy of what they leave unchanged.
 //!
-//! A [`Patch`] is the difference between two scenes. Applying one returns the patch that undoes it.
+//! A [`Patch`] is the difference between two scenes. Applying one returns the patch that undoes it. Both have a
+//! stored form: see [`Scene::encode`].
 //!
 //! ```
 //! use butai_scene::{NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, SceneBuilder, Space};
@@ -35,6 +36,8 @@ mod patch;
 mod properties;
 mod property_path;
 mod scene;
+mod space;
+mod stored;
 mod transform;
 
 pub use id::{AssetId, NodeId, ObjectId, ParseIdError, Reference};
@@ -45,4 +48,6 @@ pub use patch::{Change, Edit, Holder, Patch, PatchError, Place, Value};
 pub use properties::{Children, Origin, Properties, PropertiesBuilder, Property, Shape};
 pub use property_path::{Nested, PropertyPath, Step};
 pub use scene::{Located, Node, Scene, SceneBuilder};
-pub use transform::{Axis, Space, Transform};
+pub use space::{Axis, Conversion, Direction, Space};
+pub use stored::DecodeError;
+pub use transform::Transform;

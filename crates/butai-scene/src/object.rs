@@ -36,6 +36,10 @@ impl ObjectType {
         &self.0.class
     }
 
+    pub(crate) fn script_name(&self) -> Option<&str> {
+        self.0.script_name.as_deref()
+    }
+
     /// The script's asset, and its id within that asset.
     pub fn script(&self) -> Option<(AssetId, ObjectId)> {
         self.0.script

@@ -1,36 +1,8 @@
-//! Coordinate spaces, and local and world transforms.
+//! Local and world transforms.
 
 use glam::{DMat4, DQuat, DVec2, DVec3};
 
 use crate::{Node, Properties, Property, Scene};
-
-/// A coordinate axis.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Axis {
-    /// The x axis.
-    X,
-    /// The y axis.
-    Y,
-    /// The z axis.
-    Z,
-}
-
-/// The conventions of a scene's coordinates.
-#[derive(Clone, Copy, PartialEq, Debug)]
-#[non_exhaustive]
-pub struct Space {
-    /// The axis that points up.
-    pub up: Axis,
-    /// Whether x, y and z follow the left hand.
-    pub left_handed: bool,
-    /// The length of one unit.
-    pub metres_per_unit: f64,
-}
-
-impl Space {
-    /// Left-handed, y up, metres.
-    pub const UNITY: Space = Space { up: Axis::Y, left_handed: true, metres_per_unit: 1.0 };
-}
 
 /// A node's place relative to its parent.
 #[derive(Clone, Copy, PartialEq, Debug)]

@@ -7,6 +7,7 @@ mod align;
 mod apply;
 mod compute;
 mod edit;
+mod set;
 
 use std::fmt;
 
@@ -134,6 +135,14 @@ impl Value {
     /// The value. An item of a list has the empty key.
     pub fn get(&self) -> Property<'_> {
         self.0.fields().next().expect("it is made with one field")
+    }
+
+    pub(crate) fn holder(&self) -> &Properties {
+        &self.0
+    }
+
+    pub(crate) fn held_by(holder: Properties) -> Option<Self> {
+        (holder.replaced_bytes() == 0 && holder.fields().take(2).count() == 1).then_some(Self(holder))
     }
 }
 

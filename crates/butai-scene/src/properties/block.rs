@@ -91,6 +91,11 @@ pub(super) struct Scope {
 }
 
 impl Scope {
+    /// Innermost first.
+    pub fn instances(self) -> [Option<ObjectId>; 2] {
+        [self.inner, Some(self.outermost)]
+    }
+
     pub fn apply(self, id: NodeId) -> NodeId {
         NodeId::in_instance(self.outermost, self.inner.map_or(id.flatten(), |inner| id.flatten().within(inner)))
     }

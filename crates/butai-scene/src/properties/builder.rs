@@ -67,6 +67,18 @@ impl PropertiesBuilder {
         self.sized(text.as_bytes());
     }
 
+    /// Adds a map of `x`, `y`, `z` and `w`, as far as there are parts.
+    pub fn vector(&mut self, key: &str, line: u32, parts: &[f32]) {
+        self.open_map(key, line);
+        ["x", "y", "z", "w"].iter().zip(parts).for_each(|(axis, part)| self.text(axis, line, &part.to_string()));
+        self.close();
+    }
+
+    /// The bytes and the files of the object so far.
+    pub(crate) fn extent(&self) -> (usize, usize) {
+        (self.bytes.len(), self.files.len())
+    }
+
     /// Adds a reference.
     pub fn reference(&mut self, key: &str, line: u32, reference: Reference) {
         self.put_reference(key.as_bytes(), line, reference);

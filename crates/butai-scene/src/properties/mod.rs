@@ -22,7 +22,30 @@ pub struct Properties {
     changed: Option<Arc<Layer>>,
 }
 
+/// A block of fields that objects may share, as one of them holds it.
+pub(crate) struct Part<'a> {
+    /// The same for all who share the block.
+    pub address: usize,
+    /// The map of fields as it is in the prefab.
+    pub root: Property<'a>,
+    /// The instances through which it is seen, innermost first.
+    pub instances: [Option<ObjectId>; 2],
+}
+
+impl<'a> Part<'a> {
+    fn of(layer: &'a Layer) -> Self {
+        let (block, scope) = layer.parts();
+        let instances = scope.map_or([None; 2], |scope| scope.instances());
+        Self { address: std::ptr::from_ref(block).addr(), root: Property::root(layer).unscoped(), instances }
+    }
+}
+
 impl Properties {
+    /// The object's fields, and those that replace or extend them.
+    pub(crate) fn parts(&self) -> (Part<'_>, Option<Part<'_>>) {
+        (Part::of(&self.base), self.changed.as_deref().map(Part::of))
+    }
+
     /// Where the object itself is written.
     pub fn origin(&self) -> Origin<'_> {
         Property::root(&self.base).origin()

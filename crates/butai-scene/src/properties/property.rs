@@ -80,6 +80,10 @@ impl<'a> Property<'a> {
         Self { block, scope, at: 0 }
     }
 
+    pub(super) fn unscoped(self) -> Self {
+        Self { scope: None, ..self }
+    }
+
     #[inline]
     fn layout(self) -> Layout {
         block::layout(&self.block.bytes, self.at)

@@ -5,4 +5,5 @@ mod made_up;
 mod object_paths;
 mod patches;
 mod properties;
+mod stored;
 mod transforms;
