@@ -88,7 +88,8 @@ impl AssetType {
     }
 
     pub(crate) fn of_name(name: &str) -> Self {
-        let known = TYPES.iter().find(|(_, _, extensions)| paths::has_extension(name, extensions));
+        let (_, own) = paths::split_extension(name);
+        let known = TYPES.iter().find(|(_, _, extensions)| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
         known.map_or(Self::Other, |(asset_type, ..)| *asset_type)
     }
 }

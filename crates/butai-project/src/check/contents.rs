@@ -32,8 +32,7 @@ impl<'a> Reader<'a> {
         let files = rows.filter_map(|(asset, row)| Some((asset, row, index.file(row)?)));
         // Files that point at many others come last, when the ids of those are known.
         let (users, others): (Vec<_>, Vec<_>) = files.partition(|(asset, row, _)| {
-            *row == asset.row().file
-                && matches!(asset.asset_type(), AssetType::Scene | AssetType::Prefab | AssetType::Controller)
+            *row == asset.row().file && paths::has_extension(asset.name(), &["unity", "prefab", "controller"])
         });
         let round = |files: Vec<(Asset<'a>, u32, &'a File)>| -> Vec<Finding> {
             files
@@ -126,7 +125,7 @@ impl<'a> Reader<'a> {
             let is_used =
                 |guid: &AssetId| self.project.index.links_to(*guid).any(|it| it.kind() == LinkKind::Reference);
             let shared = asset.own_guid().filter(|guid| asset.asset_type() == AssetType::Prefab && is_used(guid));
-            Some(shared.and_then(|guid| resolver.prefab(guid)).map_or_else(resolve, Ok)?)
+            Some(shared.and_then(|guid| self.targets.prefab(guid)).map_or_else(resolve, Ok)?)
         } else {
             document.validate()?;
             None

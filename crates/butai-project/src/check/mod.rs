@@ -101,6 +101,7 @@ fn findings(judge: &Judge<'_>, unresolved: &[AssetId]) -> Vec<Finding> {
         contents::Reader { project, targets: targets::Targets::new(project), verdicts: judge.verdicts(unresolved) };
     let (mut findings, of_index) =
         rayon::join(|| reader.findings(), || [metas::findings(project), named::findings(project)]);
+    reader.targets.release();
     findings.extend(of_index.into_iter().flatten());
     findings.extend(project.open_problems().map(|problem| {
         let path = problem.path().unwrap_or_default();

@@ -1,8 +1,8 @@
 //! Whether an asset has the object that a reference names.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use butai_scene::{Instance, ObjectId};
+use butai_scene::{AssetId, Instance, ObjectId};
 use butai_unity::{Document, Field, Lookup, Resolved, Resolver};
 
 use super::Severity;
@@ -19,11 +19,31 @@ pub(super) struct Targets<'p> {
     pub resolver: Resolver<'p>,
     /// For each asset, the sorted ids that its file or its meta states; `None` if they cannot be read.
     ids: Vec<OnceLock<Option<Box<[ObjectId]>>>>,
+    /// The prefabs that the resolver holds too.
+    shared: Mutex<Vec<Arc<Resolved>>>,
 }
 
 impl<'p> Targets<'p> {
     pub fn new(project: &'p Project) -> Self {
-        Self { resolver: project.resolver(), ids: project.rows().map(|_| OnceLock::new()).collect() }
+        Self {
+            resolver: project.resolver(),
+            ids: project.rows().map(|_| OnceLock::new()).collect(),
+            shared: Mutex::default(),
+        }
+    }
+
+    /// The prefab as its instances see it, resolved once for all.
+    pub fn prefab(&self, guid: AssetId) -> Option<Arc<Resolved>> {
+        let prefab = self.resolver.prefab(guid)?;
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner).push(prefab.clone());
+        Some(prefab)
+    }
+
+    /// Frees the prefabs on another thread, since the caller need not wait for that.
+    pub fn release(self) {
+        let Self { resolver, shared, .. } = self;
+        drop(resolver);
+        rayon::spawn(move || drop(shared));
     }
 
     /// Spares reading a file again that is open now.
@@ -33,7 +53,9 @@ impl<'p> Targets<'p> {
 
     /// How sure it is that `asset` lacks the object; `None` if it has it, or may have.
     pub fn lacks(&self, asset: Asset<'_>, id: ObjectId) -> Option<Severity> {
-        if id.0 == 0 || WITHOUT_DOCUMENT.contains(&id.0) {
+        let is_listed =
+            || matches!(self.ids[asset.at as usize].get(), Some(Some(ids)) if ids.binary_search(&id).is_ok());
+        if id.0 == 0 || WITHOUT_DOCUMENT.contains(&id.0) || is_listed() {
             return None;
         }
         let unlisted = |read: &dyn Fn() -> Option<Box<[ObjectId]>>| {

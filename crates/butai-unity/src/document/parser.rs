@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2};
+use memchr::memchr2;
+use wide::u8x16;
 
 use super::FileRef;
 use crate::ReadError;
@@ -120,9 +121,23 @@ impl<'a, S: Sink> Parser<'a, S> {
         self.text.get(at).copied().unwrap_or(b'\n')
     }
 
+    /// The first of `stops` from `at` on, or else the end. Most runs are too short to be worth a call to `memchr`.
+    #[inline(always)]
+    fn find<const N: usize>(&self, mut at: usize, stops: &[u8; N]) -> usize {
+        while let Some(block) = self.text[at..].first_chunk::<16>() {
+            let block = u8x16::from(*block);
+            let hits = stops.iter().fold(u8x16::splat(0), |hits, &stop| hits | block.simd_eq(u8x16::splat(stop)));
+            match hits.to_bitmask() {
+                0 => at += 16,
+                hits => return at + hits.trailing_zeros() as usize,
+            }
+        }
+        at + self.text[at..].iter().take_while(|byte| !stops.contains(byte)).count()
+    }
+
     #[inline]
     fn line_end(&self, from: usize) -> usize {
-        memchr(b'\n', &self.text[from..]).map_or(self.text.len(), |offset| from + offset)
+        self.find(from, b"\n")
     }
 
     #[inline]
@@ -200,8 +215,8 @@ impl<'a, S: Sink> Parser<'a, S> {
                 (is_key && !self.text[at..end].contains(&b'\n')).then_some(end)
             }
             _ => loop {
-                at += memchr2(b':', b'\n', &self.text[at..])?;
-                if self.text[at] == b'\n' {
+                at = self.find(at, b":\n");
+                if self.byte(at) == b'\n' {
                     return None;
                 }
                 if self.byte(at + 1).is_ascii_whitespace() {
@@ -329,26 +344,20 @@ impl<'a, S: Sink> Parser<'a, S> {
     }
 
     /// Reads a quoted or bracketed value, or a bare one inside brackets, and returns its end.
+    #[inline(always)]
     fn flow(&mut self, place: Place, start: usize) -> Parsed<usize> {
         match self.byte(start) {
             b'{' | b'[' => self.bracketed(place, start),
-            b'\'' | b'"' => {
-                let unclosed = || ReadError::syntax(self.line, "a quote opens here and never closes");
-                let end = self.closing_quote(start).ok_or_else(unclosed)?;
-                self.sink.scalar(place, Syntax::Quoted, start..end);
-                self.count_lines(start..end);
-                Ok(end)
-            }
+            b'\'' | b'"' => self.quoted(place, start),
             _ => {
                 let (mut stop, mut syntax) = (start, Syntax::Plain);
-                while let Some(&byte) = self.text.get(stop).filter(|byte| !matches!(byte, b',' | b'}' | b']')) {
-                    // Another key can only mean that a comma or the closing bracket is missing.
-                    if byte == b':' && self.byte(stop + 1).is_ascii_whitespace() {
-                        break;
-                    }
-                    if byte == b'\n' {
-                        self.line += 1;
-                        syntax = Syntax::Folded;
+                loop {
+                    stop = self.find(stop, b",}]:\n");
+                    match self.text.get(stop) {
+                        Some(b'\n') => (self.line, syntax) = (self.line + 1, Syntax::Folded),
+                        // Another key can only mean that a comma or the closing bracket is missing.
+                        Some(b':') if !self.byte(stop + 1).is_ascii_whitespace() => {}
+                        _ => break,
                     }
                     stop += 1;
                 }
@@ -356,6 +365,14 @@ impl<'a, S: Sink> Parser<'a, S> {
                 Ok(stop)
             }
         }
+    }
+
+    fn quoted(&mut self, place: Place, start: usize) -> Parsed<usize> {
+        let unclosed = || ReadError::syntax(self.line, "a quote opens here and never closes");
+        let end = self.closing_quote(start).ok_or_else(unclosed)?;
+        self.sink.scalar(place, Syntax::Quoted, start..end);
+        self.count_lines(start..end);
+        Ok(end)
     }
 
     fn bracketed(&mut self, place: Place, start: usize) -> Parsed<usize> {
