@@ -4,8 +4,10 @@ mod corpus;
 pub mod edits;
 mod git;
 pub mod media;
+mod memory;
 mod scratch;
 pub mod yaml;
 
 pub use corpus::{PROJECTS, data, project, projects, unpacked};
+pub use memory::MemorySource;
 pub use scratch::{Scratch, files_under};

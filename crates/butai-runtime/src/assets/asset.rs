@@ -1,0 +1,80 @@
+//! The trait of a kind of asset, and the kinds that need no decoder.
+
+use crate::{Bytes, Context, Error, Result};
+
+/// A kind of asset: immutable data that is made from a file.
+///
+/// ```
+/// use butai_runtime::{Asset, Context, Error, Result};
+///
+/// struct Speed(f32);
+///
+/// impl Asset for Speed {
+///     fn load(context: &mut Context<'_>) -> Result<Self> {
+///         context.text()?.trim().parse().map(Speed).map_err(Error::invalid)
+///     }
+/// }
+/// ```
+pub trait Asset: Sized + Send + Sync + 'static {
+    /// The extensions, in lower case, of the files that [`load_label`](crate::Assets::load_label) takes for this
+    /// kind. With none, it takes every file. Loading by name ignores them.
+    const EXTENSIONS: &'static [&'static str] = &[];
+
+    /// Makes the data, on one of the pool's threads. A panic becomes an error.
+    fn load(context: &mut Context<'_>) -> Result<Self>;
+
+    /// About how many bytes the data holds, its dependencies aside. The memory budget counts these.
+    fn size(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+impl Asset for Bytes {
+    fn load(context: &mut Context<'_>) -> Result<Self> {
+        context.bytes()
+    }
+
+    fn size(&self) -> usize {
+        self.len()
+    }
+}
+
+/// A file in UTF-8, or in UTF-16 with a byte order mark. The mark is dropped, and line ends stay as they are.
+impl Asset for String {
+    fn load(context: &mut Context<'_>) -> Result<Self> {
+        context.text()
+    }
+
+    fn size(&self) -> usize {
+        self.len()
+    }
+}
+
+pub(super) fn decode_text(bytes: Bytes) -> Result<String> {
+    let refuse = |sound: &str, encoding: &str| {
+        let line = sound.bytes().filter(|&byte| byte == b'\n').count() + 1;
+        Error::invalid(format_args!("the text is not valid {encoding}"))
+            .at_line(line as u32)
+            .with_hint("save the file as UTF-8, or load it as bytes")
+    };
+    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => {
+            let mut text = String::from_utf8(bytes.into_vec()).map_err(|error| {
+                refuse(&String::from_utf8_lossy(&error.as_bytes()[..error.utf8_error().valid_up_to()]), "UTF-8")
+            })?;
+            if text.starts_with('\u{feff}') {
+                text.remove(0);
+            }
+            return Ok(text);
+        }
+    };
+    let (pairs, rest) = bytes[2..].as_chunks();
+    let mut text = String::new();
+    for letter in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        let letter = letter.map_err(|_| refuse(&text, "UTF-16"))?;
+        text.push(letter);
+    }
+    if rest.is_empty() { Ok(text) } else { Err(refuse(&text, "UTF-16")) }
+}

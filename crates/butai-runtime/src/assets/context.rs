@@ -1,0 +1,216 @@
+//! What a loader is given, and the record of what it read.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use butai_scene::Space;
+use foldhash::HashSet;
+
+use super::asset::decode_text;
+use super::queue::End;
+use super::run;
+use super::slot::{AnySlot, Inputs, Need, Phase, Seen, Slot, Value, address};
+use crate::{Asset, Bytes, Catalog, Data, Entry, Error, ErrorKind, Handle, Name, Part, Reload, Result, Source};
+
+/// How many loaders can wait for each other through [`Context::require`] on one thread's stack.
+const MAX_DEPTH: usize = 64;
+
+thread_local! {
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The asset that is being loaded, and the way to others. Whatever a loader reads through this is watched for hot
+/// reload.
+pub struct Context<'a> {
+    slot: &'a Arc<dyn AnySlot>,
+    source: &'a dyn Source,
+    entry: Entry<'a>,
+    inputs: Option<&'a mut Inputs>,
+    needed: HashSet<usize>,
+    saw_cancel: Cell<bool>,
+}
+
+impl<'a> Context<'a> {
+    /// The asset's entry in the catalog.
+    pub fn entry(&self) -> Entry<'a> {
+        self.entry
+    }
+
+    /// Every asset. A change to what is only looked up here causes no reload: see [`find`](Self::find).
+    pub fn catalog(&self) -> &'a Catalog {
+        self.source.catalog()
+    }
+
+    /// The axes and unit that the game has chosen.
+    pub fn space(&self) -> Space {
+        self.slot.core().shared.options.space
+    }
+
+    /// The content of the asset's file.
+    pub fn bytes(&self) -> Result<Bytes> {
+        self.read(Part::File)?.ok_or_else(|| {
+            Error::new(ErrorKind::NotFound, "the source does not hold this asset's file")
+                .with_hint("load it as the kind that it was packed for, or pack its file too")
+        })
+    }
+
+    /// The content of the asset's file, decoded as the kind `String` does it.
+    pub fn text(&self) -> Result<String> {
+        decode_text(self.bytes()?)
+    }
+
+    /// A part of the asset, if it has one.
+    pub fn read(&self, part: Part) -> Result<Option<Bytes>> {
+        self.source.read(self.entry, part)
+    }
+
+    /// Another asset's entry. This asset is reloaded when that one changes, goes or appears.
+    pub fn find<'n>(&mut self, name: impl Into<Name<'n>>) -> Result<Entry<'a>> {
+        let name = name.into();
+        let found = name.find(self.catalog());
+        if let Some(inputs) = &mut self.inputs {
+            inputs.others.push((name.to_string(), seen(found.as_ref().ok().copied())));
+        }
+        found
+    }
+
+    /// A part of another asset, if it has one. For content that becomes part of this asset's data.
+    pub fn read_other<'n>(&mut self, name: impl Into<Name<'n>>, part: Part) -> Result<Option<Bytes>> {
+        let entry = self.find(name)?;
+        self.source.read(entry, part).map_err(|error| name_asset(error, entry.path()))
+    }
+
+    /// Begins to load a dependency. This asset is ready only when that one has loaded or failed, and keeps it in
+    /// memory. Its failure shows in its handle, and does not fail this asset.
+    ///
+    /// The handle fails if the dependency in turn depends on this asset.
+    pub fn load<'n, T: Asset>(&mut self, name: impl Into<Name<'n>>) -> Handle<T> {
+        let (name, core) = (name.into(), self.slot.core());
+        let priority = core.state.lock().priority;
+        let dependency = self.find(name).and_then(|entry| {
+            let slot = core.shared.slot::<T>(self.catalog(), entry, priority, End::Front);
+            self.depend_on(slot.clone()).map(|()| slot)
+        });
+        Handle::new(dependency.unwrap_or_else(|error| Slot::failed(&core.shared, &name.to_string(), error)))
+    }
+
+    /// Loads a dependency and waits for it, for a loader that needs its data to go on.
+    pub fn require<'n, T: Asset>(&mut self, name: impl Into<Name<'n>>) -> Result<Data<T>> {
+        if DEPTH.get() >= MAX_DEPTH {
+            return Err(Error::invalid(format_args!("assets require each other more than {MAX_DEPTH} levels deep"))
+                .with_hint("shorten the chain, or use `Context::load`, which does not wait"));
+        }
+        self.load(name).wait()
+    }
+
+    /// Whether nobody wants the asset any more. A slow loader may then return any error.
+    pub fn is_cancelled(&self) -> bool {
+        let is_unwanted = Arc::strong_count(self.slot) == 1;
+        self.saw_cancel.set(self.saw_cancel.get() || is_unwanted);
+        is_unwanted || self.slot.core().shared.queue.is_closed()
+    }
+
+    fn depend_on(&mut self, dependency: Arc<dyn AnySlot>) -> Result<()> {
+        let core = self.slot.core();
+        if self.needed.contains(&address(&dependency)) {
+            return Ok(());
+        }
+        // Otherwise two loaders could each add half of a cycle.
+        let _graph = core.shared.graph.lock();
+        let mut is_cycle = false;
+        run::walk([dependency.clone()], |slot| {
+            is_cycle |= address(slot) == address(self.slot);
+            !is_cycle
+        });
+        if is_cycle {
+            return Err(Error::invalid(format_args!("it depends on {}, which depends on it", self.entry.path()))
+                .in_asset(&*dependency.core().path)
+                .with_hint("remove one of the references"));
+        }
+        self.needed.insert(address(&dependency));
+
+        // Counted first, since the dependency may settle as soon as it knows its owner.
+        core.state.lock().awaited += 1;
+        let mut other = dependency.core().state.lock();
+        let is_open = other.phase != Phase::Settled;
+        if is_open {
+            other.owners.push(Arc::downgrade(self.slot));
+        }
+        let version = dependency.core().version() + u64::from(is_open);
+        drop(other);
+        let mut state = core.state.lock();
+        state.awaited -= usize::from(!is_open);
+        state.needs.push(Need { slot: dependency, version });
+        Ok(())
+    }
+}
+
+/// What came of running a loader once.
+pub(super) struct Attempt {
+    pub outcome: Result<Value>,
+    pub size: usize,
+    pub inputs: Option<Box<Inputs>>,
+    /// The loader gave up because nobody wanted the asset.
+    pub was_abandoned: bool,
+}
+
+impl Attempt {
+    pub fn failed(error: Error) -> Self {
+        Self { outcome: Err(error), size: 0, inputs: None, was_abandoned: false }
+    }
+
+    /// Runs the slot's loader on the source as it is now.
+    pub fn make(slot: &Arc<dyn AnySlot>) -> Self {
+        let core = slot.core();
+        let source = core.shared.source();
+        let mut inputs = (core.shared.options.reload != Reload::Never).then(Box::<Inputs>::default);
+        let Some(entry) = entry_of(slot, source.catalog()) else {
+            let gone = Error::new(ErrorKind::NotFound, "the asset is gone").with_hint("restore it, with its meta");
+            return Self { inputs, ..Self::failed(gone.in_asset(&*core.path)) };
+        };
+        let mut context = Context {
+            slot,
+            source: &*source,
+            entry,
+            inputs: inputs.as_deref_mut(),
+            needed: HashSet::default(),
+            saw_cancel: Cell::new(false),
+        };
+        DEPTH.set(DEPTH.get() + 1);
+        let loaded = catch_unwind(AssertUnwindSafe(|| slot.load(&mut context))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+            Err(Error::invalid(format_args!("its loader panicked: {}", text.unwrap_or("no message"))))
+        });
+        DEPTH.set(DEPTH.get() - 1);
+        let was_abandoned = loaded.is_err() && context.saw_cancel.get();
+        if let Some(inputs) = &mut inputs {
+            (inputs.own, inputs.path) = (seen(Some(entry)), entry.path().into());
+            inputs.may_pass = loaded.as_ref().is_err_and(|error| error.kind() == ErrorKind::Io);
+            inputs.others.sort_unstable();
+            inputs.others.dedup();
+        }
+        match loaded {
+            Ok((value, size)) => Self { outcome: Ok(value), size, inputs, was_abandoned },
+            Err(error) => Self { outcome: Err(name_asset(error, entry.path())), size: 0, inputs, was_abandoned },
+        }
+    }
+}
+
+/// The slot's asset wherever it has moved, or else the one at its path: a file gets a new GUID with its first meta.
+pub(super) fn entry_of<'a>(slot: &Arc<dyn AnySlot>, catalog: &'a Catalog) -> Option<Entry<'a>> {
+    catalog.get(slot.core().id?).or_else(|| catalog.lookup(&slot.core().path))
+}
+
+pub(super) fn seen(entry: Option<Entry<'_>>) -> Seen {
+    entry.map(|entry| (entry.id(), entry.stamp()))
+}
+
+pub(super) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "its `Assets` was dropped before it had loaded")
+        .with_hint("keep the `Assets` for as long as anything loads")
+}
+
+fn name_asset(error: Error, path: &str) -> Error {
+    if error.asset().is_some() { error } else { error.in_asset(path) }
+}

@@ -1,0 +1,115 @@
+//! What the threads and slots of one [`Assets`](crate::Assets) have in common.
+
+use std::any::TypeId;
+use std::collections::VecDeque;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Weak};
+
+use butai_scene::AssetId;
+use foldhash::HashMap;
+use parking_lot::{Mutex, RwLock};
+
+use super::data::Ref;
+use super::idle::Idle;
+use super::name::identity;
+use super::queue::{End, Queue};
+use super::run;
+use super::slot::{AnySlot, Phase, Slot};
+use crate::{Asset, Catalog, Entry, ErrorKind, Event, Options, Priority, Reload, Source};
+
+pub(super) struct Shared {
+    pub options: Options,
+    /// The source, where it is never refreshed.
+    pub fixed: Option<Arc<dyn Source>>,
+    pub changing: RwLock<Arc<dyn Source>>,
+    slots: Mutex<HashMap<(AssetId, TypeId), Weak<dyn AnySlot>>>,
+    pub queue: Queue,
+    pub idle: Idle,
+    /// The sum of the sizes of all slots.
+    pub memory: AtomicUsize,
+    /// Held while an edge is added between slots.
+    pub graph: Mutex<()>,
+    pub refreshing: Mutex<()>,
+    pub events: Mutex<VecDeque<Event>>,
+}
+
+impl Shared {
+    pub fn new(source: Arc<dyn Source>, options: Options) -> Self {
+        Self {
+            fixed: (options.reload == Reload::Never).then(|| source.clone()),
+            changing: RwLock::new(source),
+            options,
+            slots: Mutex::default(),
+            queue: Queue::default(),
+            idle: Idle::default(),
+            memory: AtomicUsize::new(0),
+            graph: Mutex::default(),
+            refreshing: Mutex::default(),
+            events: Mutex::default(),
+        }
+    }
+
+    #[inline]
+    pub fn source(&self) -> Ref<'_, dyn Source> {
+        match &self.fixed {
+            Some(source) => Ref::borrowed(&**source),
+            None => Ref::shared(self.changing.read().clone()),
+        }
+    }
+
+    /// The slot of an entry, which is queued if it is new.
+    pub fn slot<T: Asset>(
+        self: &Arc<Self>,
+        catalog: &Catalog,
+        entry: Entry<'_>,
+        priority: Priority,
+        end: End,
+    ) -> Arc<Slot<T>> {
+        let id = identity(catalog, entry);
+        let mut slots = self.slots.lock();
+        let known = slots.entry((id, TypeId::of::<T>())).or_insert_with(|| Weak::<Slot<T>>::new());
+        if let Some(slot) = known.upgrade() {
+            drop(slots);
+            self.ask_again(&slot, priority, end);
+            return Slot::of_kind(slot).expect("the kind is part of the key");
+        }
+        let slot = Slot::<T>::queued(self, id, entry.path(), priority);
+        *known = Arc::<Slot<T>>::downgrade(&slot);
+        drop(slots);
+        self.queue.push(&(slot.clone() as _), priority, end);
+        slot
+    }
+
+    /// A load that failed on the disk or the network gets another try.
+    fn ask_again(&self, slot: &Arc<dyn AnySlot>, priority: Priority, end: End) {
+        let mut state = slot.core().state.lock();
+        if state.phase != Phase::Settled {
+            let is_higher = priority > state.priority;
+            drop(state);
+            if is_higher {
+                run::hasten(slot, priority);
+            }
+        } else if matches!(&state.outcome, Some(Err(error)) if error.kind() == ErrorKind::Io)
+            // A refresh may be running this slot's loader, and tries such failures again itself.
+            && let Some(_alone) = self.refreshing.try_lock()
+        {
+            (state.phase, state.priority) = (Phase::Queued, priority);
+            drop(state);
+            self.queue.push(slot, priority, end);
+        }
+    }
+
+    /// The slot of an entry, if anything holds it.
+    pub fn existing<T: Asset>(&self, catalog: &Catalog, entry: Entry<'_>) -> Option<Arc<Slot<T>>> {
+        let slot = self.slots.lock().get(&(identity(catalog, entry), TypeId::of::<T>()))?.upgrade();
+        Slot::of_kind(slot?)
+    }
+
+    /// Every slot that anything holds, in an order that is the same on every run. Forgets the others.
+    pub fn live(&self) -> Vec<Arc<dyn AnySlot>> {
+        let mut live = Vec::new();
+        self.slots.lock().retain(|_, slot| slot.upgrade().map(|slot| live.push(slot)).is_some());
+        live.sort_unstable_by(|a, b| b.core().path.cmp(&a.core().path));
+        live
+    }
+}
