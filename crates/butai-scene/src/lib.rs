@@ -8,6 +8,9 @@
 //! [`Properties`], and each [`Property`] knows the file and line that set it. Properties are packed into
 //! shared, immutable blocks, so a thousand instances of a prefab hold one copy of what they leave unchanged.
 //!
+//! What a renderer or a game acts on has a typed view, such as [`Node::mesh`] and [`Node::light`]. A scene states
+//! its [`Space`], and [`Scene::into_space`] takes it to the game's.
+//!
 //! A [`Patch`] is the difference between two scenes. Applying one returns the patch that undoes it. Both have a
 //! stored form: see [`Scene::encode`].
 //!
@@ -28,7 +31,10 @@
 //! # Ok::<(), butai_scene::FindError>(())
 //! ```
 
+mod color;
+mod convert;
 mod id;
+mod mesh;
 mod names;
 mod object;
 mod object_path;
@@ -39,8 +45,11 @@ mod scene;
 mod space;
 mod stored;
 mod transform;
+mod views;
 
+pub use color::Color;
 pub use id::{AssetId, NodeId, ObjectId, ParseIdError, Reference};
+pub use mesh::Mesh;
 pub use names::{closest, fold_name};
 pub use object::{Instance, Object, ObjectType};
 pub use object_path::FindError;
@@ -51,3 +60,6 @@ pub use scene::{Located, Node, Scene, SceneBuilder};
 pub use space::{Axis, Conversion, Direction, Space};
 pub use stored::DecodeError;
 pub use transform::Transform;
+pub use views::{
+    AudioView, CameraView, EffectView, LightShape, LightView, MeshView, Projection, SpriteDrawing, SpriteView,
+};

@@ -2,7 +2,7 @@
 
 use glam::{DMat4, DQuat, DVec2, DVec3};
 
-use crate::{Node, Properties, Property, Scene};
+use crate::{Node, Properties, Property, Scene, Space};
 
 /// A node's place relative to its parent.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -13,6 +13,22 @@ pub struct Transform {
     pub rotation: mint::Quaternion<f32>,
     /// The scale along each axis.
     pub scale: mint::Vector3<f32>,
+}
+
+impl Transform {
+    /// The transform that changes nothing.
+    pub const IDENTITY: Transform = Transform {
+        position: mint::Vector3 { x: 0.0, y: 0.0, z: 0.0 },
+        rotation: mint::Quaternion { v: mint::Vector3 { x: 0.0, y: 0.0, z: 0.0 }, s: 1.0 },
+        scale: mint::Vector3 { x: 1.0, y: 1.0, z: 1.0 },
+    };
+
+    /// The keys and numbers under which a component holds it.
+    pub(crate) fn each_field(self, mut visit: impl FnMut(&str, &[f32])) {
+        visit("m_LocalRotation", &<[f32; 4]>::from(self.rotation));
+        visit("m_LocalPosition", &<[f32; 3]>::from(self.position));
+        visit("m_LocalScale", &<[f32; 3]>::from(self.scale));
+    }
 }
 
 /// The rectangle of a RectTransform in its own space. It is empty for a plain Transform.
@@ -49,8 +65,9 @@ impl Placed {
             scale: vector(fields, "m_LocalScale", [1.0; 3]).into(),
             rect: Rect::default(),
         };
-        // Unity derives x and y from the anchors, and often writes zeros for them.
-        if transform.object_type().class() == "RectTransform" {
+        // Unity derives x and y from the anchors, and often writes zeros for them. Anchors are in Unity's space;
+        // a conversion to another writes the position out.
+        if transform.object_type().class() == "RectTransform" && node.scene().space() == Space::UNITY {
             let pair = |key, default| DVec2::from(vector(fields, key, [default; 2]));
             let (low, high, pivot) = (pair("m_AnchorMin", 0.5), pair("m_AnchorMax", 0.5), pair("m_Pivot", 0.5));
             let anchor = parent.min + parent.size * (low + (high - low) * pivot);
@@ -59,6 +76,14 @@ impl Placed {
             placed.rect = Rect { min: -size * pivot, size };
         }
         placed
+    }
+
+    fn transform(&self) -> Transform {
+        Transform {
+            position: self.position.as_vec3().into(),
+            rotation: self.rotation.as_quat().into(),
+            scale: self.scale.as_vec3().into(),
+        }
     }
 
     fn matrix(&self) -> DMat4 {
@@ -79,11 +104,9 @@ impl Node<'_> {
     /// The place relative to the parent. A RectTransform's position follows from its anchors; the layout
     /// that scripts and canvases apply while running is not known here.
     pub fn local_transform(self) -> Transform {
-        let (placed, _) = self.place();
-        Transform {
-            position: placed.position.as_vec3().into(),
-            rotation: placed.rotation.as_quat().into(),
-            scale: placed.scale.as_vec3().into(),
+        match self.component("RectTransform") {
+            Some(_) => self.place().0.transform(),
+            None => Placed::of(self, Rect::default()).transform(),
         }
     }
 
@@ -103,6 +126,17 @@ impl Node<'_> {
 }
 
 impl Scene {
+    /// The local transform of each node, in the order of [`nodes`](Self::nodes).
+    pub fn local_transforms(&self) -> impl Iterator<Item = Transform> {
+        let mut ancestors = Vec::new();
+        self.nodes().map(move |node| {
+            ancestors.truncate(node.depth());
+            let placed = Placed::of(node, ancestors.last().copied().unwrap_or_default());
+            ancestors.push(placed.rect);
+            placed.transform()
+        })
+    }
+
     /// The world matrix of each node, in the order of [`nodes`](Self::nodes).
     pub fn world_matrices(&self) -> Vec<mint::ColumnMatrix4<f32>> {
         let mut ancestors: Vec<(Rect, DMat4)> = Vec::new();

@@ -5,5 +5,7 @@ mod made_up;
 mod object_paths;
 mod patches;
 mod properties;
+mod spaces;
 mod stored;
 mod transforms;
+mod views;
