@@ -45,6 +45,9 @@ pub enum AssetType {
     Other,
 }
 
+/// The extensions of files that Unity can read only in its own formats.
+pub(crate) const SERIALISED: [&str; 6] = ["unity", "prefab", "mat", "anim", "controller", "overridecontroller"];
+
 const TYPES: [(AssetType, &str, &[&str]); 17] = [
     (AssetType::Scene, "scene", &["unity"]),
     (AssetType::Prefab, "prefab", &["prefab"]),

@@ -108,3 +108,29 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<Error> for butai_runtime::Error {
+    fn from(error: Error) -> Self {
+        use butai_runtime::ErrorKind as Kind;
+        let Details { kind, path, line, cause, hint } = *error.0;
+        let kind = match kind {
+            ErrorKind::NoProject | ErrorKind::NotFound => Kind::NotFound,
+            ErrorKind::Refused | ErrorKind::Invalid => Kind::Invalid,
+            ErrorKind::Io => Kind::Io,
+        };
+        let error = path.into_iter().fold(Self::new(kind, cause), Self::in_asset);
+        hint.into_iter().fold(line.into_iter().fold(error, Self::at_line), Self::with_hint)
+    }
+}
+
+impl From<butai_runtime::Error> for Error {
+    fn from(error: butai_runtime::Error) -> Self {
+        let kind = match error.kind() {
+            butai_runtime::ErrorKind::NotFound => ErrorKind::NotFound,
+            butai_runtime::ErrorKind::Io => ErrorKind::Io,
+            _ => ErrorKind::Invalid,
+        };
+        let (path, hint) = (error.asset().map(Into::into), error.hint().map(Into::into));
+        Self(Box::new(Details { kind, path, line: error.line(), cause: error.cause().into(), hint }))
+    }
+}

@@ -39,6 +39,7 @@ mod index;
 mod layout;
 mod limit;
 mod locate;
+mod loose;
 mod moves;
 mod paths;
 mod project;
@@ -60,6 +61,7 @@ pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChange
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;
 pub use limit::Limit;
+pub use loose::ProjectSource;
 pub use moves::{Breakage, Plan, PlannedAsset, Rewrite};
 pub use project::{Options, Project};
 pub use reach::{Chain, Doubt, Reach, Root, Step, Unused};

@@ -31,4 +31,6 @@ pub use mentions::{Mention, MentionKind, scan_mentions};
 pub use meta::{SubAsset, claimed_guids, listed_sub_assets};
 pub use packages::{PackageAsset, package_asset, package_script_name};
 pub use prefab::Override;
+#[doc(hidden)]
+pub use resolve::cycles::groups as strongly_connected;
 pub use resolve::{Lookup, NoSources, Resolved, Resolver, SkipReason, Skipped, Sources, Warning, WarningKind};

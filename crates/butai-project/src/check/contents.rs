@@ -12,11 +12,9 @@ use super::references::{self, Open};
 use super::targets::{self, Targets};
 use super::verdict::Verdict;
 use super::{Finding, Rule, Severity, local};
+use crate::asset_type::SERIALISED;
 use crate::index::tables::{File, NoteKind};
 use crate::{Area, Asset, AssetType, Content, Error, LinkKind, Project, paths};
-
-/// Files that Unity can read only in its own formats.
-const SERIALISED: [&str; 6] = ["unity", "prefab", "mat", "anim", "controller", "overridecontroller"];
 
 pub(super) struct Reader<'a> {
     pub project: &'a Project,

@@ -192,7 +192,7 @@ impl<'p> Asset<'p> {
 }
 
 /// macOS hands out names decomposed, and keyboards compose them.
-pub(super) fn composed(text: &str) -> Cow<'_, str> {
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 

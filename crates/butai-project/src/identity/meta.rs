@@ -41,7 +41,8 @@ pub(crate) fn read(path: &str, meta: &Document) -> Result<Naming> {
     Ok(naming)
 }
 
-fn importer(meta: Field<'_>) -> Option<Field<'_>> {
+/// The field of a meta that holds the import settings.
+pub(crate) fn importer(meta: Field<'_>) -> Option<Field<'_>> {
     meta.children().find(|field| field.key().is_some_and(|key| key.ends_with("Importer")))
 }
 

@@ -16,8 +16,9 @@ mod init;
 pub(crate) mod meta;
 pub(crate) mod record;
 mod sync;
-mod watch;
+pub(crate) mod watch;
 
+pub(crate) use address::composed;
 use butai_scene::AssetId;
 pub use clear::MetaClearing;
 pub use init::{InitOptions, InitReport};

@@ -1,7 +1,7 @@
 //! Syncing again whenever something changes. Events only say when to look; a rescan says what happened.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -14,8 +14,8 @@ const QUIET: Duration = Duration::from_millis(250);
 /// How long a stream of events may put a rescan off.
 const LONGEST_BURST: Duration = Duration::from_secs(10);
 /// How often to look without an event, since network drives send none; and how often if there can be none.
-const IDLE: Duration = Duration::from_secs(15);
-const POLL: Duration = Duration::from_secs(2);
+pub(crate) const IDLE: Duration = Duration::from_secs(15);
+pub(crate) const POLL: Duration = Duration::from_secs(2);
 
 impl Project {
     /// Runs [`sync`](Self::sync) now and after each change, until `each` breaks.
@@ -44,15 +44,21 @@ impl Project {
         }
     }
 
-    /// The project's own folder, then its roots. The time of creation tells when one has been replaced.
-    fn watched_folders(&self) -> Vec<(PathBuf, Option<SystemTime>)> {
-        let own = super::OwnRoots::of(self).0.into_iter().map(|root| self.root().join(root));
-        let dated = |folder: PathBuf| folder.metadata().ok().map(|details| (folder, details.created().ok()));
-        std::iter::once(self.root().to_owned()).chain(own).filter_map(dated).collect()
+    fn watched_folders(&self) -> Folders {
+        folders(self.root(), super::OwnRoots::of(self).0)
     }
 }
 
-fn watch(folders: &[(PathBuf, Option<SystemTime>)], hints: SyncSender<()>) -> notify::Result<RecommendedWatcher> {
+/// A project's own folder, then some of its roots. The time of creation tells when one has been replaced.
+pub(crate) type Folders = Vec<(PathBuf, Option<SystemTime>)>;
+
+pub(crate) fn folders<'a>(project: &Path, roots: impl IntoIterator<Item = &'a str>) -> Folders {
+    let roots = roots.into_iter().map(|root| project.join(root));
+    let dated = |folder: PathBuf| folder.metadata().ok().map(|details| (folder, details.created().ok()));
+    std::iter::once(project.to_owned()).chain(roots).filter_map(dated).collect()
+}
+
+pub(crate) fn watch(folders: &Folders, hints: SyncSender<()>) -> notify::Result<RecommendedWatcher> {
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         // A rescan opens folders itself.
         if !event.is_ok_and(|event| event.kind.is_access()) {

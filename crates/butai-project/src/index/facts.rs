@@ -26,6 +26,7 @@ pub(crate) struct Facts {
     /// The size, where the listing could not know it.
     pub size: Option<u64>,
     pub fingerprint: u128,
+    pub digest: u64,
     pub mentions: Vec<Mention>,
     pub notes: Vec<NewNote>,
 }
@@ -41,9 +42,14 @@ pub(crate) struct Reader<'a> {
 const SMALL: u64 = 1 << 20;
 const HEAD: usize = 8 << 10;
 
+/// The short hash by which the index knows a file's bytes.
+pub(crate) fn digest(bytes: &[u8]) -> u64 {
+    xxh3_128(bytes) as u64
+}
+
 impl Facts {
     pub fn of(content: Content) -> Self {
-        Self { content, size: None, fingerprint: 0, mentions: Vec::new(), notes: Vec::new() }
+        Self { content, size: None, fingerprint: 0, digest: 0, mentions: Vec::new(), notes: Vec::new() }
     }
 
     pub fn failed(problem: &Error) -> Self {
@@ -92,7 +98,9 @@ impl Reader<'_> {
                     hash.update(&buffer[..length]);
                 }
             }
-            return Ok(Facts { fingerprint: hash.digest128(), ..facts });
+            let fingerprint = hash.digest128();
+            let digest = if self.layout.is_unity { 0 } else { fingerprint as u64 };
+            return Ok(Facts { fingerprint, digest, ..facts });
         }
         if let Err(error) = self.limits.check_size(size) {
             return Ok(Facts::failed(&Error::unreadable(path, &error)));
@@ -102,7 +110,8 @@ impl Reader<'_> {
     }
 
     pub fn scan(self, path: &str, bytes: &[u8]) -> Facts {
-        let mut facts = Facts { fingerprint: xxh3_128(bytes), ..Facts::of(Content::UnityText) };
+        let fingerprint = xxh3_128(bytes);
+        let mut facts = Facts { fingerprint, digest: fingerprint as u64, ..Facts::of(Content::UnityText) };
         let is_meta = self.layout.asset_of_meta(path).is_some();
         match self.limits.check_size(bytes.len() as u64).and_then(|()| butai_unity::classify(bytes)) {
             Ok(_) if has_conflict_markers(bytes) => {

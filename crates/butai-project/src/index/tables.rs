@@ -132,6 +132,8 @@ pub(crate) struct File {
     /// A hash of the content. A meta has that of its asset, or its folder's landmarks, and keeps it when
     /// the asset goes.
     pub fingerprint: [u64; 2],
+    /// The [`digest`](super::facts::digest) of the file's own bytes, or 0 if not all of them were read.
+    pub digest: u64,
     pub name: Run,
     pub mentions: Run,
     pub notes: Run,

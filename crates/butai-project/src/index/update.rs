@@ -113,7 +113,7 @@ impl Index {
         let file = &mut self.files[row];
         (file.mentions, file.notes) = (Run::new(mentions..self.mentions.len()), Run::new(notes..self.notes.len()));
         (file.content, file.fingerprint) = (facts.content as u32, bytemuck::cast(facts.fingerprint));
-        file.size = facts.size.unwrap_or(file.size);
+        (file.size, file.digest) = (facts.size.unwrap_or(file.size), facts.digest);
         // What could not be read may be readable next time, without having changed.
         if facts.content == Content::Unreadable {
             file.stamp = 0;

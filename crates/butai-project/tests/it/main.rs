@@ -10,6 +10,7 @@ mod corpus;
 mod excerpts;
 mod finding;
 mod hiding_places;
+mod loose;
 mod moves;
 mod reach;
 mod settings;

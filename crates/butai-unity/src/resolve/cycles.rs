@@ -3,7 +3,7 @@
 /// The strongly connected groups of a graph, each after all the groups that it leads to.
 ///
 /// This is Tarjan's algorithm with a stack of its own, since a chain of prefabs can have any length.
-pub(super) fn groups(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
+pub fn groups(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     const GROUPED: usize = usize::MAX;
     // For each vertex met, the lowest position in `waiting` that it is known to reach.
     let mut lowest: Vec<Option<usize>> = vec![None; edges.len()];

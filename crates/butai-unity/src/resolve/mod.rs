@@ -9,7 +9,7 @@ mod assemble;
 mod change;
 mod children;
 mod components;
-mod cycles;
+pub(crate) mod cycles;
 mod draft;
 mod excerpt;
 mod expand;
