@@ -1,9 +1,30 @@
 //! The part of Butai that a game links: assets by address, shared data, and instances of it.
+//!
+//! A [`Source`] is a project, a folder of packs or a server, and its [`Catalog`] turns names into assets.
+//! [`Assets`] loads them on a pool of threads. A load gives a [`Handle`] at once, and later the [`Data`], which all
+//! users share. The [`Asset`] trait adds a kind of data; bytes, text and bare scenes are built in, and the crate
+//! `butai-formats` has the kinds that need a decoder.
+//!
+//! A [`Manager`] runs many [`Instance`]s of one datum, each with its own [`Parameters`]. The [`Kind`] trait adds a
+//! kind of instance.
+//!
+//! ```
+//! # let source = butai_testkit::MemorySource::with([("Assets/greeting.txt", "hello")]);
+//! # let source = source.address("Assets/greeting.txt", "greeting").open();
+//! let assets = butai_runtime::Assets::new(source)?;
+//! let greeting = assets.load::<String>("greeting");
+//! if let Some(text) = greeting.get() {
+//!     println!("already here: {}", *text);
+//! }
+//! assert_eq!(*greeting.wait()?, "hello");
+//! # Ok::<(), butai_runtime::Error>(())
+//! ```
 
 mod assets;
 mod bytes;
 mod catalog;
 mod error;
+mod instances;
 mod source;
 mod spelling;
 
@@ -13,4 +34,5 @@ pub use assets::{
 pub use bytes::Bytes;
 pub use catalog::{Catalog, CatalogBuilder, Entry};
 pub use error::{Error, ErrorKind, Result};
+pub use instances::{Flow, Instance, Kind, Manager, Parameters, Span, Status, Step};
 pub use source::{Part, Source, Wake, Watch};

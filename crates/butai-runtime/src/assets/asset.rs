@@ -1,6 +1,8 @@
 //! The trait of a kind of asset, and the kinds that need no decoder.
 
-use crate::{Bytes, Context, Error, Result};
+use butai_scene::Scene;
+
+use crate::{Bytes, Context, Error, Part, Result};
 
 /// A kind of asset: immutable data that is made from a file.
 ///
@@ -47,6 +49,25 @@ impl Asset for String {
 
     fn size(&self) -> usize {
         self.len()
+    }
+}
+
+/// A scene, prefab or other file in Unity's syntax, resolved and in the game's axes. It loads nothing that it refers
+/// to.
+impl Asset for Scene {
+    const EXTENSIONS: &'static [&'static str] = &["unity", "prefab"];
+
+    fn load(context: &mut Context<'_>) -> Result<Self> {
+        let bytes = context.read(Part::Objects)?.ok_or_else(|| {
+            Error::invalid("the file holds no objects in Unity's text format")
+                .with_hint("load it as another kind, or set Unity's Asset Serialization to Force Text")
+        })?;
+        Ok(Scene::decode(&bytes).map_err(Error::invalid)?.into_space(context.space()))
+    }
+
+    fn size(&self) -> usize {
+        // Objects share their properties, so this is only a typical figure.
+        self.objects().count() * 400
     }
 }
 

@@ -154,6 +154,11 @@ impl Assets {
         self.0.shared.memory.load(Ordering::Relaxed)
     }
 
+    /// A number that changes with each reload.
+    pub(crate) fn reloads(&self) -> u64 {
+        self.0.shared.reloads.load(Ordering::Acquire)
+    }
+
     /// Frees the data that only the memory budget keeps.
     pub fn free_unused(&self) {
         self.0.shared.idle.clear();

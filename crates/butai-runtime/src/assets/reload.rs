@@ -134,6 +134,7 @@ fn reload(slot: &Arc<dyn AnySlot>) {
         shared.memory.fetch_add(attempt.size, Ordering::Relaxed);
         shared.memory.fetch_sub(std::mem::replace(&mut state.size, attempt.size), Ordering::Relaxed);
         core.version.fetch_add(1, Ordering::Release);
+        shared.reloads.fetch_add(1, Ordering::Release);
     }
     drop(state);
     drop((old, released));

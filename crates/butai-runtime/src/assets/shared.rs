@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Weak};
 
 use butai_scene::AssetId;
@@ -29,6 +29,8 @@ pub(super) struct Shared {
     pub memory: AtomicUsize,
     /// Held while an edge is added between slots.
     pub graph: Mutex<()>,
+    /// Counts the reloads that gave a slot a new version.
+    pub reloads: AtomicU64,
     pub refreshing: Mutex<()>,
     pub events: Mutex<VecDeque<Event>>,
 }
@@ -44,6 +46,7 @@ impl Shared {
             idle: Idle::default(),
             memory: AtomicUsize::new(0),
             graph: Mutex::default(),
+            reloads: AtomicU64::new(0),
             refreshing: Mutex::default(),
             events: Mutex::default(),
         }

@@ -1,5 +1,6 @@
 //! The runtime, as a game uses it.
 
+mod instances;
 mod kinds;
 mod loading;
 mod reloading;

@@ -1,4 +1,5 @@
-use butai_runtime::{Assets, ErrorKind, Event, Reload};
+use butai_runtime::{Assets, ErrorKind, Event, Part, Reload};
+use butai_scene::{NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, Scene, SceneBuilder, Space};
 use butai_testkit::MemorySource;
 
 use crate::kinds::{Script, assets, eventually, reloading, said, trace};
@@ -99,6 +100,34 @@ fn a_load_that_began_before_a_change_ends_up_new() {
     eventually(|| assets.source().catalog().find("b").is_ok());
     trace("racing").open();
     eventually(|| said(&handle) == "new");
+}
+
+#[test]
+fn a_changed_scene_arrives_as_a_patch() {
+    let scene = |names: &[&str]| {
+        let mut scene = SceneBuilder::new(Space::UNITY);
+        for (id, name) in (1..).zip(names) {
+            let mut fields = PropertiesBuilder::new("a.unity".into());
+            fields.start(1);
+            fields.text("m_Name", 2, name);
+            let node = Object::new(NodeId::own(ObjectId(id)), ObjectType::new("GameObject"), fields.finish());
+            scene.add_node(0, node, Vec::new(), None);
+        }
+        scene.finish()
+    };
+    let source = MemorySource::default();
+    source.write_part("a.unity", Part::Objects, scene(&["Boat"]).encode());
+    let assets = reloading(&source);
+    let handle = assets.load::<Scene>("a.unity");
+    let mut mirror = Scene::clone(&handle.wait().unwrap());
+    let mut follower = handle.follow();
+    for names in [&["Ferry"][..], &["Ferry", "Dock"]] {
+        source.write_part("a.unity", Part::Objects, scene(names).encode());
+        refresh(&assets);
+    }
+    mirror.apply(&follower.patch().unwrap()).unwrap();
+    assert_eq!(mirror.nodes().map(|node| node.name()).collect::<Vec<_>>(), ["Ferry", "Dock"]);
+    assert!(follower.patch().is_none());
 }
 
 #[test]
