@@ -1,4 +1,4 @@
-//! Small made-up models and effects that name other files by path.
+//! Small made-up models, effects and binary assets that name other files.
 
 /// A glTF file with an image for each URI.
 pub fn gltf(uris: &[&str]) -> String {
@@ -47,6 +47,17 @@ pub fn effect(version: usize, paths: &[&str]) -> Vec<u8> {
         info.extend(path.encode_utf16().chain([0]).flat_map(u16::to_le_bytes));
     }
     [b"EFKE", &number(0)[..], b"INFO", &number(info.len()), &info, b"BIN_", &number(4), b"SKFE"].concat()
+}
+
+/// A file in Unity's binary serialisation, without objects, that lists these [`guid`](crate::yaml::guid)s.
+pub fn unity_binary(guids: &[u32]) -> Vec<u8> {
+    let mut tables = [&b"2019.4.1f1\0"[..], &number(0), &[1], &[0; 12], &number(guids.len())].concat();
+    for &guid in guids {
+        let guid = u128::from_str_radix(&crate::yaml::guid(guid), 16).expect("a GUID is hex");
+        tables.extend([&[0][..], &guid.to_be_bytes().map(|byte| byte.rotate_left(4)), &number(2), &[0]].concat());
+    }
+    let header = [tables.len(), 20 + tables.len(), 21, 20 + tables.len(), 0].map(|it| (it as u32).to_be_bytes());
+    [header.as_flattened(), &tables].concat()
 }
 
 fn number(value: usize) -> [u8; 4] {

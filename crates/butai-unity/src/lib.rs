@@ -2,7 +2,8 @@
 //!
 //! There are three levels, each costing more than the one before:
 //!
-//! - [`scan_mentions`] finds the GUIDs in any text without parsing it. An index is built from this.
+//! - [`scan_mentions`] finds the GUIDs in any text without parsing it, and [`binary_references`] those that
+//!   a binary file lists. An index is built from these.
 //! - A [`Document`] is a file as written. It keeps the bytes, parses an object when asked, and is edited by
 //!   [`Splice`]s, so whatever is not edited stays as it was. YAML libraries reject or corrupt real files.
 //! - A [`Resolver`] turns a file into the [`Scene`](butai_scene::Scene) that Unity would show, with prefabs
@@ -11,6 +12,7 @@
 //! To work on a whole project, start with the crate `butai-project`, which supplies the sources.
 
 mod assembly;
+mod binary;
 pub mod class;
 mod document;
 mod error;
@@ -23,6 +25,7 @@ mod prefab;
 mod resolve;
 
 pub use assembly::assembly_scripts;
+pub use binary::binary_references;
 pub use document::classify::is_serialised as is_binary_serialised;
 pub use document::{Document, Field, FieldKind, FileRef, Format, RawObject, Splice, Tree, classify};
 pub use error::{ReadError, ReadErrorKind};

@@ -1,5 +1,6 @@
 //! The crate's behaviour, through its public interface.
 
+mod binary;
 mod corpus;
 mod editing;
 mod mentions;
