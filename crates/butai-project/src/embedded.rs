@@ -22,6 +22,13 @@ pub(crate) struct StrayPath<'p> {
     pub is_optional: bool,
 }
 
+impl StrayPath<'_> {
+    /// Where it points, from the root.
+    pub fn place(&self) -> String {
+        paths::tidy(&paths::join(self.user.folder(), self.path))
+    }
+}
+
 impl Project {
     /// Each stray path once for each file that has it, folder by folder.
     pub(crate) fn stray_paths(&self) -> Vec<StrayPath<'_>> {

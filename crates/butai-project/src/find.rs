@@ -82,9 +82,11 @@ impl Project {
         let meta =
             |path: &String| self.index.file_at(&self.layout.meta_of(path)).map(|meta| Asset::new(self, meta.asset));
         let orphan = guid.and_then(|guid| self.claimants(guid).next()).or_else(|| spellings.iter().find_map(meta));
+        let had_address = |it: &Asset<'_>| it.file().is_none() && it.address().is_some_and(|own| same_text(own, name));
+        let orphan = orphan.or_else(|| self.rows().find(had_address));
         let profiles: Vec<_> = self.addressed(name).flat_map(Asset::profiles).collect();
         missing.with_hint(if let Some(orphan) = orphan {
-            format!("{} is gone, and only its meta is left", orphan.path())
+            format!("{} is gone, and only its meta is left; if it moved, run `butai sync`", orphan.path())
         } else if !profiles.is_empty() {
             format!("that address holds only under {}; choose with --profile", profiles.join(" and "))
         } else if let Some(known) = guid.and_then(butai_unity::package_asset) {

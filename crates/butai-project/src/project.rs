@@ -229,7 +229,7 @@ impl Project {
             problems.extend(holders.map(|other| {
                 Error::new(ErrorKind::Invalid, format!("the GUID {guid} also belongs to {first}, which answers to it"))
                     .in_file(other.meta_path().unwrap_or_default(), None)
-                    .with_hint("give the copy a new GUID")
+                    .with_hint("run `butai check --fix` to give the copy a new GUID")
             }));
         }
         problems.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));

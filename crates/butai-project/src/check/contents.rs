@@ -61,6 +61,9 @@ impl<'a> Reader<'a> {
                 },
             );
         }
+        if file.content() == Content::UnityBinary {
+            findings.extend(references::in_binary(self, file));
+        }
         for finding in &mut findings {
             (finding.path, finding.owner) = (self.project.index.path_of(file), asset.guid());
         }
@@ -131,6 +134,7 @@ impl<'a> Reader<'a> {
         duplicate_ids(&document, &mut findings);
         if let Some(resolved) = &hierarchy {
             of_hierarchy(self.project, &document, resolved, &mut findings);
+            local::without_script(&document, resolved, &mut findings);
             findings.extend(stale_overrides(resolved));
         }
         // Other files are resolved only to name the object in a finding.

@@ -67,6 +67,26 @@ pub(super) fn dangling<'r>(
     }
 }
 
+/// Components whose script is null, which Unity shows as missing. One that names its class has no script of its own.
+pub(super) fn without_script(document: &Document, hierarchy: &Resolved, findings: &mut Vec<Finding>) {
+    static NULL: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("m_Script: {fileID: 0}"));
+    let behaviours = document.objects().filter(|it| it.class_id() == class::MONO_BEHAVIOUR && !it.is_stripped());
+    for object in behaviours.filter(|it| NULL.find(it.raw()).is_some()) {
+        let Ok(tree) = object.parse() else { continue };
+        let is_null = |field: &Field<'_>| field.reference().is_some_and(|it| it.object().0 == 0);
+        if let Some(script) = tree.get("m_Script").filter(is_null)
+            && tree.get("m_GameObject").is_some_and(|owner| !is_null(&owner))
+            && tree.get("m_EditorClassIdentifier").and_then(Field::text).is_none_or(|name| name.is_empty())
+        {
+            let hint = "remove the component, or give it its script again";
+            let finding = Finding::new(Rule::MissingAsset, Severity::Warning, "the component has no script", hint);
+            findings.push(
+                finding.on_line(script.line()).at(name_of(object, Some(hierarchy)), "m_Script").keyed(object.id()),
+            );
+        }
+    }
+}
+
 /// Faults in these links are found as a broken hierarchy.
 fn is_structure(object: RawObject<'_>, key: &str) -> bool {
     match key {

@@ -95,6 +95,10 @@ fn orphan_meta(asset: Asset<'_>) -> Finding {
             (Severity::Warning, "the meta has no file", "commit the file if it exists, or run `butai check --fix`")
         }
     };
+    let message = match asset.address().filter(|address| asset.project().addressed(address).next().is_none()) {
+        Some(address) => format!("{message}, so the address `{address}` leads nowhere"),
+        None => message.into(),
+    };
     Finding::new(Rule::OrphanMeta, severity, message, hint).in_meta(asset)
 }
 
@@ -166,7 +170,14 @@ fn duplicate_addresses(project: &Project, findings: &mut Vec<Finding>) {
     for holders in sets {
         let address = holders[0].address().unwrap_or_default();
         let message = format!("the address `{address}` belongs to {}", listed(holders.iter().map(|it| it.path())));
-        let finding = Finding::new(Rule::DuplicateAddress, severity, message, "give one another with `butai address`");
+        // A meta that was copied brings its address along, and one repair mends both.
+        let is_copy = holders.iter().all(|it| it.guid() == holders[0].guid());
+        let hint = match is_copy {
+            true => "run `butai check --fix`, which leaves each address with the original",
+            false => "give one another with `butai address`",
+        };
+        let cause = is_copy.then(|| "copies have the addresses of their originals".into());
+        let finding = Finding { cause, ..Finding::new(Rule::DuplicateAddress, severity, message, hint) };
         findings.extend(holders.into_iter().map(|holder| {
             let finding = finding.clone().in_meta(holder).keyed(address);
             match holder.guid().and_then(|guid| entries.get(&guid)) {

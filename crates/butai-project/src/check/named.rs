@@ -24,7 +24,17 @@ fn embedded(stray: &StrayPath<'_>) -> Finding {
         }
         None => {
             let message = format!("the embedded path `{}` leads nowhere", stray.path);
-            Finding::new(rule, severity, message, "put the file there, or export this one again")
+            let hint = match stray.line {
+                Some(_) => format!("put the file at {}, or correct the path", stray.place()),
+                None => format!("put the file at {}, or export this one again", stray.place()),
+            };
+            let is_absolute = stray.path.starts_with('/') || stray.path.contains(':');
+            Finding::new(
+                rule,
+                severity,
+                message,
+                if is_absolute { "export this file again, with relative paths" } else { &hint },
+            )
         }
     };
     finding.in_asset(stray.user).on_line(stray.line.unwrap_or(0)).keyed(stray.path)

@@ -45,6 +45,18 @@ pub(super) fn in_text(reader: &Reader<'_>, open: Open<'_>, bytes: &[u8]) -> Vec<
     sites.iter().filter_map(|site| finding(&faults, site, ObjectId(0), most)).collect()
 }
 
+/// The table of a binary file gives no places, and also lists the prefabs that objects were disconnected from.
+/// So it proves no error.
+pub(super) fn in_binary(reader: &Reader<'_>, file: &File) -> Vec<Finding> {
+    let guids = reader.project.index.mentions[file.mentions.rows()].iter().map(|it| AssetId::from_bytes(it.guid));
+    let finding = |guid| {
+        let verdict: &Verdict = reader.verdicts.get(&guid)?;
+        let noun = if verdict.is_script { "script" } else { "asset" };
+        Some(verdict.finding(noun, Severity::Warning).keyed(guid).about(Some(guid)))
+    };
+    guids.filter_map(finding).collect()
+}
+
 pub(super) fn in_document<'r>(
     reader: &Reader<'_>,
     open: Open<'_>,
@@ -145,12 +157,11 @@ fn finding(faults: &Faults<'_>, site: &Site, holder: ObjectId, most: Severity) -
                 _ if verdict.is_script || site.property == "m_Script" => "script",
                 _ => "asset",
             };
-            let (rule, key) = match verdict.severity {
-                Severity::Error => (Rule::MissingAsset, place),
-                _ => (Rule::UnknownAsset, guid.to_string()),
-            };
-            Finding::new(rule, verdict.severity.min(most), format!("the {noun} {}", verdict.story), &verdict.hint)
-                .keyed(key)
+            verdict.finding(noun, most).keyed(if verdict.severity == Severity::Error {
+                place
+            } else {
+                guid.to_string()
+            })
         }
         Fault::Object(asset, severity) => {
             let doubt = if severity < Severity::Error { ", unless the import of a model adds it" } else { "" };

@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::finding::listed;
 use super::packages::{self, Packages};
-use super::{Severity, metas};
+use super::{Finding, Rule, Severity, metas};
 use crate::git::history::{History, Loss};
-use crate::{Asset, AssetType, Git, LinkKind, Project, paths};
+use crate::{Asset, AssetType, Content, Git, LinkKind, Project, paths};
 
 pub(super) struct Verdict {
     /// An error means missing; anything less, unknown.
@@ -17,8 +17,16 @@ pub(super) struct Verdict {
     pub was_asset: bool,
     pub is_script: bool,
     /// The rest of a sentence that starts "the asset".
-    pub story: String,
-    pub hint: String,
+    story: String,
+    hint: String,
+}
+
+impl Verdict {
+    /// A finding without a place, of at `most` that severity. `noun` says what the asset is.
+    pub fn finding(&self, noun: &str, most: Severity) -> Finding {
+        let rule = if self.severity == Severity::Error { Rule::MissingAsset } else { Rule::UnknownAsset };
+        Finding::new(rule, self.severity.min(most), format!("the {noun} {}", self.story), &self.hint)
+    }
 }
 
 /// The revision of `--since`.
@@ -97,7 +105,13 @@ impl Judge<'_> {
         };
         let now = self.project.at_path(&loss.path);
         let (what, hint) = match now.map(Asset::guid) {
-            Some(Some(_)) => (format!("was given another GUID {when}"), "put the old GUID back into its meta".into()),
+            Some(Some(new)) => {
+                let hint = match now.and_then(|asset| metas::users_of(new, asset).next()) {
+                    Some(_) => format!("its new GUID is in use too, so write that here: {new}"),
+                    None => "put the old GUID back into its meta".into(),
+                };
+                (format!("was given another GUID {when}"), hint)
+            }
             Some(None) => {
                 (format!("had its meta deleted {when}"), "run `butai check --fix` to restore the meta".into())
             }
@@ -141,7 +155,9 @@ impl Judge<'_> {
     /// A script in a library has a hash of 32 bits for its id.
     fn may_be_editor_library(&self, guid: AssetId) -> bool {
         let is_hash = |id: i64| i32::try_from(id).is_ok() && id % 100_000 != 0;
-        self.packages.has_editor_libraries && self.project.index.links_to(guid).all(|link| is_hash(link.object))
+        let index = &self.project.index;
+        let hides_ids = |row| index.file(row).is_some_and(|file| file.content() == Content::UnityBinary);
+        self.packages.has_editor_libraries && index.links_to(guid).all(|it| is_hash(it.object) || hides_ids(it.file))
     }
 }
 

@@ -61,6 +61,20 @@ pub(super) fn assign<'p>(
     wishes.into_iter().map(settle).collect()
 }
 
+/// The address that a copy of `original` asks for by its new `name`. It fails if that cannot be given.
+pub(crate) fn of_copy(original: Asset<'_>, name: &str) -> Result<Option<String>> {
+    let project = original.project;
+    let has_rule = !project.is_unity() && original.content() != Content::Folder;
+    let Some(address) = from_name(name).filter(|&it| has_rule && Some(it) != from_name(original.name())) else {
+        return Ok(None);
+    };
+    check_address(project, original, address)?;
+    match project.addressed(address).find(|holder| holder.profiles().next().is_none()) {
+        Some(holder) => Err(taken(address, &holder.path())),
+        None => Ok(Some(composed(address).into())),
+    }
+}
+
 /// From the first `@` that starts no scale up to the extension.
 fn from_name(name: &str) -> Option<&str> {
     let rest = name.match_indices('@').map(|(at, _)| &name[at + 1..]).find(|rest| !starts_with_scale(rest))?;

@@ -43,6 +43,7 @@ pub(super) fn follow<'p>(project: &'p Project, orphans: &[Asset<'p>], bare: Vec<
     let (lost_folders, lost_files): (Vec<_>, Vec<_>) = orphans.partition(|it| describes_folder(it.asset));
     let (folders, files): (Vec<_>, Vec<_>) = bare.into_iter().partition(|asset| asset.content() == Content::Folder);
     let mut followed = Followed::default();
+    let files = followed.shifted(project, &lost_files, files);
     followed.files(project, lost_files, files);
     followed.folders(project, lost_folders, folders);
     followed
@@ -54,6 +55,27 @@ fn describes_folder(orphan: Asset<'_>) -> bool {
 }
 
 impl<'p> Followed<'p> {
+    /// Takes out the files at the end of a row of renames, such as frames that were numbered anew. Such a file
+    /// holds what another held, and that one now holds what a third did. Whether each identity belongs to the
+    /// name or to the content, only the user knows.
+    fn shifted(&mut self, project: &'p Project, orphans: &[Orphan<'p>], mut bare: Vec<Asset<'p>>) -> Vec<Asset<'p>> {
+        if bare.is_empty() {
+            return bare;
+        }
+        let lost = |asset: Asset<'p>| Some((project.index.former_content(asset.file()?)?, asset));
+        let changed = project.files().filter_map(lost).filter(|(_, asset)| asset.guid().is_some());
+        let mut held: HashMap<_, _> = changed.collect();
+        held.extend(orphans.iter().filter_map(|orphan| Some((orphan.trace?, orphan.asset))));
+        let source = |asset: Asset<'p>| held.get(&asset.file().filter(|file| file.size > 0)?.fingerprint).copied();
+        bare.retain(|&file| {
+            let Some((last, earlier)) = source(file).and_then(|last| Some((last, source(last)?))) else { return true };
+            self.doubt(&[file], &[last], &format!("that now holds what {} held", earlier.path()));
+            self.contested.extend(std::iter::successors(Some(earlier), |&it| source(it)).take(held.len()));
+            false
+        });
+        bare
+    }
+
     fn files(&mut self, project: &Project, mut orphans: Vec<Orphan<'p>>, mut bare: Vec<Asset<'p>>) {
         if orphans.is_empty() {
             return self.new.extend(bare);

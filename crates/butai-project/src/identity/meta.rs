@@ -69,10 +69,10 @@ pub(super) fn set_address(meta: &mut Editor, name: &str, address: Option<&str>, 
     meta.set(&user_data, &text)
 }
 
-/// The content of the meta at `path`, for a copy.
-pub(crate) fn without_address(path: &str, bytes: Vec<u8>) -> Result<Vec<u8>> {
+/// The content of the meta at `path` for a copy, which has another address or none.
+pub(crate) fn readdressed(path: &str, bytes: Vec<u8>, address: Option<&str>) -> Result<Vec<u8>> {
     let mut meta = Editor::new(path.into(), bytes)?;
-    set_address(&mut meta, paths::split_extension(path).0, None, &[])?;
+    set_address(&mut meta, paths::split_extension(path).0, address, &[])?;
     Ok(meta.document().bytes().into())
 }
 

@@ -6,9 +6,10 @@
 //! in each [`meta`] and a Unity project in its Addressables [`groups`].
 
 mod address;
+mod aftermath;
 mod clear;
 mod editor;
-mod first_address;
+pub(crate) mod first_address;
 mod follow;
 mod groups;
 mod history;

@@ -7,13 +7,12 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::editor::Editor;
-use super::history::History;
 use super::{OwnRoots, first_address, follow, meta, new_guid, new_meta};
 use crate::config::UNITY_META;
 use crate::index::landmarks::{self, Landmarks};
 use crate::index::pending::{self, Pending};
 use crate::write::create_atomically;
-use crate::{Asset, Content, Error, ErrorKind, Project, Result, ignore, paths};
+use crate::{Asset, Content, Error, Project, Result, ignore, paths};
 
 /// What [`Project::sync`] may do.
 #[derive(Clone, Copy, Default, Debug)]
@@ -108,7 +107,8 @@ impl Project {
 
         let mut steps = self.plan(self.survey(&own), options, &mut report)?;
         steps.retain(|(_, change)| allowed(change));
-        report.warnings.extend(self.replaced_metas(&steps));
+        let changes: Vec<_> = steps.iter().map(|(_, change)| change).collect();
+        report.warnings.extend([self.replaced_metas(&changes), self.paths_left_behind(&changes)].concat());
         if !options.dry_run && !steps.is_empty() {
             // First, so that a kill leaves no meta whose file the index does not know.
             report.warnings.extend(pending::save(self, &self.pending(&steps)).err());
@@ -206,19 +206,6 @@ impl Project {
         let settled: HashSet<_> = steps.iter().map(|(asset, _)| *asset).chain(metas).collect();
         bare.retain(|asset| !settled.contains(asset));
         (bare, steps)
-    }
-
-    /// Warns where a new meta takes the place of one that was deleted, perhaps by accident.
-    fn replaced_metas(&self, steps: &[Step<'_>]) -> Vec<Error> {
-        let created = steps.iter().filter(|(_, change)| change.kind == SyncChangeKind::Created);
-        let metas: Vec<_> = created.map(|(_, change)| self.layout.meta_of(&change.path)).collect();
-        let Some(git) = (!metas.is_empty()).then(|| History::of(self)).flatten() else { return Vec::new() };
-        let warn = |meta: &String| {
-            Error::new(ErrorKind::Invalid, "this meta was deleted, and the new one has another GUID")
-                .in_file(meta, None)
-                .with_hint("to keep the old GUID and all that uses it, take the meta back with `git restore`")
-        };
-        git.tracked(&metas).into_iter().map(warn).collect()
     }
 
     /// What the index would know of the metas that are about to be written, and of the folders around them.

@@ -1,5 +1,6 @@
 //! What the index learns from one file. It depends on that file's name and content alone.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
@@ -41,6 +42,8 @@ pub(crate) struct Reader<'a> {
 /// A larger file is read whole only if it is text, a model or an effect.
 const SMALL: u64 = 1 << 20;
 const HEAD: usize = 8 << 10;
+/// Holds the tables of a file in Unity's binary serialisation, unless it has some 300,000 objects.
+const BINARY_HEAD: u64 = 8 << 20;
 
 /// The short hash by which the index knows a file's bytes.
 pub(crate) fn digest(bytes: &[u8]) -> u64 {
@@ -82,11 +85,14 @@ impl Reader<'_> {
             return Ok(self.scan(path, &[]));
         }
         let mut file = fs::File::open(root.join(path))?;
-        let head = fill(&mut file, buffer, 0, if size > SMALL { HEAD } else { size as usize })?;
+        let mut head = fill(&mut file, buffer, 0, if size > SMALL { HEAD } else { size as usize })?;
         if size <= SMALL {
             return Ok(self.scan(path, &buffer[..head]));
         }
         if buffer[..head].contains(&0) && Format::of_name(path).is_none() {
+            if butai_unity::is_binary_serialised(&buffer[..head]) {
+                head = fill(&mut file, buffer, head, size.min(BINARY_HEAD) as usize)?;
+            }
             let mut hash = Xxh3::new();
             hash.update(&buffer[..head]);
             let facts = self.scan(path, &buffer[..head]);
@@ -136,6 +142,9 @@ impl Reader<'_> {
             return facts;
         }
         named::read_embedded(path, bytes, &mut facts);
+        if facts.content == Content::UnityBinary {
+            facts.mentions = listed_in_binary(bytes);
+        }
         if !matches!(facts.content, Content::UnityText | Content::Conflicted | Content::Text) {
             return facts;
         }
@@ -183,6 +192,12 @@ fn fill(file: &mut fs::File, buffer: &mut Vec<u8>, mut start: usize, end: usize)
         }
     }
     Ok(start)
+}
+
+fn listed_in_binary(bytes: &[u8]) -> Vec<Mention> {
+    let guids = butai_unity::binary_references(bytes).into_iter().flatten();
+    let mention = |guid: AssetId| Mention { guid: guid.to_bytes(), object: 0, kind: LinkKind::Guid as u64 };
+    BTreeSet::from_iter(guids.filter(|guid| !guid.is_zero() && !guid.is_built_in()).map(mention)).into_iter().collect()
 }
 
 fn has_conflict_markers(bytes: &[u8]) -> bool {

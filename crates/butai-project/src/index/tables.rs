@@ -81,7 +81,7 @@ stored! {
         Bare,
         /// It names the other by path, resource name or assembly name.
         Name,
-        /// It holds the GUID in a field that is known to name an asset.
+        /// It holds the GUID in a field that is known to name an asset, or in the table of a binary file.
         Guid,
         /// It holds a reference with a fileID.
         Reference,
@@ -112,6 +112,8 @@ stored! {
         UsesAssembly,
         /// A path in a model or effect. Its line is 0 in a binary file.
         Embedded,
+        /// In place of a GUID, the fingerprint that the file had before its last change.
+        FormerContent,
     }
 }
 

@@ -25,6 +25,12 @@ impl Index {
                     && listing.entries.iter().zip(files).all(|(entry, file)| same_file(listing, entry, file))
             })
     }
+
+    /// The fingerprint that `file` had before its last change, if one was seen.
+    pub fn former_content(&self, file: &File) -> Option<[u64; 2]> {
+        let note = self.notes[file.notes.rows()].iter().find(|note| note.kind() == NoteKind::FormerContent)?;
+        Some(bytemuck::cast(note.guid))
+    }
 }
 
 fn is_unchanged(entry: &Entry, file: &File) -> bool {
@@ -80,7 +86,13 @@ pub(crate) fn update(
         })
     };
     let facts: Vec<Facts> = changed.par_iter().with_max_len(32).map(read_one).collect();
-    for (&(row, ..), facts) in changed.iter().zip(facts) {
+    for (&(row, listing, entry), mut facts) in changed.iter().zip(facts) {
+        if let Some(before) = earlier[row].filter(|_| layout.asset_of_meta(listing.name(entry)).is_none()) {
+            let is_same = before.fingerprint == bytemuck::cast::<_, [u64; 2]>(facts.fingerprint);
+            if let Some(former) = if is_same { old.former_content(before) } else { Some(before.fingerprint) } {
+                facts.note(NoteKind::FormerContent, Some(AssetId::from_bytes(bytemuck::cast(former))), 0, "");
+            }
+        }
         index.add_facts(row, facts);
         index.inherit(row, old, earlier[row]);
     }

@@ -21,6 +21,10 @@ impl Plan<'_> {
         };
         let (cause, hint) = match self.operation {
             Operation::Remove => (format!("it is in use by {named}"), "remove those uses first, or pass --force"),
+            Operation::Copy => (
+                format!("the paths in the copy of {named} would lead nowhere"),
+                "copy a folder that holds both files, or pass --force and mend the paths afterwards",
+            ),
             _ => (
                 format!("this would break the paths in {named}"),
                 "take a folder that holds both files, or pass --force and mend the paths afterwards",

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::journal::Operation;
 use super::{Piece, Plan, addresses, tree};
-use crate::identity::{meta, new_guid};
+use crate::identity::{first_address, meta, new_guid};
 use crate::ignore::SIDECAR;
 use crate::index::tables::NoteKind;
 use crate::{Area, Asset, Content, Error, Result, paths};
@@ -16,7 +16,7 @@ use crate::{Area, Asset, Content, Error, Result, paths};
 type Renewed = HashMap<AssetId, AssetId>;
 
 impl<'p> Asset<'p> {
-    /// Works out a copy of this file or folder, with new GUIDs and without addresses.
+    /// Works out a copy of this file or folder, with new GUIDs and without the originals' addresses.
     ///
     /// References between the copied files lead to the copies; those to other assets stay. `destination` is as
     /// for [`plan_move`](Self::plan_move).
@@ -101,13 +101,25 @@ impl Plan<'_> {
         let notes = listed.map_or(&[][..], |file| &index.notes[file.notes.rows()]);
         if is_meta {
             let has_address = project.at_path(path).is_some_and(|asset| asset.address().is_some());
-            bytes = if has_address && !project.is_unity() { meta::without_address(path, bytes)? } else { bytes };
+            let address = self.address_of_copy(path);
+            if !project.is_unity() && (has_address || address.is_some()) {
+                bytes = meta::readdressed(path, bytes, address.as_deref())?;
+            }
         } else if notes.iter().any(|note| note.kind() == NoteKind::Address) {
             bytes = addresses::emptied_group(&bytes).map_err(|error| Error::unreadable(path, &error))?;
             let hint = "give the copies addresses of their own with `butai address`";
             self.warn(&self.after(path), "the copy of this Addressables group has no entries", hint);
         }
         Ok(if bytes == original { Piece::Same(path.into()) } else { Piece::Changed(bytes) })
+    }
+
+    /// Only the top of a copy can have a new name, and so a new `@` address.
+    fn address_of_copy(&mut self, meta: &str) -> Option<String> {
+        let (original, to) = (self.project.at_path(meta).filter(|it| it.path() == self.from)?, self.to.clone());
+        first_address::of_copy(original, paths::split(&to).1).unwrap_or_else(|error| {
+            self.warn(&to, error.cause(), "the copy gets no address; give it one with `butai address`");
+            None
+        })
     }
 
     fn warn_of_copies(&mut self, source: Asset<'_>) {

@@ -26,7 +26,7 @@ pub enum Doubt<'p> {
     MaterialOf(Asset<'p>),
     /// This asset uses it, and is in doubt itself.
     UsedBy(Asset<'p>),
-    /// This file ships, and its references cannot be seen.
+    /// This file ships, and not all its references can be seen.
     Opaque(Asset<'p>),
     /// The build lists no scene, so a script probably chooses them.
     NoScenes,

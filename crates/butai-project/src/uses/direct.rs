@@ -87,7 +87,7 @@ pub(crate) fn uses<'p, T: Copy>(user: Asset<'p>, wanted: &Wanted<T>, resolver: &
                     let site = written_as(link).and_then(|folder| first_sites.get(&folder).copied());
                     add(guid, site, site.map_or(0, |it| it.line), UseKind::Folder);
                 }
-                // The file changed after it was indexed, or can no longer be read. It is still a user.
+                // The file is binary, has changed since it was indexed, or can no longer be read. It is still a user.
                 LinkKind::Reference | LinkKind::Guid | LinkKind::Bare if named.insert(guid) => {
                     add(guid, None, 0, UseKind::Reference);
                 }

@@ -50,7 +50,10 @@ fn a_duplicate_guid_and_an_orphan_meta_stop_nothing() {
     for path in ["Assets/A.png", "Assets/B.png"] {
         assert_eq!(project.find(path).unwrap().uses(&[]).len(), 1);
     }
-    assert_eq!(project.find(&guid(2)).unwrap_err().hint(), Some("Assets/Gone.png is gone, and only its meta is left"));
+    assert_eq!(
+        project.find(&guid(2)).unwrap_err().hint(),
+        Some("Assets/Gone.png is gone, and only its meta is left; if it moved, run `butai sync`")
+    );
 }
 
 #[test]

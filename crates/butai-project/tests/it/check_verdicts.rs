@@ -255,3 +255,56 @@ fn a_revision_is_read_below_the_top_and_through_lfs() {
     assert!(before.fix(&Default::default()).is_err());
     assert!(since(&scratch, "HEAD").ends_with("the script ../kit/Hero.cs (#9) is deleted in the working tree\n"));
 }
+
+#[test]
+fn a_binary_file_is_a_user_and_misses_what_is_deleted() {
+    let scratch = declaring(&["com.example.tools"]);
+    // Past the size up to which a binary file is read whole, with a table that is longer than its usual head.
+    let mut terrain = butai_testkit::media::unity_binary(&[vec![3; 1000], vec![2]].concat());
+    terrain.resize(2 << 20, 0);
+    scratch.asset("Assets/Terrain.asset", 1, terrain);
+    scratch.asset("Assets/Grass.png", 2, "grass");
+    scratch.commit("Start");
+    let project = open(&scratch);
+    let plan = project.find("Assets/Grass.png").unwrap().plan_removal().unwrap();
+    assert_eq!(
+        Vec::from_iter(plan.breakages().iter().map(|it| (&*it.file, it.line))),
+        [("Assets/Terrain.asset", None)]
+    );
+    remove(&scratch, "Assets/Grass.png");
+    insta::assert_snapshot!(check(&scratch), @r"
+    warning missing-asset Assets/Terrain.asset: the asset Assets/Grass.png (#2) is deleted in the working tree
+    note unknown-asset Assets/Terrain.asset: the asset #3 is not in this checkout, and may be in a package
+    ");
+}
+
+#[test]
+fn an_old_guid_is_not_called_back_over_a_new_one_in_use() {
+    let scratch = with_hero(declaring(&[]), "");
+    scratch.commit("Start");
+    scratch.write("Assets/Hero.cs.meta", butai_testkit::yaml::meta(8));
+    let hint = || open(&scratch).check().findings[0].hint().to_owned();
+    assert_eq!(hint(), "put the old GUID back into its meta");
+    scratch.asset("Assets/Rival.prefab", 2, user("").replace(&guid(9), &guid(8)));
+    assert_eq!(hint(), format!("its new GUID is in use too, so write that here: {}", guid(8)));
+}
+
+#[test]
+fn only_a_component_needs_a_script() {
+    let scratch = declaring(&[]);
+    let behaviour = |id, owner, class| {
+        let fields =
+            format!("m_GameObject: {{fileID: {owner}}}\nm_Script: {{fileID: 0}}\nm_EditorClassIdentifier: {class}");
+        object(114, "MonoBehaviour", id, &fields)
+    };
+    let objects = [
+        node(10, "Hero", 0, &[], &[20, 21]),
+        behaviour(20, 10, ""),
+        behaviour(21, 10, "Game::Jump"),
+        behaviour(22, 0, ""),
+    ];
+    scratch.asset("Assets/Hero.prefab", 1, file(&objects));
+    let found = check(&scratch);
+    assert!(found.starts_with("warning missing-asset Assets/Hero.prefab:"), "{found}");
+    assert!(found.ends_with(" m_Script: the component has no script\n") && found.lines().count() == 1, "{found}");
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use butai_project::{Asset, LinkKind, Options, Project, UseKind};
+use butai_project::{Asset, Content, LinkKind, Options, Project, UseKind};
 
 fn each_project(check: impl Fn(&str, &Project)) {
     for (name, root) in butai_testkit::projects() {
@@ -40,7 +40,10 @@ fn the_users_of_every_asset_are_those_that_a_search_finds() {
             for user in asset.users().into_iter().filter(|user| !expected.remove(&user.path())) {
                 let link = user.dependencies().into_iter().find(|it| it.asset == Some(asset));
                 let is_indirect = link.is_some_and(|it| matches!(it.kind, LinkKind::Name | LinkKind::Folder));
-                assert!(is_indirect, "{name}: {user:?} does not use {asset:?}");
+                let swapped = asset.guid().unwrap().to_bytes().map(|byte| byte.rotate_left(4));
+                let is_in_table =
+                    user.content() == Content::UnityBinary && user.read().unwrap().windows(16).any(|it| it == swapped);
+                assert!(is_indirect || is_in_table, "{name}: {user:?} does not use {asset:?}");
             }
             assert_eq!(expected, BTreeSet::new(), "{name}: these use {asset:?}");
         }

@@ -373,3 +373,16 @@ fn a_real_project_can_be_reordered_and_copied() {
     rm(&scratch, "Assets/Twin").unwrap();
     assert_eq!(graph(&open(&scratch)), before);
 }
+
+#[test]
+fn a_copy_takes_a_free_address_from_its_new_name() {
+    let scratch = crate::syncing::synced(&["Assets/a@player.png", "Assets/b@boss.png"]);
+    let address = |path| open(&scratch).find(path).unwrap().address().map(String::from);
+    assert_eq!(cp(&scratch, "player", "Assets/c@rival.png").unwrap(), [""; 0]);
+    assert_eq!(address("Assets/c@rival.png").as_deref(), Some("rival"));
+    assert_eq!(cp(&scratch, "player", "Assets/Old/").unwrap(), [""; 0]);
+    assert_eq!(address("Assets/Old/a@player.png"), None);
+    let warnings = cp(&scratch, "player", "Assets/d@boss.png").unwrap();
+    assert_eq!(warnings, ["Assets/d@boss.png: the address `boss` belongs to Assets/b@boss.png"]);
+    assert_eq!((address("Assets/d@boss.png"), address("Assets/a@player.png")), (None, Some("player".into())));
+}

@@ -359,3 +359,43 @@ fn clearing_spares_foreign_metas_and_outside_packages() {
     clearing.apply().unwrap();
     assert_eq!(open(&scratch).files().filter_map(|asset| asset.meta_path()).count(), 3);
 }
+
+#[test]
+fn a_row_of_renames_is_undecided() {
+    for first in [None, Some("an inserted frame")] {
+        let scratch = synced(&["Assets/1.png", "Assets/2.png", "Assets/3.png"]);
+        (1..=3).rev().for_each(|at| rename(&scratch, &format!("Assets/{at}.png"), &format!("Assets/{}.png", at + 1)));
+        first.into_iter().for_each(|content| scratch.write("Assets/1.png", content));
+        open(&scratch);
+        assert_undecided(&scratch, &["Assets/4.png"]);
+        assert_eq!(sync_with(&scratch, |options| options.assume_new = true).changes.len(), 1);
+    }
+}
+
+#[test]
+fn a_backup_of_an_edited_file_is_new() {
+    let scratch = synced(&["Assets/hero.png"]);
+    rename(&scratch, "Assets/hero.png", "Assets/old.png");
+    scratch.write("Assets/hero.png", "repainted");
+    let report = sync(&scratch);
+    assert_eq!((report.changes[0].kind, report.problems), (SyncChangeKind::Created, vec![]));
+}
+
+#[test]
+fn a_move_that_cuts_an_embedded_path_is_pointed_out() {
+    let scratch = native(&["Assets/hull@hull.png", "Assets/other.png"]);
+    scratch.write("Assets/ship.gltf", butai_testkit::media::gltf(&["hull@hull.png", "never.png"]));
+    sync(&scratch);
+    rename(&scratch, "Assets/hull@hull.png", "Assets/paint.png");
+    let project = open(&scratch);
+    assert!(project.find("hull").unwrap_err().hint().unwrap().ends_with("run `butai sync`"));
+    assert!(project.check().findings.iter().any(|it| it.message().ends_with("the address `hull` leads nowhere")));
+    assert_eq!(
+        Vec::from_iter(sync(&scratch).warnings.iter().map(ToString::to_string)),
+        [
+            "Assets/ship.gltf:4: the embedded path `hull@hull.png` leads nowhere, now that Assets/hull@hull.png is Assets/paint.png"
+        ]
+    );
+    rename(&scratch, "Assets/other.png", "Assets/another.png");
+    assert_eq!(sync(&scratch).warnings, []);
+}

@@ -43,7 +43,7 @@ impl Args {
         let followed = found.iter().filter_map(|it| it.asset).filter(|_| self.all);
         for opaque in std::iter::once(asset).chain(followed).filter(|it| it.is_opaque()) {
             output::warn(format_args!(
-                "what {} uses cannot be seen (binary, LFS pointer or unreadable)",
+                "what {} uses cannot all be seen (binary, LFS pointer or unreadable)",
                 opaque.path()
             ));
         }

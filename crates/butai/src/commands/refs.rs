@@ -117,7 +117,7 @@ pub fn note_opaque(project: &Project) {
             .filter(|&it| it > 0)
             .map_or(String::new(), |it| format!(" and {}", count(it, "more file")));
         output::note(format_args!(
-            "references in {}{others} cannot be seen (binary, LFS pointer or unreadable)",
+            "references in {}{others} cannot all be seen (binary, LFS pointer or unreadable)",
             first.path()
         ));
     }

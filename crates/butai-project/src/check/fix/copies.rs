@@ -9,7 +9,7 @@ use super::Fixer;
 use super::original::{self, Ages};
 use crate::check::finding::listed;
 use crate::check::metas::{copied_folders, shared_guids};
-use crate::identity::meta::without_address;
+use crate::identity::meta::readdressed;
 use crate::identity::new_guid;
 use crate::moves::copy::remapped;
 use crate::{Asset, Content, Error, ErrorKind, Project, Result, Rule, paths};
@@ -115,7 +115,7 @@ impl<'p> Fixer<'p> {
         let address =
             copy.asset.address().filter(|&it| !self.project.is_unity() && copy.original.address() == Some(it));
         if let Some(address) = address.filter(|_| copy.asset.profiles().eq(copy.original.profiles()))
-            && let Ok(without) = without_address(&path, bytes.clone())
+            && let Ok(without) = readdressed(&path, bytes.clone(), None)
         {
             bytes = without;
             action += &format!(" and the address `{address}`");
