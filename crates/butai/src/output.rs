@@ -12,7 +12,28 @@ use anstyle::{AnsiColor, Style};
 use butai_project::Error;
 
 /// Buffered standard output.
-pub struct Output(BufWriter<Stdout>);
+pub struct Output(BufWriter<Pipe>);
+
+struct Pipe {
+    stdout: Stdout,
+    outlives_reader: bool,
+}
+
+impl Pipe {
+    fn forgive<T>(&self, error: io::Error, value: T) -> io::Result<T> {
+        if self.outlives_reader && error.kind() == io::ErrorKind::BrokenPipe { Ok(value) } else { Err(error) }
+    }
+}
+
+impl Write for Pipe {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stdout.write(bytes).or_else(|error| self.forgive(error, bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stdout.flush().or_else(|error| self.forgive(error, ()))
+    }
+}
 
 static COLOURED: LazyLock<bool> = LazyLock::new(|| {
     // Making the stream also switches escape codes on in a Windows console.
@@ -21,7 +42,12 @@ static COLOURED: LazyLock<bool> = LazyLock::new(|| {
 
 impl Output {
     pub fn new() -> Self {
-        Self(BufWriter::with_capacity(64 << 10, io::stdout()))
+        Self(BufWriter::with_capacity(64 << 10, Pipe { stdout: io::stdout(), outlives_reader: false }))
+    }
+
+    /// Lets the command run to its end when its reader, such as `head`, has left, so that its exit status is true.
+    pub fn outlive_reader(&mut self) {
+        self.0.get_mut().outlives_reader = true;
     }
 
     /// Writes a whole JSON document.

@@ -30,6 +30,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
+        context.out.outlive_reader();
         let mut options = InitOptions::default();
         (options.roots, options.meta_extension, options.dry_run) = (self.roots, self.meta_extension, self.dry_run);
         let report = Project::init(context.path(Path::new("")), &options, context.options.clone())?;

@@ -30,6 +30,7 @@ enum Action {
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         let Action::Clear { yes } = self.action;
+        context.out.outlive_reader();
         let project = context.project_for(yes || io::stdin().is_terminal())?;
         let clearing = project.clear_metas()?;
         let (metas, references, addresses) = (clearing.metas(), clearing.references(), clearing.addresses());

@@ -95,6 +95,7 @@ impl Manner {
         name: &str,
         plan: impl FnOnce(Asset<'_>) -> Result<Plan<'_>, Error>,
     ) -> Outcome {
+        context.out.outlive_reader();
         let project = context.project_for(!self.dry_run)?;
         let plan = plan(project.find_one(name)?)?;
         let verdict = if self.force { Ok(()) } else { plan.require_harmless() };
@@ -106,7 +107,7 @@ impl Manner {
             write_plan(&mut context.out, &plan, verb, is_done)?;
         }
         if !context.json {
-            plan.breakages().iter().try_for_each(|it| write_breakage(&mut context.out, it, is_done))?;
+            plan.breakages().iter().try_for_each(|it| write_breakage(&mut context.out, it, verb, is_done))?;
         }
         context.out.flush()?;
         verdict?;
@@ -161,8 +162,9 @@ fn write_plan(out: &mut Output, plan: &Plan<'_>, verb: Verb, is_done: bool) -> i
     Ok(())
 }
 
-fn write_breakage(out: &mut Output, breakage: &Breakage, is_done: bool) -> io::Result<()> {
-    write!(out, "{} {}", BAD.of(tense(["break", "broke"], is_done)), PATH.of(&breakage.file))?;
+fn write_breakage(out: &mut Output, breakage: &Breakage, verb: Verb, is_done: bool) -> io::Result<()> {
+    let which = if verb == COPY { "the copy of " } else { "" };
+    write!(out, "{} {which}{}", BAD.of(tense(["break", "broke"], is_done)), PATH.of(&breakage.file))?;
     breakage.line.iter().try_for_each(|line| write!(out, ":{line}"))?;
     write!(out, ", which uses {}", Safe(&breakage.target))?;
     match breakage.detail.as_str() {

@@ -43,6 +43,7 @@ impl Args {
         // A watch takes the lock for each round only.
         let project = context.project_for(!self.dry_run && !self.watch)?;
         if !self.watch {
+            context.out.outlive_reader();
             return self.show(context, &project.sync(options)?);
         }
         output::note("watching for changes; Ctrl+C ends it");

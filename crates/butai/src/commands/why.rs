@@ -20,6 +20,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
+        context.out.outlive_reader();
         let asset = context.asset(&self.asset)?;
         let reach = asset.project().reach();
         let (chain, doubt) = (reach.why(asset), reach.doubt(asset));

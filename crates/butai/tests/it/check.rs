@@ -6,7 +6,7 @@ use butai_testkit::Scratch;
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::run::butai;
+use crate::run::{Run, butai, command};
 
 /// The sample project, committed, with a material deleted afterwards.
 fn without_material() -> Scratch {
@@ -151,5 +151,32 @@ fn unused_and_why() {
     assert_snapshot!(butai(&scratch, &["why", "Assets/Textures/OldSign.png"]), @r"
     Nothing that ships reaches Assets/Textures/OldSign.png
     [exit 1]
+    ");
+}
+
+#[test]
+fn a_closed_pipe_does_not_turn_a_no_into_a_yes() {
+    let scratch = without_material();
+    // More than any buffer holds.
+    (0..600).for_each(|number| scratch.write(&format!("Assets/{number:0100}.txt"), "new"));
+    scratch.write("Assets/Textures/Planks.png.meta", "damaged");
+    for line in
+        ["check --all", "check --json", "check --format sarif", "check --fix -n", "rm boat", "init -n", "sync -n"]
+    {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let run = Run::of(command(&scratch, &Vec::from_iter(line.split(' '))).stdout(writer));
+        assert_eq!(run.status, 1, "{line}\n{run}");
+    }
+}
+
+#[test]
+fn a_clean_check_says_what_it_could_not_read() {
+    let scratch = Scratch::sample();
+    scratch.asset("Assets/Old.unity", 1, butai_testkit::media::unity_binary(&[]));
+    assert_snapshot!(butai(&scratch, &["check"]), @r"
+    0 errors, 0 warnings, 0 notes
+    [stderr]
+    note: references in Assets/Old.unity cannot all be seen (binary, LFS pointer or unreadable)
     ");
 }

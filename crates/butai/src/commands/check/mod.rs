@@ -54,6 +54,7 @@ enum Format {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
+        context.out.outlive_reader();
         let format = self.format.unwrap_or(if context.json { Format::Json } else { Format::Text });
         let mut has_failed = false;
         if self.fix {
@@ -79,6 +80,7 @@ impl Args {
             Format::Github => annotations::github(&mut context.out, project, shown(), &summary)?,
             Format::Sarif => context.out.json(&annotations::sarif(project, shown()))?,
         }
+        super::refs::note_opaque(project);
         if report.commits_left > 0 {
             let left = count(report.commits_left, "older commit");
             output::note(format_args!(
