@@ -20,6 +20,14 @@ fn has_metas(folder: &Path) -> bool {
     entries.any(|entry| paths::has_extension(&entry.file_name().to_string_lossy(), &["meta"]))
 }
 
+/// The root of the project that `folder` is, or of the only one below it.
+pub(crate) fn project_at(folder: &Path) -> Option<PathBuf> {
+    if is_project(folder) || has_metas(folder) {
+        return Some(folder.into());
+    }
+    <[_; 1]>::try_from(projects_below(folder)).ok().map(|[only]| only)
+}
+
 /// The root of the project at or above `start`, or else of the only one below it or in its repository.
 pub(crate) fn project_root(start: &Path) -> Result<PathBuf> {
     if let Some(root) = start.ancestors().find(|folder| is_project(folder)) {

@@ -22,10 +22,9 @@ impl Default for Storage {
 
 impl Bytes {
     /// A range of a block, which stays in memory as long as any range of it does.
-    #[allow(dead_code)]
-    pub(crate) fn within(block: &Arc<Vec<u8>>, range: Range<usize>) -> Option<Self> {
+    pub(crate) fn within(block: Arc<Vec<u8>>, range: Range<usize>) -> Option<Self> {
         block.get(range.clone())?;
-        Some(Self(Storage::Shared(block.clone(), range)))
+        Some(Self(Storage::Shared(block, range)))
     }
 
     /// The bytes as a vector, copied only if they are shared.

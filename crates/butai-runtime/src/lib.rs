@@ -25,6 +25,7 @@ mod bytes;
 mod catalog;
 mod error;
 mod instances;
+mod packs;
 mod source;
 mod spelling;
 
@@ -35,4 +36,5 @@ pub use bytes::Bytes;
 pub use catalog::{Catalog, CatalogBuilder, Entry};
 pub use error::{Error, ErrorKind, Result};
 pub use instances::{Flow, Instance, Kind, Manager, Parameters, Span, Status, Step};
+pub use packs::{PackOptions, Packs};
 pub use source::{Part, Source, Wake, Watch};

@@ -38,6 +38,11 @@ pub trait Source: Send + Sync + 'static {
         Ok(None)
     }
 
+    /// Whether a server could not be reached, so that the catalog is the one that was last downloaded.
+    fn is_offline(&self) -> bool {
+        false
+    }
+
     /// Calls `wake` whenever this source or a later state of it may have changed. `None` means that this kind of
     /// source cannot tell.
     fn watch(&self, wake: Wake) -> Result<Option<Watch>> {

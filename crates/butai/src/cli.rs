@@ -8,8 +8,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    address, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, refs, relocate, resolve, restore,
-    set, show, sync, tree, unused, which, why,
+    address, cat, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, pack, refs, relocate,
+    resolve, restore, set, show, sync, tree, unused, which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -70,6 +70,8 @@ enum Command {
     Check(check::Args),
     Unused(unused::Args),
     Why(why::Args),
+    Pack(pack::Args),
+    Cat(cat::Args),
 }
 
 impl Cli {
@@ -133,6 +135,8 @@ impl Cli {
             Command::Check(args) => args.run(context),
             Command::Unused(args) => args.run(context),
             Command::Why(args) => args.run(context),
+            Command::Pack(args) => args.run(context),
+            Command::Cat(args) => args.run(context),
         };
         let flushed = context.out.flush();
         outcome?.after(flushed)

@@ -43,6 +43,12 @@ impl From<Error> for Failure {
     }
 }
 
+impl From<butai_runtime::Error> for Failure {
+    fn from(error: butai_runtime::Error) -> Self {
+        Self::Project(error.into())
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)

@@ -84,7 +84,7 @@ impl Clock {
 
 /// Reads the folder `path` below `root`. The entries are not yet sorted.
 #[cfg(unix)]
-pub(super) fn list(root: &Path, path: String, clock: Clock) -> io::Result<Listing> {
+pub(crate) fn list(root: &Path, path: String, clock: Clock) -> io::Result<Listing> {
     use rustix::fs::{AtFlags, FileType, Mode, OFlags, open, statat};
 
     let folder = open(root.join(&path), OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
@@ -150,7 +150,7 @@ fn for_each_name(
 
 /// Reads the folder `path` below `root`. The entries are not yet sorted.
 #[cfg(not(unix))]
-pub(super) fn list(root: &Path, path: String, clock: Clock) -> io::Result<Listing> {
+pub(crate) fn list(root: &Path, path: String, clock: Clock) -> io::Result<Listing> {
     let entries: Vec<_> = std::fs::read_dir(root.join(&path))?.collect::<io::Result<_>>()?;
     // The listing holds the metadata, so only links cost a further call.
     let examine = |entry: &std::fs::DirEntry| match entry.metadata() {

@@ -72,17 +72,27 @@ impl Project {
     /// Follows every use from what ships.
     pub fn reach(&self) -> Reach<'_> {
         let literals = Literals::read(self);
+        let mut reach = self.spread_from(&literals, |_, _| true);
+        reach.doubts = doubt::find(&reach, &literals);
+        reach
+    }
+
+    /// Follows every use from some of the roots, and notes no doubts.
+    pub(crate) fn reach_from<'p>(&'p self, is_root: impl Fn(Asset<'p>, Root<'p>) -> bool) -> Reach<'p> {
+        self.spread_from(&Literals::read(self), is_root)
+    }
+
+    fn spread_from<'p>(&'p self, literals: &Literals<'p>, is_root: impl Fn(Asset<'p>, Root<'p>) -> bool) -> Reach<'p> {
         let mut reach = Reach { project: self, keepers: self.rows().map(|_| None).collect(), doubts: Vec::new() };
         // Sure ways come first, so that a guess explains only what nothing else does.
         let (guessed, sure): (Vec<_>, Vec<_>) =
-            roots::find(self, &literals).into_iter().partition(|it| it.1.is_guess());
+            roots::find(self, literals).into_iter().filter(|it| is_root(it.0, it.1)).partition(|it| it.1.is_guess());
         for roots in [sure, guessed] {
             reach.spread(roots.into_iter().map(|(asset, root)| (asset, Keeper::Root(root))).collect());
         }
         while let Some(atlases) = Some(reach.atlases()).filter(|atlases| !atlases.is_empty()) {
             reach.spread(atlases);
         }
-        reach.doubts = doubt::find(&reach, &literals);
         reach
     }
 }

@@ -3,15 +3,18 @@
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use butai_project::{Error, ErrorKind, Git};
+use butai_runtime::{Assets, Packs};
+use butai_scene::Scene;
 use clap::Parser;
 use include_dir::{Dir, include_dir};
 
 use crate::cli::Cli;
 use crate::context::Context;
 use crate::failure::{Answer, Failure, Outcome};
-use crate::output::{DIM, Output, PATH, STRONG};
+use crate::output::{DIM, Output, PATH, STRONG, count};
 
 static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
 
@@ -46,6 +49,7 @@ impl Args {
         tour.diff()?;
         tour.merge()?;
         tour.relocate()?;
+        tour.pack()?;
         writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
         Ok(Answer::Yes)
     }
@@ -105,6 +109,17 @@ impl Tour<'_> {
         self.step("A prefab moves to a new folder, under a new name.", &["mv", "boat", "Assets/Fleet/Skiff.prefab"])?;
         self.step("Its address still finds it…", &["which", "boat"])?;
         self.step("…and opens it.", &["tree", "boat", "--depth", "2"])
+    }
+
+    fn pack(&mut self) -> Result<(), Failure> {
+        self.step("What ships goes into packs, with its scenes resolved.", &["pack", "-o", "Build"])?;
+        let caption = STRONG.of("A game loads the scene from them by its address, with no Unity reader.");
+        let code = DIM.of(r#"assets.load::<Scene>("harbour")"#);
+        writeln!(self.out, "\n{caption}\n{code}")?;
+        let assets = Assets::new(Arc::new(Packs::open(self.folder.join("Build"))?))?;
+        let scene = assets.load::<Scene>("harbour").wait()?;
+        let roots: Vec<_> = scene.roots().map(|root| root.name()).collect();
+        Ok(writeln!(self.out, "{}, under {}", count(scene.nodes().len(), "node"), roots.join(", "))?)
     }
 
     fn merge(&mut self) -> Result<(), Failure> {

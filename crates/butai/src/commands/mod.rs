@@ -1,6 +1,7 @@
 //! One file for each command.
 
 pub mod address;
+pub mod cat;
 pub mod check;
 pub mod demo;
 pub mod deps;
@@ -13,6 +14,7 @@ pub mod label;
 pub mod ls;
 pub mod merge;
 pub mod meta;
+pub mod pack;
 pub mod refs;
 pub mod relocate;
 pub mod resolve;

@@ -58,7 +58,7 @@ fn is_shared(doubt: &Doubt<'_>) -> bool {
     matches!(doubt, Doubt::LoadedByPath | Doubt::Opaque(_) | Doubt::NoScenes)
 }
 
-fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     match [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)].into_iter().find(|(_, unit)| bytes as f64 >= *unit) {
         Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit),
         None => format!("{bytes} B"),

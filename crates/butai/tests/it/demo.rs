@@ -17,6 +17,8 @@ fn unpacks_the_sample_and_tours_it() {
         "which boat\nAssets/Fleet/Skiff.prefab",
         "← Assets/Scenes/Harbour.unity",
         "<<<<<<< ours.prefab",
+        "$ butai pack -o Build",
+        " nodes, under ",
         "m_Mass: 5\n  m_Drag: 2",
     ] {
         assert!(tour.stdout.contains(shown), "no `{shown}` in:\n{tour}");

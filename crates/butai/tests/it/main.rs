@@ -9,6 +9,7 @@ mod editing;
 mod git;
 mod identity;
 mod merging;
+mod packs;
 mod reading;
 mod relocate;
 mod robustness;

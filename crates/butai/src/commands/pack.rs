@@ -1,0 +1,92 @@
+//! `butai pack`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use butai_project::{PackingOptions, Selection};
+use serde_json::json;
+
+use super::unused::size;
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::output::{self, count};
+
+/// How many warnings are printed. The JSON has all.
+const MOST_WARNINGS: usize = 10;
+
+/// Build the catalog and packs that a game loads
+///
+/// All assets of a native project are packed, and what ships of a Unity project. Only what changed is written.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai pack -o build/packs --profile release\n  butai cat hero --from build/packs")]
+pub struct Args {
+    /// The folder for the catalog and packs
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+
+    /// Pack only what has an address or label, is kept by butai.toml or ships with Unity, and what that uses
+    #[arg(long, conflicts_with = "all")]
+    reachable: bool,
+
+    /// Pack every file, a Unity project's code and settings included
+    #[arg(long)]
+    all: bool,
+
+    /// Leave out the text of scenes, prefabs and other files that are stored resolved
+    #[arg(long)]
+    omit_source: bool,
+
+    /// Delete the packs of earlier builds, which games that are running may still need
+    #[arg(long)]
+    prune: bool,
+}
+
+impl Args {
+    pub fn run(self, context: &mut Context) -> Outcome {
+        let mut options = PackingOptions::default();
+        (options.omit_source, options.prune) = (self.omit_source, self.prune);
+        options.selection = match (self.all, self.reachable) {
+            (true, _) => Selection::All,
+            (_, true) => Selection::Reachable,
+            _ => Selection::Automatic,
+        };
+        let report = context.project()?.pack(context.path(&self.output), options)?;
+        report.warnings.iter().take(MOST_WARNINGS).for_each(output::warn_of);
+        if report.warnings.len() > MOST_WARNINGS {
+            output::note(format_args!("{} in all; --json lists them", count(report.warnings.len(), "warning")));
+        }
+        if context.json {
+            let warnings = report.warnings.iter();
+            let warnings = warnings.map(|it| json!({"path": it.path(), "line": it.line(), "message": it.cause()}));
+            context.out.json(&json!({
+                "assets": report.assets,
+                "assets_read": report.assets_read,
+                "packs": report.packs,
+                "bytes": report.bytes,
+                "packs_written": report.packs_written,
+                "bytes_written": report.bytes_written,
+                "packs_unused": report.packs_unused,
+                "packs_removed": report.packs_removed,
+                "warnings": warnings.collect::<Vec<_>>(),
+            }))?;
+            return Ok(Answer::Yes);
+        }
+        let out = &mut context.out;
+        write!(out, "{} in {}, {}; ", count(report.assets, "asset"), count(report.packs, "pack"), size(report.bytes))?;
+        match report.bytes_written {
+            0 => writeln!(out, "nothing changed")?,
+            bytes => writeln!(out, "{} written, {}", count(report.packs_written, "pack"), size(bytes))?,
+        }
+        if report.packs_removed > 0 {
+            writeln!(out, "{} removed", count(report.packs_removed, "old pack"))?;
+        }
+        if report.packs_unused > 0 {
+            writeln!(
+                out,
+                "{} kept for running games; --prune deletes old packs",
+                count(report.packs_unused, "old pack")
+            )?;
+        }
+        Ok(Answer::Yes)
+    }
+}

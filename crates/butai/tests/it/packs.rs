@@ -1,0 +1,89 @@
+//! `butai pack` and `butai cat`
+
+use std::process::Command;
+
+use butai_testkit::{Scratch, yaml};
+use insta::assert_snapshot;
+
+use crate::run::{Run, butai, command};
+
+fn native() -> Scratch {
+    let scratch = Scratch::empty();
+    scratch.write("butai.toml", "");
+    scratch.write("Assets/hero@player.txt", "knight\n");
+    scratch.write("Assets/box.txt", "box\n");
+    butai(&scratch, &["sync"]).ok();
+    scratch
+}
+
+#[test]
+fn cat_gives_the_same_bytes_from_the_project_and_from_packs() {
+    let scratch = Scratch::sample();
+    let report = butai(&scratch, &["pack", "-o", "Build", "--json"]).ok().json();
+    assert_eq!((&report["packs_written"], &report["bytes_written"]), (&report["packs"], &report["bytes"]));
+    assert!(butai(&scratch, &["pack", "-o", "Build"]).ok().stdout.ends_with("; nothing changed\n"));
+    for (name, path) in
+        [("harbour", "Assets/Scenes/Harbour.unity"), ("Assets\\Textures\\Planks.png", "Assets/Textures/Planks.png")]
+    {
+        for from in [&[][..], &["--from", "Build"], &["--from", "."]] {
+            let output = command(&scratch, &[&["cat", name], from].concat()).output().unwrap();
+            assert!(output.status.success() && output.stdout == std::fs::read(scratch.path(path)).unwrap());
+        }
+    }
+}
+
+#[test]
+fn the_profile_is_chosen_when_packing() {
+    let scratch = native();
+    butai(&scratch, &["address", "Assets/box.txt", "player", "--profile", "debug"]).ok();
+    butai(&scratch, &["pack", "-o", "out", "--profile", "debug"]).ok();
+    assert_eq!(butai(&scratch, &["cat", "player"]).stdout, "knight\n");
+    assert_eq!(butai(&scratch, &["cat", "player", "--from", "out"]).stdout, "box\n");
+    assert_snapshot!(butai(&scratch, &["cat", "player", "--from", "out", "--profile", "release"]), @"
+    [stderr]
+    error: the packs were built under the profile `debug`, and not `release`
+     hint: pack with `--profile release`, or ask for no profile
+    [exit 2]
+    ");
+}
+
+#[test]
+fn failures_say_what_to_do() {
+    let scratch = native();
+    butai(&scratch, &["pack", "-o", "out"]).ok();
+    assert_snapshot!(butai(&scratch, &["cat", "Player", "--from", "out"]), @"
+    [stderr]
+    error: Player: no asset has this address, GUID or path
+     hint: did you mean `player`?
+    [exit 1]
+    ");
+    assert_snapshot!(butai(&scratch, &["cat", "player", "--from", "typo"]), @"
+    [stderr]
+    error: ./typo: there is neither a project nor a catalog of packs
+     hint: name a project's own folder, the folder that `butai pack -o` wrote, or its URL
+    [exit 2]
+    ");
+    scratch.asset("Assets/cut.prefab", 1, yaml::file(&[yaml::node(10, "Root", 0, &[21], &[])]));
+    assert_snapshot!(butai(&scratch, &["pack", "-o", "out"]), @"
+    [stderr]
+    error: Assets/cut.prefab:9: `Root` lists the child &21, which is not in the file
+     hint: if the file is not being saved just now, mend it or restore it; `butai check` says more
+    [exit 1]
+    ");
+}
+
+#[cfg(unix)]
+#[test]
+fn needs_few_open_files_for_many_packs() {
+    let scratch = native();
+    let text: String = (0..3_000_000).map(|number| format!("{number:09}\n")).collect();
+    scratch.asset("Assets/long.txt", 1, &text);
+    let limited = |words: &str| {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("ulimit -n 20 && exec \"$0\" {words}"), env!("CARGO_BIN_EXE_butai")]);
+        Run::of(shell.current_dir(scratch.root()).env("BUTAI_CACHE", scratch.cache()).env("RAYON_NUM_THREADS", "4"))
+            .ok()
+    };
+    assert!(limited("pack -o out --json").json()["packs"].as_u64() > Some(20));
+    assert!(limited("cat Assets/long.txt --from out").stdout == text);
+}
