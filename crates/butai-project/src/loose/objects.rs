@@ -70,6 +70,10 @@ fn resolve_leniently(reader: Reader<'_>, resolver: &Resolver<'_>, asset: Asset<'
     }
     require_whole(reader, &path, &bytes)?;
     let is_fbx = paths::has_extension(&path, &["fbx"]) && !bytes.is_empty();
+    if is_fbx && asset.content() != Content::LfsPointer {
+        // The importer would fall back on its defaults, and give another hierarchy.
+        super::settings::encode(reader, asset)?;
+    }
     let lines = format.is_ok().then(|| last_line(&bytes));
     let resolved = resolver.resolve(&path, asset.own_guid(), bytes).map_err(|error| {
         let is_damage = match error.kind() {

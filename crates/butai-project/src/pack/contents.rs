@@ -105,12 +105,18 @@ impl<'a> Contents<'a> {
             Some(Err(flaw)) => Err(flaw.error),
         };
         let is_source = matches!(objects, Ok(Some(_))) && asset.content() == Content::UnityText && !is_streamed(asset);
-        let settings = settings::encode(self.reader, asset).map_err(refusal)?;
+        // Real projects ship with conflicted metas, and few loaders need the settings.
+        let settings = settings::encode(self.reader, asset);
         warnings.extend(objects.as_ref().err().filter(|_| warnings.is_empty() && !is_streamed(asset)).cloned());
+        warnings.extend(settings.as_ref().err().cloned());
         let file = if is_source && self.omit_source { Err(omitted(entry.path())) } else { Ok(Some(file)) };
 
         let lanes = [if is_source { Lane::Source } else { Lane::Content }, Lane::Content, Lane::Settings];
-        let parts = [file, objects, Ok(settings)];
+        let parts = [file, objects, settings];
+        // A failure of the disk may pass, and is no property of the file.
+        if let Some(error) = parts.iter().filter_map(|it| it.as_ref().err()).find(|it| it.kind() == ErrorKind::Io) {
+            return Err(error.clone());
+        }
         let stored = parts.iter().zip(lanes).map(|(part, lane)| match part {
             Ok(bytes) => bytes.as_ref().map(|bytes| Stored::Pieces(lane, layout::pieces(bytes))),
             Err(error) => Some(Stored::Failure(error.into())),

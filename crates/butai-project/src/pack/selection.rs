@@ -44,7 +44,9 @@ pub(super) fn choose(project: &Project, selection: Selection) -> Vec<bool> {
     let is_asked_for = |asset: Asset<'_>| project.config.keep.cover(&asset.path()) || is_streamed(asset);
     let reach = project.reach_from(|asset, root| match root {
         // The file that stands behind an address only under another profile.
-        Root::Addressed if asset.address().is_some() => addresses.active(asset).is_some() || is_asked_for(asset),
+        Root::Addressed if asset.labels().next().is_none() => {
+            asset.address().is_none() || addresses.active(asset).is_some() || is_asked_for(asset)
+        }
         Root::Folder("Resources") => !asset.folder().split('/').any(|folder| folder.eq_ignore_ascii_case("Editor")),
         Root::Folder(_) | Root::Code => is_streamed(asset),
         _ => true,

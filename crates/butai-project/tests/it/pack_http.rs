@@ -125,7 +125,7 @@ fn a_server_that_is_killed_midway_gives_an_error_and_then_the_rest() {
     let table = cached_blocks(&scratch).len();
     for retries in [0, 1000] {
         options.retries = retries;
-        server.restart("limit_rate 300k;");
+        server.restart("limit_rate 150k;");
         let before = cached_blocks(&scratch).len();
         let packs = Packs::open_with(server.url(), &options).unwrap();
         let loading = thread::spawn(move || file(&packs, "Assets/large.bin"));

@@ -246,6 +246,18 @@ fn a_damaged_scene_or_a_file_that_changes_leaves_the_last_build() {
 }
 
 #[test]
+fn a_damaged_meta_is_a_warning_unless_it_shapes_a_model() {
+    let scratch = Scratch::sample();
+    scratch.replace("Assets/Textures/Planks.png.meta", "TextureImporter:", "TextureImporter: {");
+    let report = pack(&scratch);
+    assert_eq!(Vec::from_iter(report.warnings.iter().map(|it| it.path())), [Some("Assets/Textures/Planks.png.meta")]);
+    assert!(scene(&reopened(&scratch), "Assets/Textures/Planks.png", Part::Settings).is_err());
+    scratch.replace("Assets/Models/Boat.fbx.meta", "ModelImporter:", "ModelImporter: {");
+    let error = open(&scratch).pack(output(&scratch), PackingOptions::default()).unwrap_err();
+    assert_eq!((error.kind(), error.path()), (ErrorKind::Refused, Some("Assets/Models/Boat.fbx.meta")));
+}
+
+#[test]
 fn refuses_a_folder_among_the_assets() {
     let scratch = native();
     scratch.asset("Assets/a.txt", 1, "a");
