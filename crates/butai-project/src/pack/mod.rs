@@ -2,8 +2,8 @@
 //!
 //! The [`selection`] says which files ship, and [`contents`] reads each for its parts, cut into pieces. The
 //! [`layout`] groups those into blocks and packs, at boundaries that a change elsewhere does not move, and
-//! [`pages`] describes them. [`format`] turns all that into bytes for the [`output`] folder. The [`ledger`] only
-//! spares work: with it or without, the result is the same.
+//! [`pages`] describes them. [`format`](mod@format) turns all that into bytes for the [`output`] folder. The
+//! [`ledger`] only spares work: with it or without, the result is the same.
 
 mod contents;
 mod format;
