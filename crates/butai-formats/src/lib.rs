@@ -1,6 +1,16 @@
-//! Other programs' formats for models and effects. This crate does no I/O.
+//! The built-in kinds of asset, and what a project must know of other programs' formats. This crate does no I/O.
 //!
-//! These formats know nothing of GUIDs: they name their textures, buffers and sounds by path. A project lists
+//! Each kind is loaded through `butai_runtime::Assets`, and comes in the axes that the game has chosen. Decoders
+//! are large, so each group is a feature, and all are on by default.
+//!
+//! | Feature | Kinds |
+//! |---|---|
+//! | `images` | `Texture`, `Sprites`, `Material` |
+//! | `models` | `Model`, and those of `images` |
+//! | `audio` | `Audio` |
+//! | `scenes` | `SceneAsset`, and all the others |
+//!
+//! Models and effects know nothing of GUIDs: they name their textures, buffers and sounds by path. A project lists
 //! those paths to count them as references, and rewrites them when a file moves. A rewrite splices bytes, so
 //! the rest of the file stays as its exporter wrote it.
 //!
@@ -19,7 +29,22 @@
 mod embedded;
 mod error;
 mod format;
+#[cfg(any(feature = "audio", feature = "images"))]
+mod kinds;
 
 pub use embedded::EmbeddedPath;
 pub use error::Error;
 pub use format::Format;
+#[cfg(feature = "audio")]
+pub use kinds::audio::Audio;
+#[cfg(feature = "models")]
+pub use kinds::model::{Model, ModelMesh};
+#[cfg(feature = "scenes")]
+pub use kinds::scene::SceneAsset;
+#[cfg(feature = "images")]
+pub use kinds::{
+    linked::{Linked, Shared},
+    material::{Material, MaterialValue, TextureSlot, Transparency},
+    sprites::{Sprite, Sprites},
+    texture::{Sampling, Texture, Wrap},
+};

@@ -32,7 +32,7 @@ pub(super) fn paths(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
 }
 
 /// Both versions of the container give the length of the JSON at byte 12 and start it at byte 20.
-fn json_chunk(bytes: &[u8]) -> Option<&[u8]> {
+pub(crate) fn json_chunk(bytes: &[u8]) -> Option<&[u8]> {
     let mut header = bytes.get(8..)?;
     let (total, length) = (take_u32(&mut header)?, take_u32(&mut header)?);
     let json = bytes.get(..total)?.get(20..)?.get(..length)?;
@@ -50,7 +50,7 @@ fn items(list: &RawValue) -> Vec<&RawValue> {
 }
 
 /// The path, unless the URI has a scheme that leads elsewhere. One letter before a colon is a drive.
-fn local(uri: &str) -> Option<&str> {
+pub(crate) fn local(uri: &str) -> Option<&str> {
     let is_scheme = |it: &str| it.len() > 1 && it.bytes().all(|c| c.is_ascii_alphanumeric() || b"+-.".contains(&c));
     match uri.split_once(':').filter(|(scheme, _)| is_scheme(scheme)) {
         Some((scheme, rest)) => scheme.eq_ignore_ascii_case("file").then(|| rest.strip_prefix("//").unwrap_or(rest)),

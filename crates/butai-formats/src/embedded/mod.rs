@@ -3,7 +3,7 @@
 mod effekseer;
 mod fbx;
 mod fbx_outline;
-mod gltf;
+pub(crate) mod gltf;
 mod wavefront;
 
 use std::collections::BTreeSet;
@@ -109,12 +109,12 @@ fn span_of(part: &[u8], whole: &[u8]) -> Range<usize> {
     start..start + part.len()
 }
 
-fn without_bom(bytes: &[u8]) -> &[u8] {
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)
 }
 
 /// Takes a little-endian number off the front.
-fn take_u32(bytes: &mut &[u8]) -> Option<usize> {
+pub(crate) fn take_u32(bytes: &mut &[u8]) -> Option<usize> {
     let (number, rest) = bytes.split_first_chunk()?;
     *bytes = rest;
     Some(u32::from_le_bytes(*number) as usize)

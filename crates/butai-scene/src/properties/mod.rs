@@ -11,7 +11,7 @@ use block::Layer;
 pub use builder::PropertiesBuilder;
 pub use property::{Children, Origin, Property, Shape};
 
-use crate::{NodeId, ObjectId, PropertyPath};
+use crate::{AssetId, NodeId, ObjectId, PropertyPath};
 
 /// The fields of one object, in file order. Cloning is cheap, and shares the data.
 #[derive(Clone)]
@@ -74,6 +74,11 @@ impl Properties {
     /// The value at a path such as `m_LocalPosition.x` or `m_Materials[0]`.
     pub fn get(&self, path: &str) -> Option<Property<'_>> {
         self.field(path).or_else(|| PropertyPath::lookup(path, self.fields()))
+    }
+
+    /// The target of each reference to another asset, at any depth and in order.
+    pub fn asset_references(&self) -> impl Iterator<Item = (AssetId, ObjectId)> {
+        self.fields().flat_map(Property::asset_references)
     }
 
     /// A copy in which each of `fields` replaces the field of the same key, or is appended.

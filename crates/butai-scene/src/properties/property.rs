@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::block::{
     self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layer, Layout, MAP, OTHER_FILE, OVERRIDE, Scope, TEXT,
 };
-use crate::{AssetId, Nested, PropertyPath, Reference};
+use crate::{AssetId, Nested, ObjectId, PropertyPath, Reference};
 
 /// A view of one value of an object.
 #[derive(Clone, Copy)]
@@ -164,6 +164,16 @@ impl<'a> Property<'a> {
         let Layout { tag, payload, .. } = self.layout();
         let at = if matches!(tag & KIND, MAP | LIST) { payload.start } else { payload.end };
         Children { next: Property { at, ..self }, end: payload.end }
+    }
+
+    /// What a map or list holds is packed right after its head, so one pass over the bytes meets every value.
+    pub(super) fn asset_references(self) -> impl Iterator<Item = (AssetId, ObjectId)> + use<'a> {
+        let end = self.layout().payload.end;
+        let all = std::iter::successors(Some(self), move |it| {
+            let at = it.children().next.at;
+            (at < end).then_some(Property { at, ..self })
+        });
+        all.filter(|it| it.kind() == ASSET).filter_map(|it| it.reference()?.asset())
     }
 
     /// The entry with exactly this key.

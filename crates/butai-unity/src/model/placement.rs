@@ -51,6 +51,13 @@ pub(super) fn pivot(node: &ufbx::Node) -> DVec3 {
     pivot.map_or(DVec3::ZERO, |pivot| DVec3::new(pivot.x, pivot.y, pivot.z))
 }
 
+/// The bits of the matrix that puts a node's mesh around its [`pivot`].
+pub(super) fn mesh_offset(node: &ufbx::Node) -> [u64; 12] {
+    let (m, DVec3 { x, y, z }) = (&node.geometry_to_node, pivot(node));
+    let parts = [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03 - x, m.m13 - y, m.m23 - z];
+    parts.map(|part| (part + 0.0).to_bits())
+}
+
 impl<'a> Conversion<'a> {
     pub fn new(file: &ufbx::Scene, settings: &'a Settings) -> Self {
         let (up, front) = (direction(file.settings.axes.up), direction(file.settings.axes.front));

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::Imported;
 use super::hierarchy::{self, Part};
 use super::ids::{self, Class, Ids};
-use super::placement::{Conversion, Placement};
+use super::placement::{Conversion, Placement, mesh_offset};
 use super::settings::{Materials, Rig, Settings};
 use super::value::{Fields, Value, flag, local, number, numbers, text, write};
 
@@ -33,8 +33,8 @@ struct Prefab<'a> {
     positions: HashMap<u32, usize>,
     /// The GameObject of each part, then its components. A part that was optimised away has none.
     objects: Vec<Vec<(Class, ObjectId)>>,
-    /// The meshes and materials made so far, by the file's id for them.
-    made: HashMap<u32, Reference>,
+    /// The meshes and materials made so far, by the file's id for them and a mesh's offset in its node.
+    made: HashMap<(u32, [u64; 12]), Reference>,
     ids: Ids,
     types: HashMap<Class, ObjectType>,
     builder: PropertiesBuilder,
@@ -197,13 +197,14 @@ impl Prefab<'_> {
         }
     }
 
-    /// A mesh is named after the first node that shows it.
+    /// A mesh is named after the first node that shows it. The pivot is worked into the vertices, so nodes whose
+    /// pivots differ cannot share one.
     fn mesh(&mut self, part: &Part) -> Value {
         let key = part.node.mesh.as_ref().map_or(0, |mesh| mesh.element.element_id);
-        Value::Reference(self.shared(key, ids::MESH, &part.name))
+        Value::Reference(self.shared((key, mesh_offset(part.node)), ids::MESH, &part.name))
     }
 
-    fn shared(&mut self, key: u32, class: Class, name: &str) -> Reference {
+    fn shared(&mut self, key: (u32, [u64; 12]), class: Class, name: &str) -> Reference {
         let reference = self.made.get(&key).copied().unwrap_or_else(|| self.add_loose(class, name, None));
         self.made.insert(key, reference);
         reference
@@ -231,7 +232,7 @@ impl Prefab<'_> {
             (Materials::None, _) => Value::Reference(DEFAULT_MATERIAL),
             (_, Some(remapped)) => Value::Reference(*remapped),
             (Materials::Embedded, None) => {
-                let material = self.shared(key, ids::MATERIAL, &name);
+                let material = self.shared((key, [0; 12]), ids::MATERIAL, &name);
                 self.add_alias(ids::hash(ids::MATERIAL, written, 0), material);
                 Value::Reference(material)
             }

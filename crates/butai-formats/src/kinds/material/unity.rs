@@ -1,0 +1,199 @@
+//! Reading a Unity material without its shader.
+//!
+//! A material keeps the properties of every shader that it ever had. So for the shaders of Unity and URP, only
+//! that shader's own names are heeded; for others, the usual names are tried in turn.
+
+use butai_runtime::{Context, Error, ErrorKind, Result};
+use butai_scene::{AssetId, Color, Object, Properties, Property, Reference};
+
+use super::{Material, MaterialValue, TextureSlot, Transparency};
+use crate::kinds::linked::Linked;
+use crate::kinds::objects::{is_kind, parse};
+use crate::kinds::texture::{Texture, unknown_format};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    /// Standard and its particle twins, in which `_Mode` says how they blend.
+    Standard,
+    /// An older built-in shader, which always blends in one way.
+    Fixed(Transparency),
+    Universal,
+    Unknown,
+}
+
+const UNLIT_COLOR: i64 = 10755;
+
+/// The shader's family, and whether it ignores lights.
+fn family(shader: Reference) -> (Family, bool) {
+    use {Family::*, Transparency::*};
+    let Some((asset, id)) = shader.asset() else { return (Unknown, false) };
+    if asset.is_built_in() {
+        return match id.0 {
+            // Standard; Particles/Standard; the old particle shaders; Unlit, Sprites and UI; Transparent.
+            45..=47 | 210 => (Standard, false),
+            211 => (Standard, true),
+            200..=202 | 10720 => (Fixed(Additive), true),
+            203 | 10721 | 10750 | 10753 | 10760 | 10770 => (Fixed(Blend), true),
+            30..=34 => (Fixed(Blend), false),
+            10751 => (Fixed(Cutout(0.5)), true),
+            10752 | UNLIT_COLOR => (Fixed(Opaque), true),
+            _ => (Unknown, false),
+        };
+    }
+    match u128::from_be_bytes(asset.to_bytes()) {
+        // Lit, ComplexLit, SimpleLit, ParticlesLit, ParticlesSimpleLit
+        0x933532a4fcc9baf4fa0491de14d08ed7
+        | 0xee7e4c9a5f6364b688a332c67fc32cca
+        | 0x8d2bb70cbf9db8d4da26e15b26e74248
+        | 0xb7839dad95683814aa64166edc107ae2
+        | 0x8516d7a69675844a7a0b7095af7c46af => (Universal, false),
+        // Unlit, ParticlesUnlit, BakedLit
+        0x650dd9526735d5b46b79224bc6e94025
+        | 0x0406db5a14f94604a8c57ccfbc9f3b46
+        | 0x0ca6dca7396eb48e5849247ffd444914 => (Universal, true),
+        // Sprite-Lit-Default, Sprite-Unlit-Default
+        0xe260cfa7296ee7642b167f1eb5be5023 | 0x13c02b14c4d048fa9653293d54f6e0e1 => (Fixed(Blend), true),
+        _ => (Unknown, false),
+    }
+}
+
+pub(in crate::kinds) fn read(context: &mut Context<'_>, object: &Object) -> Result<Material> {
+    let fields = object.properties();
+    let reference = |key| fields.field(key).and_then(Property::reference).unwrap_or(Reference::Null);
+    let mut material = Material { name: object.name().into(), shader: reference("m_Shader"), ..Material::default() };
+    // A variant holds only what it overrides.
+    if let Some((parent, _)) = reference("m_Parent").asset() {
+        let parent = context.require::<Material>(parent).map_err(|error| {
+            Error::new(error.kind(), format_args!("the material of which it is a variant cannot be loaded: {error}"))
+                .with_hint(error.hint().unwrap_or("mend that one first"))
+        })?;
+        (material.properties, material.render_queue) = (parent.properties.clone(), parent.render_queue);
+    }
+    for (name, value) in ["m_TexEnvs", "m_Ints", "m_Floats", "m_Colors"].iter().flat_map(|list| rows(fields, list)) {
+        let number = || parse(Some(value)).map(MaterialValue::Number);
+        let vector = || value.numbers(["r", "g", "b", "a"]).map(MaterialValue::Vector);
+        match number().or_else(vector).or_else(|| slot(context, value).map(MaterialValue::Texture)) {
+            Some(value) => material.properties.insert(name.into(), value),
+            None => material.properties.remove(name),
+        };
+    }
+    let listed = fields.field("m_ValidKeywords").into_iter().flat_map(Property::children);
+    let keywords = listed.chain(fields.field("m_ShaderKeywords")).filter_map(Property::text);
+    material.keywords = keywords.flat_map(str::split_whitespace).map(Into::into).collect();
+    let queue = parse(fields.field("m_CustomRenderQueue")).filter(|&queue| queue >= 0);
+    material.render_queue = queue.or(material.render_queue);
+    Ok(interpret(material, fields.get("stringTagMap.RenderType").and_then(Property::text)))
+}
+
+/// The names and values of one list. Old files write each as a `first` and a `second`.
+fn rows<'a>(fields: &'a Properties, list: &str) -> impl Iterator<Item = (&'a str, Property<'a>)> + use<'a> {
+    let list = fields.field("m_SavedProperties").and_then(|saved| saved.field(list));
+    list.into_iter().flat_map(Property::children).filter_map(|row| match row.field("first").zip(row.field("second")) {
+        Some((first, second)) => Some((first.field("name").unwrap_or(first).text()?, second)),
+        None => row.children().next().and_then(|only| Some((only.key()?, only))),
+    })
+}
+
+fn slot(context: &mut Context<'_>, value: Property<'_>) -> Option<TextureSlot> {
+    let texture = match value.field("m_Texture")?.reference()? {
+        Reference::Null => return None,
+        Reference::Asset(asset, _) => texture(context, asset),
+        _ => Linked::part(Err(Error::invalid("a texture that is stored in Unity's own form cannot be read")
+            .in_asset(context.entry().path())
+            .with_hint("save it as an image"))),
+    };
+    let pair = |key, default| value.field(key).and_then(|it| it.numbers(["x", "y"])).unwrap_or([default; 2]);
+    let ([wide, high], offset) = (pair("m_Scale", 1.0), pair("m_Offset", 0.0));
+    Some(TextureSlot { transform: [[wide, 0.0], [0.0, high], offset], ..TextureSlot::new(texture) })
+}
+
+pub(in crate::kinds) fn texture(context: &mut Context<'_>, asset: AssetId) -> Linked<Texture> {
+    if asset.is_built_in() {
+        return Linked::part(Err(built_in("texture")));
+    }
+    match context.find(asset) {
+        Ok(entry) if !is_kind::<Texture>(entry.path()) => Linked::part(Err(unknown_format().in_asset(entry.path()))),
+        _ => context.load(asset).into(),
+    }
+}
+
+pub(in crate::kinds) fn built_in(what: &str) -> Error {
+    Error::new(ErrorKind::NotFound, format_args!("the {what} is built into Unity"))
+        .with_hint("use one that is in the project")
+}
+
+fn interpret(material: Material, render_type: Option<&str>) -> Material {
+    let (family, unlit) = family(material.shader);
+    let (colors, maps): (&[&str], &[&str]) = match family {
+        Family::Universal => (&["_BaseColor"], &["_BaseMap"]),
+        Family::Standard | Family::Fixed(_) => (&["_Color"], &["_MainTex"]),
+        Family::Unknown => (&["_BaseColor", "_Color", "_TintColor"], &["_BaseMap", "_BaseColorMap", "_MainTex"]),
+    };
+    let color = |names: &[&str]| names.iter().find_map(|name| material.vector(name));
+    let number = |names: &[&str]| names.iter().find_map(|name| material.number(name));
+    let map = |names: &[&str]| names.iter().find_map(|name| material.texture(name)).cloned();
+    let built_in = material.shader.asset().filter(|(asset, _)| asset.is_built_in()).map(|(_, id)| id.0);
+    let base_color = match built_in {
+        // The old particle shaders double their tint, and these others have no colour.
+        Some(200 | 203) => {
+            color(&["_TintColor"]).map(|tint| Color::from_linear(Color::from_srgb(tint).to_linear().map(|it| it * 2.0)))
+        }
+        Some(10720 | 10721 | 10750..=10752) => None,
+        _ => color(colors).map(Color::from_srgb),
+    };
+    let base_map = map(maps).filter(|_| built_in != Some(UNLIT_COLOR));
+
+    // Unity's own shaders read every map at the coordinates of the main one.
+    let is_tiled_as_one = matches!(family, Family::Standard | Family::Universal);
+    let tiling = base_map.as_ref().filter(|_| is_tiled_as_one).map(|slot| slot.transform);
+    let tiled = |slot: TextureSlot| TextureSlot { transform: tiling.unwrap_or(slot.transform), ..slot };
+    let glows = material.keywords.iter().any(|it| it == "_EMISSION");
+    // URP marks its emission as HDR, and Unity does not decode such colours.
+    let emission = if family == Family::Universal { Color::from_linear } else { Color::from_srgb };
+    let smoothness: &[&str] =
+        if family == Family::Standard { &["_Glossiness"] } else { &["_Smoothness", "_Glossiness"] };
+    Material {
+        base_color: base_color.unwrap_or(Color::WHITE),
+        normal_map: map(&["_BumpMap", "_NormalMap"]).filter(|_| !unlit).map(tiled),
+        normal_scale: number(&["_BumpScale", "_NormalScale"]).unwrap_or(1.0),
+        metallic: number(&["_Metallic"]).unwrap_or(0.0),
+        roughness: 1.0 - number(smoothness).unwrap_or(0.5),
+        emission: color(&["_EmissionColor"]).filter(|_| glows).map_or(Color::BLACK, emission),
+        emission_map: map(&["_EmissionMap"]).filter(|_| glows).map(tiled),
+        transparency: transparency(&material, family, render_type),
+        double_sided: number(&["_Cull", "_CullMode"]) == Some(0.0)
+            || matches!(family, Family::Fixed(Transparency::Blend | Transparency::Additive) if unlit),
+        base_map,
+        unlit,
+        ..material
+    }
+}
+
+fn transparency(material: &Material, family: Family, render_type: Option<&str>) -> Transparency {
+    let number = |name| material.number(name).map(|number| number as i32);
+    let has = |keyword| material.keywords.iter().any(|it| it == keyword);
+    let cutout = Transparency::Cutout(material.number("_Cutoff").unwrap_or(0.5));
+    let queue = material.render_queue.unwrap_or(0);
+    match family {
+        Family::Fixed(Transparency::Cutout(_)) => cutout,
+        Family::Fixed(fixed) => fixed,
+        Family::Standard => match number("_Mode").unwrap_or(0) {
+            0 => Transparency::Opaque,
+            1 => cutout,
+            4 => Transparency::Additive,
+            _ => Transparency::Blend,
+        },
+        Family::Universal => match [number("_Surface"), number("_Blend"), number("_AlphaClip")] {
+            [Some(1), Some(2), _] => Transparency::Additive,
+            [Some(1), ..] => Transparency::Blend,
+            [.., Some(1)] => cutout,
+            _ => Transparency::Opaque,
+        },
+        Family::Unknown if render_type == Some("Transparent") || queue > 2500 || has("_SURFACE_TYPE_TRANSPARENT") => {
+            const ONE: i32 = 1;
+            if number("_DstBlend") == Some(ONE) { Transparency::Additive } else { Transparency::Blend }
+        }
+        Family::Unknown if render_type == Some("TransparentCutout") || queue >= 2450 || has("_ALPHATEST_ON") => cutout,
+        Family::Unknown => Transparency::Opaque,
+    }
+}
