@@ -44,6 +44,7 @@ fn run() -> Result<ExitCode> {
         let mut value = || arguments.next().with_context(|| format!("{argument} needs a value"));
         match &*argument {
             measure::LAUNCHER => return measure::launch(&PathBuf::from(value()?), arguments),
+            groups::replay::RECORDER => return groups::replay::record_alone(&value()?.to_string_lossy()),
             "--butai" => options.butai = Some(path::absolute(value()?)?),
             "--project" => options.project = Some(path::absolute(value()?)?),
             "--only" => options.only = value()?.to_string_lossy().into_owned(),

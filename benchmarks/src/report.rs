@@ -15,6 +15,8 @@ pub enum Unit {
     SecondsPerMb,
     Bytes,
     BytesPerSecond,
+    BytesPerPose,
+    Microseconds,
 }
 
 impl Unit {
@@ -22,6 +24,8 @@ impl Unit {
         match self {
             Self::Seconds => format!("{:.1} ms", figure * 1e3),
             Self::SecondsPerMb => format!("{:.2} ms/MB", figure * 1e3),
+            Self::BytesPerPose => format!("{figure:.2} B/pose"),
+            Self::Microseconds => format!("{:.0} µs", figure * 1e6),
             Self::Bytes => format!("{:.1} MB", figure / MB as f64),
             Self::BytesPerSecond => format!("{:.0} MB/s", figure / MB as f64),
         }

@@ -3,6 +3,7 @@
 mod check;
 mod index;
 mod merge;
+pub mod replay;
 
 use crate::bench::Bench;
 
@@ -17,4 +18,5 @@ pub const GROUPS: &[Group] = &[
     Group { name: "index", run: index::jobs },
     Group { name: "check", run: check::jobs },
     Group { name: "merge", run: merge::jobs },
+    Group { name: "replay", run: replay::jobs },
 ];

@@ -5,6 +5,7 @@ pub mod edits;
 mod git;
 pub mod media;
 mod memory;
+pub mod motion;
 mod scratch;
 pub mod yaml;
 

@@ -9,7 +9,7 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{
     address, cat, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, pack, refs, relocate,
-    resolve, restore, set, show, sync, tree, unused, which, why,
+    replay, resolve, restore, set, show, sync, tree, unused, which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -72,6 +72,7 @@ enum Command {
     Why(why::Args),
     Pack(pack::Args),
     Cat(cat::Args),
+    Replay(replay::Args),
 }
 
 impl Cli {
@@ -137,6 +138,7 @@ impl Cli {
             Command::Why(args) => args.run(context),
             Command::Pack(args) => args.run(context),
             Command::Cat(args) => args.run(context),
+            Command::Replay(args) => args.run(context),
         };
         let flushed = context.out.flush();
         outcome?.after(flushed)

@@ -50,6 +50,7 @@ impl Args {
         tour.merge()?;
         tour.relocate()?;
         tour.pack()?;
+        tour.replay()?;
         writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
         Ok(Answer::Yes)
     }
@@ -144,6 +145,15 @@ impl Tour<'_> {
             std::fs::read_to_string(self.folder.join("merged.prefab")).map_err(|it| Error::io("merged.prefab", &it))?;
         let mut changed = merged.lines().filter(|line| line.contains("m_Mass:") || line.contains("m_Drag:"));
         Ok(changed.try_for_each(|line| writeln!(self.out, "{line}"))?)
+    }
+
+    fn replay(&mut self) -> Result<(), Failure> {
+        super::replay::record_sample(&self.folder, "host.replay", f64::INFINITY)?;
+        super::replay::record_sample(&self.folder, "client.replay", 4.5)?;
+        let caption = "A game has just sailed the ferry across the harbour, and recorded it.";
+        self.step(caption, &["replay", "info", "host.replay", "--events"])?;
+        self.step("It plays back from any moment, even between frames.", &["replay", "at", "host.replay", "3.51"])?;
+        self.step("A second player saw something else. Where?", &["replay", "diff", "host.replay", "client.replay"])
     }
 
     fn step(&mut self, caption: &str, words: &[&str]) -> Result<(), Failure> {

@@ -17,6 +17,7 @@ pub mod meta;
 pub mod pack;
 pub mod refs;
 pub mod relocate;
+pub mod replay;
 pub mod resolve;
 pub mod restore;
 pub mod set;

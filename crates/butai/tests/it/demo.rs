@@ -19,6 +19,8 @@ fn unpacks_the_sample_and_tours_it() {
         "<<<<<<< ours.prefab",
         "$ butai pack -o Build",
         " nodes, under ",
+        "speed 0.6 → 1.2",
+        "they part at 4.516667 s: position",
         "m_Mass: 5\n  m_Drag: 2",
     ] {
         assert!(tour.stdout.contains(shown), "no `{shown}` in:\n{tour}");

@@ -12,5 +12,6 @@ mod merging;
 mod packs;
 mod reading;
 mod relocate;
+mod replay;
 mod robustness;
 mod run;

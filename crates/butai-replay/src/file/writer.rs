@@ -1,0 +1,58 @@
+//! Writing chunks one after another.
+
+use std::io::{self, Write};
+
+use super::layout::{self, Block, Entry};
+use crate::{Error, Result, Settings};
+
+/// A write that fails loses its own chunk. Later ones may succeed, and a reader finds them behind the stump.
+pub(crate) struct Writer<W> {
+    out: W,
+    header: Vec<u8>,
+    written: u64,
+    entries: Vec<Entry>,
+}
+
+impl<W: Write> Writer<W> {
+    pub fn new(out: W, settings: &Settings) -> Self {
+        Self { out, header: layout::header(settings), written: 0, entries: Vec::new() }
+    }
+
+    pub fn written(&self) -> u64 {
+        self.written
+    }
+
+    /// Writes whatever is still missing of the header.
+    pub fn begin(&mut self) -> Result<()> {
+        match self.header.get(self.written as usize..) {
+            None | Some([]) => Ok(()),
+            Some(missing) => self.write(&Vec::from(missing)),
+        }
+    }
+
+    pub fn add(&mut self, block: &Block) -> Result<()> {
+        self.begin()?;
+        let offset = self.written;
+        self.write(&block.bytes)?;
+        self.entries.push(Entry { offset, head: block.head });
+        Ok(())
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.begin()?;
+        self.write(&layout::index(&self.entries, self.written))
+    }
+
+    /// Unlike `write_all`, it counts the bytes of a write that fails half-way.
+    fn write(&mut self, mut bytes: &[u8]) -> Result<()> {
+        while !bytes.is_empty() {
+            match self.out.write(bytes) {
+                Ok(0) => return Err(Error::write(io::ErrorKind::WriteZero.into())),
+                Ok(count) => (bytes, self.written) = (&bytes[count..], self.written + count as u64),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(Error::write(error)),
+            }
+        }
+        self.out.flush().map_err(Error::write)
+    }
+}

@@ -1,0 +1,13 @@
+//! Reading: an open recording, its state at a time, its items in order, and a player with a clock.
+
+mod items;
+mod player;
+mod recording;
+mod sample;
+mod state;
+
+pub(crate) use items::Cursor;
+pub use items::{Frame, Item};
+pub use player::Player;
+pub use recording::{Recording, Summary};
+pub use state::State;
