@@ -29,9 +29,16 @@ pub(crate) fn is_rounding(key: &str, a: &str, b: &str) -> bool {
     let (Ok(x), Ok(y)) = (a.parse::<f64>(), b.parse::<f64>()) else { return false };
     // A coordinate is the end of a chain of transforms, so it drifts by a fixed amount even near zero.
     let drift = if matches!(key, "x" | "y" | "z" | "w") { 5e-5 } else { 1e-7 };
+    let (drift, share) = if is_double(a, x) || is_double(b, y) { (1e-9, 1e-12) } else { (drift, 2e-6) };
     (is_fraction(a) || is_fraction(b))
         && !["name", "text", "version", "string", "label", "id"].into_iter().any(is_words)
         && x.is_finite()
         && y.is_finite()
-        && (x - y).abs() <= f64::max(drift, 2e-6 * x.abs().max(y.abs()))
+        && (x - y).abs() <= f64::max(drift, share * x.abs().max(y.abs()))
+}
+
+/// Whether a number is more precise than a float can be, as a latitude or a time stamp is.
+fn is_double(text: &str, number: f64) -> bool {
+    let digits = text.bytes().take_while(|it| !matches!(it, b'e' | b'E')).filter(u8::is_ascii_digit);
+    digits.skip_while(|&digit| digit == b'0').count() > 9 && f64::from(number as f32) != number
 }

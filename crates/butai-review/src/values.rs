@@ -58,24 +58,11 @@ pub(crate) fn local_targets<'a>(value: Field<'a>) -> impl Iterator<Item = Object
         .filter_map(|field| field.reference().and_then(FileRef::local_target))
 }
 
-/// The most bytes of a value that a message shows.
-const MOST_SHOWN: usize = 160;
-
-/// The value on one short line.
-pub(crate) fn brief(value: Field<'_>) -> String {
-    value.text().map_or_else(|| brief_text(value.raw()), |text| shorten(text.into()))
+/// A scalar's text, or any other value on one line.
+pub(crate) fn shown(value: Field<'_>) -> String {
+    value.text().map_or_else(|| on_one_line(value.raw()), Into::into)
 }
 
-/// Any lines on one short line.
-pub(crate) fn brief_text(raw: &[u8]) -> String {
-    let start = String::from_utf8_lossy(&raw[..raw.len().min(MOST_SHOWN * 8)]);
-    shorten(start.split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-fn shorten(mut text: String) -> String {
-    if text.len() > MOST_SHOWN {
-        text.truncate(text.floor_char_boundary(MOST_SHOWN));
-        text.push('…');
-    }
-    text
+pub(crate) fn on_one_line(raw: &[u8]) -> String {
+    String::from_utf8_lossy(raw).split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -9,6 +9,7 @@ use crate::output::{self, Output};
 
 pub struct Context {
     folder: PathBuf,
+    is_folder_named: bool,
     pub json: bool,
     pub options: Options,
     pub out: Output,
@@ -19,7 +20,8 @@ impl Context {
         let mut options = Options::default();
         limits.iter().for_each(|limit| limit.apply(&mut options.limits));
         options.limit_overrides = limits.into();
-        Self { folder: folder.unwrap_or_else(|| ".".into()), json, options, out: Output::new() }
+        let is_folder_named = folder.is_some();
+        Self { is_folder_named, folder: folder.unwrap_or_else(|| ".".into()), json, options, out: Output::new() }
     }
 
     /// The project lives until the process ends, since freeing it would only take time.
@@ -37,6 +39,11 @@ impl Context {
     /// The asset that `name` means, with a warning if its GUID is not its alone.
     pub fn asset(&self, name: &str) -> Result<Asset<'static>, Error> {
         names::asset(self.project()?, name)
+    }
+
+    /// The folder that `-C` names.
+    pub fn named_folder(&self) -> Option<&Path> {
+        self.is_folder_named.then_some(&self.folder)
     }
 
     /// Where a path that was typed leads. Backslashes separate folders unless a file has them in its name.

@@ -18,7 +18,7 @@ pub struct FileMerge {
     pub inputs: Versions<PathBuf>,
     /// The file to replace or create, which may be one of the inputs.
     pub output: PathBuf,
-    /// The side that settles every conflict.
+    /// The side that settles every conflict, but for that of a whole text file.
     pub side: Option<Side>,
     /// Whether git holds the three versions, so that nothing need be kept safe here.
     pub is_in_git: bool,
@@ -102,7 +102,10 @@ impl FileMerge {
         if let Some(side) = self.side.filter(|_| !merged.conflicts.is_empty()) {
             let mut options = options.clone();
             options.choices.choose_rest(side);
-            report.settled = std::mem::replace(&mut merged, merge::merge(files, &options)).conflicts;
+            let settled = merge::merge(files, &options);
+            if settled.conflicts.is_empty() {
+                report.settled = std::mem::replace(&mut merged, settled).conflicts;
+            }
         }
         // Waiting for the disk takes longer than the merge, and matters only if it replaces the sole copy of an input.
         let paths = [&self.inputs.base, &self.inputs.ours, &self.inputs.theirs];

@@ -145,11 +145,7 @@ impl<'a> Resolution<'a> {
     pub fn choose(&mut self, some: &[(Conflict, Side)], rest: Option<Side>) -> Result<()> {
         let mut choices = self.options.choices.clone();
         let was_whole = self.conflicts.iter().any(is_whole);
-        for (conflict, side) in some {
-            // Even where the sides cannot be mixed, one of them winning everywhere may keep the other's work.
-            if was_whole { choices.choose_rest(*side) } else { choices.choose(conflict, *side) }
-        }
-        rest.into_iter().filter(|_| was_whole && some.is_empty()).for_each(|side| choices.choose_rest(side));
+        some.iter().for_each(|(conflict, side)| choices.choose(conflict, *side));
         loop {
             let (result, conflicts) = self.outcome(&choices)?;
             // A blanket choice would settle this too, by silently dropping all of one side.

@@ -8,7 +8,7 @@ use std::fs;
 use std::io::ErrorKind::NotFound;
 use std::path::PathBuf;
 
-use butai_project::{Error, ErrorKind, Project, Result, write_atomically};
+use butai_project::{Asset, Error, ErrorKind, Project, Result, write_atomically};
 use butai_unity::{Document, ReadError, Resolved, Splice};
 
 use crate::{damage, sequence};
@@ -180,6 +180,11 @@ pub(crate) fn apply(file: &mut Document, splices: Vec<Splice>) -> Attempt {
         file.apply(splices)?;
     }
     Ok(())
+}
+
+/// Resolves an edited version of the file at `path`.
+pub(crate) fn resolve(project: &Project, path: &str, document: &Document) -> Attempt<Resolved> {
+    Ok(project.resolver().resolve_document(path, project.at_path(path).and_then(Asset::guid), document)?)
 }
 
 /// Refuses a result with damage that none of `inputs` has.

@@ -5,7 +5,7 @@ use std::fmt;
 use butai_scene::ObjectId;
 use foldhash::{HashMap, HashSet};
 
-use super::{Side, Versions};
+use super::{Side, Versions, excerpts};
 
 /// What the two sides disagree about.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -51,7 +51,7 @@ pub struct Conflict {
     pub object: String,
     /// The property, or for a whole file the cause; empty where the object as a whole is meant.
     pub property: String,
-    /// What each version has, in short; `None` where it has nothing.
+    /// What each version has, or `None`. Long values are cut down to where they begin to differ.
     pub values: Versions<Option<String>>,
     pub(super) at: At,
 }
@@ -79,7 +79,13 @@ impl Conflict {
         property: impl Into<String>,
         values: Versions<Option<String>>,
     ) -> Self {
-        Self { kind, object: String::new(), property: property.into(), values, at: at.into() }
+        Self {
+            kind,
+            object: String::new(),
+            property: property.into(),
+            values: excerpts::shorten(values),
+            at: at.into(),
+        }
     }
 
     /// The fileID of the object, or of the instance that holds it.
@@ -105,7 +111,7 @@ impl Choices {
         self.single.insert(conflict.key(), side);
     }
 
-    /// Settles every conflict that has no choice of its own.
+    /// Settles every conflict that has no choice of its own, but for that of a whole text file.
     pub fn choose_rest(&mut self, side: Side) {
         self.rest = Some(side);
     }
@@ -114,9 +120,8 @@ impl Choices {
         self.single.is_empty() && self.rest.is_none()
     }
 
-    /// If single choices do not fit together, taking a whole file for "the rest" would undo them unseen.
-    pub(super) fn for_whole_file(&self) -> Self {
-        Self { single: self.single.clone(), rest: self.rest.filter(|_| self.single.is_empty()) }
+    pub(super) fn without_rest(&self) -> Self {
+        Self { single: self.single.clone(), rest: None }
     }
 }
 

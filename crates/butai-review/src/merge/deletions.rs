@@ -89,7 +89,7 @@ fn holds_reference(value: Field<'_>) -> bool {
 }
 
 /// The references of `after` that `before` did not have, each with its top-level property.
-fn new_targets<'a>(
+pub(super) fn new_targets<'a>(
     before: Option<&'a Tree<'a>>,
     after: &'a Tree<'a>,
 ) -> impl Iterator<Item = (Cow<'a, str>, ObjectId)> {

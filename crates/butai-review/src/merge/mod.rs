@@ -23,7 +23,9 @@
 mod align;
 mod conflict;
 mod deletions;
+mod excerpts;
 mod inputs;
+mod json;
 mod list;
 mod map;
 mod markers;
@@ -33,6 +35,7 @@ mod order;
 mod overrides;
 mod plan;
 mod regions;
+mod reused;
 mod rows;
 mod settle;
 mod sides;
@@ -49,7 +52,7 @@ use inputs::Inputs;
 pub use settle::Conflicted;
 pub use sides::{Side, Versions};
 
-use crate::damage::Inspector;
+use crate::damage::{Fault, Inspector};
 
 /// How files are merged.
 #[derive(Clone)]
@@ -85,7 +88,8 @@ pub struct Merged {
 /// Merges two versions of a file with their common ancestor. It cannot fail: whatever cannot be merged
 /// safely, unreadable input included, is a conflict.
 pub fn merge(files: Versions<&[u8]>, options: &Options<'_>) -> Merged {
-    let attempt = std::panic::AssertUnwindSafe(|| by_object(files, options));
+    let attempt =
+        std::panic::AssertUnwindSafe(|| json::merge(files, options).unwrap_or_else(|| by_object(files, options)));
     // If a merge driver dies, git keeps ours without markers, and the other side's work is silently lost.
     let cause = match std::panic::catch_unwind(attempt) {
         Ok(Ok(merged)) => return merged,
@@ -102,6 +106,8 @@ fn by_object(files: Versions<&[u8]>, options: &Options<'_>) -> Result<Merged, St
         format!("{}{line}: {}", unreadable.version, unreadable.error)
     })?;
     check_identity(&inputs)?;
+    let regions = regions::around(&inputs, reused::ids(&inputs).into_iter().map(Some));
+    inputs.set_aside(regions);
     // The conflicts that choices refer to are those of a merge without any.
     let (mut results, mut open) = passes(&mut inputs, &Choices::default(), options.limits)?;
     if !open.is_empty() && !options.choices.is_empty() {
@@ -137,7 +143,7 @@ fn passes(inputs: &mut Inputs, choices: &Choices, limits: Limits) -> Result<(Vec
             }
         }
         let Some(first) = faults.first() else { return Ok((results, open)) };
-        let regions = regions::around(inputs, &faults);
+        let regions = regions::around(inputs, faults.iter().map(Fault::object));
         if regions.is_empty() {
             return Err(format!("in the result, {first}"));
         }
@@ -184,13 +190,15 @@ fn whole_file(files: Versions<&[u8]>, cause: String, options: &Options<'_>) -> M
         && !files.all().iter().any(|file| file.is_empty());
     let agreed = files.agreed(PartialEq::eq).filter(|_| is_foreign && kinds.base != Some(ReadErrorKind::Conflict));
     let values = files.map(|file| Some(format!("{} bytes", file.len())));
-    let choices = options.choices.for_whole_file();
-    let mut referee = Referee::new(&choices, Side::Ours);
-    let side = agreed.unwrap_or_else(|| referee.ask(Conflict::new(ConflictKind::File, ObjectId(0), cause, values)));
     let is_opaque = |side| {
         matches!(kinds[side], Some(ReadErrorKind::Binary | ReadErrorKind::LfsPointer)) || files[side].contains(&0)
     };
-    let bytes = match referee.open.is_empty() || Side::BOTH.into_iter().any(is_opaque) {
+    let is_opaque = Side::BOTH.into_iter().any(is_opaque);
+    // A text could be merged by hand, so all of one side's work on it goes only if that very choice was made.
+    let choices = if is_opaque { options.choices.clone() } else { options.choices.without_rest() };
+    let mut referee = Referee::new(&choices, Side::Ours);
+    let side = agreed.unwrap_or_else(|| referee.ask(Conflict::new(ConflictKind::File, ObjectId(0), cause, values)));
+    let bytes = match referee.open.is_empty() || is_opaque {
         true => files[side].to_vec(),
         false => {
             let theirs = inputs::with_newline(files.theirs, inputs::newline_of(files.ours));

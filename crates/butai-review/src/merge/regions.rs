@@ -10,18 +10,19 @@ use butai_scene::ObjectId;
 use foldhash::{HashMap, HashSet};
 
 use super::inputs::Inputs;
-use crate::damage::Fault;
 use crate::values;
 
-/// The sets of touched objects around `faults`, each led by the object to name it after.
-pub(super) fn around(inputs: &Inputs, faults: &BTreeSet<Fault>) -> Vec<Vec<ObjectId>> {
+/// The sets of touched objects around `faults`, each led by the object to name it after. `None` is the roots.
+pub(super) fn around(inputs: &Inputs, faults: impl ExactSizeIterator<Item = Option<ObjectId>>) -> Vec<Vec<ObjectId>> {
+    if faults.len() == 0 {
+        return Vec::new();
+    }
     let mut neighbours = changed_links(inputs);
     let touched: HashSet<_> = inputs.touched.iter().copied().collect();
     let is_root =
         |id: &ObjectId| inputs.links(*id).all().into_iter().flatten().any(|it| it.is_placed && it.parent.is_none());
-    let region = |fault: &Fault| {
-        let mut pending =
-            fault.object().map_or_else(|| inputs.touched.iter().copied().filter(is_root).collect(), |id| vec![id]);
+    let region = |fault: Option<ObjectId>| {
+        let mut pending = fault.map_or_else(|| inputs.touched.iter().copied().filter(is_root).collect(), |id| vec![id]);
         let mut region = Vec::new();
         while let Some(id) = pending.pop() {
             if let Some(next) = neighbours.remove(&id) {
@@ -31,7 +32,7 @@ pub(super) fn around(inputs: &Inputs, faults: &BTreeSet<Fault>) -> Vec<Vec<Objec
         }
         Some(region).filter(|region| !region.is_empty())
     };
-    faults.iter().filter_map(region).collect()
+    faults.filter_map(region).collect()
 }
 
 /// Both ends of each reference that is not the same in all versions, or whose target is not.

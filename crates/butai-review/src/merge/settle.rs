@@ -128,8 +128,8 @@ impl Conflicted {
         let mut referee = Referee::new(&options.choices, Side::Ours);
         let bytes = markers::extract(&self.text, &self.hunks, |hunk| {
             let open = referee.open.len();
-            let brief = |part: std::ops::Range<usize>| crate::values::brief_text(&self.text[part]);
-            let values = hunk.parts().map(|part| part.filter(|part| !part.is_empty()).map(brief));
+            let shown = |part: std::ops::Range<usize>| crate::values::on_one_line(&self.text[part]);
+            let values = hunk.parts().map(|part| part.filter(|part| !part.is_empty()).map(shown));
             let side =
                 referee.ask(Conflict::new(ConflictKind::Value, ObjectId(0), format!("line {}", hunk.line), values));
             if referee.open.len() > open { hunk.span.clone() } else { hunk.side(side) }

@@ -73,7 +73,9 @@ impl<'a> Merger<'_, '_, 'a> {
         match kind {
             _ if is_whole || value.present().any(|it| it.kind() != kind) => self.single(value),
             FieldKind::Scalar => self.single(value),
-            FieldKind::Map if self.is_derived() || is_rotation(value) => self.single(value),
+            FieldKind::Map if self.is_derived() || is_rotation(value) || is_rekeyed_gradient(value) => {
+                self.single(value)
+            }
             FieldKind::Map => self.map(value, Side::Ours),
             FieldKind::List => self.list(value),
         }
@@ -107,7 +109,7 @@ impl<'a> Merger<'_, '_, 'a> {
     }
 
     pub fn ask(&mut self, kind: ConflictKind, value: Three<'a>) -> Side {
-        self.referee.ask(Conflict::new(kind, self.object, self.path.to_string(), value.map(|it| it.map(values::brief))))
+        self.referee.ask(Conflict::new(kind, self.object, self.path.to_string(), value.map(|it| it.map(values::shown))))
     }
 
     pub fn is_at(&self, keys: &[&str]) -> bool {
@@ -164,6 +166,14 @@ fn is_rotation(value: Three<'_>) -> bool {
     let is_named = |field: Field<'_>| field.field("w").is_some() && field.key().is_some_and(|key| names_rotation(&key));
     value.present().any(is_named)
         || value.present().all(|field| length(field).is_some_and(|it| (it - 1.0).abs() < 1e-3))
+}
+
+/// A gradient's keys are numbered fields, which shift when a side adds or removes one.
+fn is_rekeyed_gradient(value: Three<'_>) -> bool {
+    ["m_NumColorKeys", "m_NumAlphaKeys"].into_iter().any(|key| {
+        let counts = value.field(key).map(|it| it.map(Field::raw));
+        counts.ours != counts.base || counts.theirs != counts.base
+    })
 }
 
 pub(super) fn names_rotation(key: &str) -> bool {

@@ -13,6 +13,7 @@ mod lists;
 mod objects;
 mod property;
 mod references;
+mod reused;
 mod root_order;
 mod save_noise;
 mod scope;
@@ -22,7 +23,7 @@ use butai_project::{Project, Result};
 use butai_unity::{Document, Resolved, Splice};
 pub use save_noise::noise;
 
-use crate::edit::{Attempt, in_file, naming, refusal, require_sound, splices_between};
+use crate::edit::{Attempt, in_file, naming, refusal, require_sound, resolve, splices_between};
 use crate::{Edit, Version};
 
 /// What of an asset to take back. Objects are named as in either version.
@@ -65,7 +66,7 @@ pub fn restore(project: &Project, earlier: &Project, name: &str, part: Part<'_>)
     }
     let (documents, resolved) = ([old.document()?, now.document()?], [old.resolve()?, now.resolve()?]);
     let [old_file, file] = [0, 1].map(|at| Version::new(&documents[at], &resolved[at]));
-    let (result, after) = restored(project, Pair { old: old_file, now: file }, part, &mut edit.notes)?;
+    let (result, after) = restored([earlier, project], Pair { old: old_file, now: file }, part, &mut edit.notes)?;
     edit.add_with(
         now.path(),
         Some(file.document.bytes().into()),
@@ -83,12 +84,12 @@ pub fn splices(
     part: Part<'_>,
 ) -> Result<(Vec<Splice>, Vec<String>)> {
     let mut notes = Vec::new();
-    let (result, _) = restored(project, Pair { old, now }, part, &mut notes)?;
+    let (result, _) = restored([project; 2], Pair { old, now }, part, &mut notes)?;
     Ok((splices_between(now.document, &result), notes))
 }
 
 fn restored(
-    project: &Project,
+    [earlier, project]: [&Project; 2],
     pair: Pair<'_>,
     part: Part<'_>,
     notes: &mut Vec<String>,
@@ -97,30 +98,38 @@ fn restored(
     let check = |result: &Document| -> Attempt<_> {
         let hint = "nothing was written; restore a larger part, such as the parent or the whole asset";
         require_sound(result, &[now.document, old.document], hint)?;
-        let guid = project.at_path(now.resolved.path()).and_then(|asset| asset.guid());
-        Ok(project.resolver().resolve_document(now.resolved.path(), guid, result)?)
+        resolve(project, now.resolved.path(), result)
     };
-    in_file(now.resolved.path(), || match part {
-        Part::Asset => {
-            let result = Document::parse_with(
-                assets::with_endings(old.document.bytes(), now.document.bytes()),
-                project.limits(),
-            )?;
-            check(&result).map(|after| (result, after))
+    in_file(now.resolved.path(), || {
+        let (ids, mut renumbered) = (reused::new_ids(pair), None);
+        if !ids.is_empty() {
+            let mut document = old.document.clone();
+            reused::renumber(&mut document, &ids)?;
+            renumbered = Some((resolve(earlier, old.resolved.path(), &document)?, document));
         }
-        Part::Subtree(name) | Part::Object(name) => {
-            let scope = scope::Scope::of(pair, name, matches!(part, Part::Subtree(_)))?;
-            let result = objects::restore(pair, &scope, notes)?;
-            let after = check(&result)?;
-            scope.confirm(pair, &after, notes)?;
-            Ok((result, after))
-        }
-        Part::Property(object, name) => {
-            let chosen = property::Chosen::of(pair, object, name)?;
-            let result = chosen.restore(pair)?;
-            let after = check(&result)?;
-            notes.extend(chosen.remark(&after));
-            Ok((result, after))
+        let pair = Pair { old: renumbered.as_ref().map_or(old, |(resolved, file)| Version::new(file, resolved)), now };
+        match part {
+            Part::Asset => {
+                let bytes = assets::with_endings(old.document.bytes(), now.document.bytes());
+                let result = Document::parse_with(bytes, project.limits())?;
+                check(&result).map(|after| (result, after))
+            }
+            Part::Subtree(name) | Part::Object(name) => {
+                let scope = scope::Scope::of(pair, name, matches!(part, Part::Subtree(_)))?;
+                let mut result = objects::restore(pair, &scope, notes)?;
+                reused::give_back(&mut result, &ids)?;
+                let after = check(&result)?;
+                scope.confirm(pair, &after, notes)?;
+                Ok((result, after))
+            }
+            Part::Property(object, name) => {
+                let chosen = property::Chosen::of(pair, object, name)?;
+                let mut result = chosen.restore(pair)?;
+                reused::give_back(&mut result, &ids)?;
+                let after = check(&result)?;
+                notes.extend(chosen.remark(&after));
+                Ok((result, after))
+            }
         }
     })
 }

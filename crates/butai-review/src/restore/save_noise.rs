@@ -59,9 +59,10 @@ pub fn noise(project: &Project, earlier: &Project, name: Option<&str>) -> Result
 fn without_noise(pair: Pair<'_>, rules: Rules<'_>) -> Attempt<Vec<u8>> {
     let (old, now) = (pair.old.document, pair.now.document);
     let is_record = |it: &RawObject<'_>| it.is_stripped() || it.class_id() == class::SCENE_ROOTS;
-    let roots = |of: Version<'_>| of.resolved.scene().roots().map(|it| it.id()).collect::<Vec<_>>();
+    // In an old file, the order of roots and of children added to an instance shows only in derived numbers.
+    let order = |of: Version<'_>| of.resolved.scene().nodes().map(|it| it.id()).collect::<Vec<_>>();
     let mut is_real =
-        roots(pair.old) != roots(pair.now) || old.objects().any(|it| !is_record(&it) && now.object(it.id()).is_none());
+        order(pair.old) != order(pair.now) || old.objects().any(|it| !is_record(&it) && now.object(it.id()).is_none());
     let mut splices = Vec::new();
     for is in now.objects() {
         let Some(was) = old.object(is.id()) else {

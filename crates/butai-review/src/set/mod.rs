@@ -5,6 +5,7 @@
 //! written; an object inside a prefab instance gets an override. Either way the result is resolved again, and
 //! must hold the value.
 
+mod importer;
 mod overrides;
 mod reference;
 mod stub;
@@ -16,7 +17,7 @@ use butai_unity::{Document, Field, FileRef, Resolved, Splice};
 use reference::Targets;
 
 use crate::edit::naming::{self, Found};
-use crate::edit::{Attempt, apply, in_file, refusal, require_sound, splices_between, stubs};
+use crate::edit::{Attempt, apply, in_file, refusal, require_sound, resolve, splices_between, stubs};
 use crate::{Edit, Version};
 
 /// A scalar or a reference.
@@ -79,7 +80,7 @@ impl Leaf {
 pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options: Options) -> Result<Setting> {
     if let Some((meta, importer)) = naming::importer(asset, object)? {
         let path = asset.meta_path().unwrap_or_default();
-        return in_file(&path, || set_in_meta(asset, &meta, importer, property, value, options));
+        return in_file(&path, || importer::set(asset, &meta, importer, property, value, options));
     }
     change(asset, object, property, |file, found, notes| {
         let mut targets = Targets { asset, file: Some(file), notes };
@@ -111,10 +112,6 @@ pub fn splices(
     values: &[(PropertyPath, Value)],
 ) -> Result<Vec<Splice>> {
     in_file(file.resolved.path(), || Ok(splices_between(file.document, &assign(project, file, object, values)?)))
-}
-
-fn resolve(project: &Project, path: &str, document: &Document) -> Attempt<Resolved> {
-    Ok(project.resolver().resolve_document(path, project.at_path(path).and_then(Asset::guid), document)?)
 }
 
 fn change(
@@ -217,48 +214,6 @@ fn assign(
         return Err(refusal(cause, "nothing was written; change it in the prefab itself, or in Unity").into());
     }
     Ok(result)
-}
-
-fn set_in_meta(
-    asset: Asset<'_>,
-    meta: &Document,
-    importer: String,
-    property: &str,
-    value: &str,
-    options: Options,
-) -> Attempt<Setting> {
-    let mut edit = Edit::new(asset.project())?;
-    let tree = meta.objects().next().map(|it| it.parse()).transpose()?;
-    let settings = tree.as_ref().and_then(|it| it.root().field(&importer));
-    let fields = settings.map(Field::children).into_iter().flatten();
-    let (path, old) = naming::locate(property, fields.clone()).ok_or_else(|| {
-        naming::no_property(&importer, property, &naming::names(fields.clone()), "`butai dump` prints a meta")
-    })?;
-    let mut targets = Targets { asset, file: None, notes: &mut edit.notes };
-    let values = typed::read(value, &path, fields.clone(), options, |typed, path, present: Field<'_>| {
-        let present = present.reference().and_then(|it| Some(Reference::Asset(it.asset()?, it.object())));
-        targets.find(typed, path, present.unwrap_or(Reference::Null))
-    })?;
-    let leaves = values.iter().filter_map(|(path, value)| match value {
-        Value::Text(text) => Some((path, Leaf::Text(text.clone()))),
-        Value::Reference(reference) => Some((path, Leaf::Reference(*reference))),
-        Value::Object(_) => None,
-    });
-    let mut result = meta.clone();
-    result.apply(leaves.filter_map(|(path, leaf)| leaf.write(path.follow(fields.clone())?)))?;
-
-    let after = result.objects().next().map(|it| it.parse()).transpose()?;
-    let held = |path: &PropertyPath| path.follow(after.as_ref()?.root().field(&importer)?.children());
-    let is_held = |(path, value): &(PropertyPath, Value)| match value {
-        Value::Text(text) => held(path).and_then(Field::text).as_deref() == Some(text),
-        other => held(path).and_then(Field::reference).map(Value::Reference).as_ref() == Some(other),
-    };
-    if !values.iter().all(is_held) {
-        return Err(refusal(format!("`{path}` would not have that value afterwards"), "change it in Unity").into());
-    }
-    let (old, new) = (crate::values::brief(old), held(&path).map(crate::values::brief).unwrap_or_default());
-    edit.add(asset.meta_path().unwrap_or_default(), Some(meta.bytes().into()), result.bytes().into());
-    Ok(Setting { object: importer, property: property.into(), old, new, is_override: false, edit })
 }
 
 fn describe(project: &Project, resolved: &Resolved, value: Property<'_>) -> String {

@@ -433,3 +433,73 @@ fn binary_files_and_lfs_pointers_are_left_whole() {
     }
     assert_eq!(clean(files("\0a", "\0a", "\0c")), "\0c");
 }
+
+#[test]
+fn an_id_that_means_another_object_on_each_side_is_never_mixed() {
+    // The stub &101 stands for the object `source` of the instance, unless that is 0.
+    let scene = |source: i64, a: i64, b: i64, fog: u8| {
+        let own = [
+            object(104, "RenderSettings", 2, &format!("m_Fog: {fog}")),
+            node(10, "Root", 0, &[], &[15, 16]),
+            script(15, 10, 1, &format!("a: {{fileID: {a}}}")),
+            script(16, 10, 3, &format!("b: {{fileID: {b}}}")),
+            instance(100, 2, 0, &[], ""),
+        ];
+        let stub = (source > 0).then(|| stub(1, "GameObject", 101, 100, 2, source));
+        file(&own.into_iter().chain(stub).collect::<Vec<_>>())
+    };
+    // Both sides hand the id out.
+    let open = conflicted(files(&scene(0, 0, 0, 0), &scene(7, 101, 0, 0), &scene(8, 0, 101, 1)));
+    assert_eq!((open.ours, open.theirs), (scene(7, 101, 0, 1), scene(8, 0, 101, 1)));
+
+    // They free it and hand it out again, while we begin to use it for the old object.
+    let (base, ours, theirs) = (scene(7, 101, 0, 0), scene(7, 101, 101, 0), scene(8, 101, 0, 1));
+    conflicted(files(&base, &theirs, &ours));
+    let open = conflicted(files(&base, &ours, &theirs));
+    assert_eq!((open.ours, open.theirs), (scene(7, 101, 101, 1), theirs));
+    assert_eq!(clean(files(&base, &scene(7, 101, 0, 1), &scene(8, 101, 0, 0))), scene(8, 101, 0, 1));
+}
+
+#[test]
+fn a_gradient_is_one_value_once_its_keys_shift() {
+    let gradient = |keys: [u8; 3], count: u8| {
+        format!("g:\n  key0: {}\n  key1: {}\n  key2: {}\n  m_NumColorKeys: {count}", keys[0], keys[1], keys[2])
+    };
+    let base = gradient([1, 2, 0], 2);
+    merges(&base, &gradient([5, 2, 0], 2), &gradient([1, 6, 0], 2), &gradient([5, 6, 0], 2));
+    conflicts(&base, &gradient([1, 2, 2], 3), &gradient([1, 6, 0], 2));
+}
+
+#[test]
+fn a_double_is_not_rounded_like_a_float() {
+    conflicts("latitude: 37.774929512345", "latitude: 37.774959512345", "latitude: 38.5");
+    merges("start: 1.2", "start: 1.2000000000000002", "start: 3", "start: 3");
+    merges("v: 0.1", "v: 0.10000000149011612", "v: 3", "v: 3");
+}
+
+#[test]
+fn long_values_are_shown_where_they_differ() {
+    let data = |first: char, second: char| format!("data: {0}{first}{0}{second}{0}", "é".repeat(300));
+    let open = conflicts(&data('a', 'a'), &data('b', 'a'), &data('a', 'c'));
+    let shown = open.conflicts[0].values.clone().map(|it| it.unwrap());
+    assert!(shown.ours.len() < 200, "{shown:?}");
+    assert_eq!(shown.map(|it| it.replace('é', "")), files("…a…a…", "…b…a…", "…a…c…").map(String::from));
+}
+
+#[test]
+fn json_merges_by_line_if_the_result_means_both_changes() {
+    let json = |entries: &str| format!("{{\n  {}\n}}\n", entries.replace('\'', "\"").replace(' ', ",\n  "));
+    let run = |ours: &str, theirs: &str| {
+        let texts = files("'a':1 'b':1 'c':1", ours, theirs).map(json);
+        let merged = merge(texts.as_ref().map(String::as_bytes), &Options::default());
+        (String::from_utf8(merged.bytes).unwrap(), merged.conflicts.iter().map(|it| it.kind).collect::<Vec<_>>())
+    };
+    assert_eq!(run("'new':0 'a':2 'b':1 'c':1", "'a':1 'b':3 'c':4"), (json("'new':0 'a':2 'b':3 'c':4"), vec![]));
+
+    let (marked, kinds) = run("'a':2 'b':1 'c':1", "'a':3 'b':1 'c':4");
+    assert_eq!(kinds, [ConflictKind::Value]);
+    assert_eq!(keep(&marked, Side::Ours), json("'a':2 'b':1 'c':4"));
+    assert_eq!(keep(&marked, Side::Theirs), json("'a':3 'b':1 'c':4"));
+    // Git would keep both keys.
+    assert_eq!(run("'x':1 'a':1 'b':1 'c':1", "'a':1 'b':1 'x':2 'c':1").1, [ConflictKind::File]);
+}

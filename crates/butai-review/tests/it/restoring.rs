@@ -161,3 +161,37 @@ fn noise_goes_and_a_changed_object_keeps_its_whole_upgrade() {
         scene(&[upgraded, old[1].clone(), body(4, "m_Mass: 2\nm_Drag: 0.3"), overrides])
     );
 }
+
+#[test]
+fn a_stub_whose_id_was_handed_out_again_still_stands_for_its_own_object() {
+    // Each stub is an id, and the GameObject of the boat that it stands for.
+    let town = |a: i64, b: i64, stubs: &[(i64, i64)]| {
+        let watcher = script(105, 100, 9, &format!("a: {{fileID: {a}}}\nb: {{fileID: {b}}}"));
+        let stubs: String = stubs.iter().map(|&(id, target)| stub(1, "GameObject", id, 200, 1, target)).collect();
+        scene(&[node(100, "Watcher", 0, &[], &[105]), watcher, instance(200, 1, 0, &[], ""), stubs])
+    };
+    let old = town(201, 0, &[(201, 20)]);
+    assert_both_ways(&old, &town(201, 0, &[(201, 10)]), Part::Property("Watcher", "a"));
+    assert_both_ways(&old, &town(0, 201, &[(201, 10)]), Part::Subtree("Watcher"));
+    let (text, _) = restored(&old, &town(0, 201, &[(201, 10)]), Part::Property("Watcher", "a")).unwrap();
+    assert_eq!(text, town(202, 201, &[(201, 10), (202, 20)]));
+}
+
+#[test]
+fn a_new_order_of_children_added_to_an_instance_is_not_noise() {
+    let town = |first: u8, second: u8| {
+        let flag = |id, order| node(id, "Flag", 201, &[], &[]) + &format!("  m_RootOrder: {order}\n");
+        scene(&[
+            instance(200, 1, 0, &[], ""),
+            stub(4, "Transform", 201, 200, 1, 11),
+            flag(300, first),
+            flag(400, second),
+        ])
+    };
+    let scratch = with_boat();
+    scratch.asset("Assets/Town.unity", 2, town(1, 2));
+    scratch.commit("Old");
+    scratch.write("Assets/Town.unity", town(2, 1));
+    let project = project(&scratch.root());
+    assert!(restore::noise(&project, &project.at_revision("HEAD").unwrap(), None).unwrap().files().is_empty());
+}

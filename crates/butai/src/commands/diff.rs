@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with_all = ["revisions", "paths"])]
     files: Option<Vec<PathBuf>>,
 
-    /// With --files, do not take names and prefabs from the project around them
+    /// With --files, do not take names and prefabs from the project that holds them, or that -C names
     #[arg(long, requires = "files")]
     no_project: bool,
 
@@ -61,16 +61,18 @@ impl Args {
             written.map_err(|error| Error::io(page.display(), &error))?;
             output::note(format_args!("wrote {}", page.display()));
         }
-        if context.json {
+        let text = if context.json {
             let document: Value = files.iter().map(|file| entry(file, self.all)).collect();
-            writeln!(context.out, "{}", without_controls(&document.to_string()))?;
+            without_controls(&document.to_string()) + "\n"
         } else if self.markdown {
-            context.out.write_all(report::markdown(&files, options).as_bytes())?;
+            report::markdown(&files, options)
         } else if self.html.is_none() {
-            context.out.write_all(report::text(&files, options).as_bytes())?;
-        }
+            report::text(&files, options)
+        } else {
+            String::new()
+        };
         let differs = files.iter().any(|file| self.all || file.shown(false).next().is_some());
-        Ok(if self.exit_code && differs { Answer::No } else { Answer::Yes })
+        Answer::of(!(self.exit_code && differs)).after(context.out.write_all(text.as_bytes()))
     }
 
     fn committed(&self, context: &Context) -> Result<Vec<FileDiff>, Error> {
@@ -97,8 +99,9 @@ impl Args {
         let read = |path: &Path| std::fs::read(context.path(path)).map_err(|error| Error::io(path.display(), &error));
         let (before, after) = rayon::join(|| read(old), || read(new));
         let (before, after) = (before?, after?);
-        let near = [new, old, Path::new(".")].into_iter().filter(|_| !self.no_project && before != after);
-        let root = near.map(|path| context.path(path)).find_map(|path| Project::root_above(&path));
+        // A project that merely lies around the working folder may have nothing to do with these files.
+        let near = [context.path(new), context.path(old)].into_iter().chain(context.named_folder().map(Into::into));
+        let root = near.filter(|_| !self.no_project && before != after).find_map(|path| Project::root_above(&path));
         let project =
             root.and_then(|root| Project::open_with(root, context.options.clone()).inspect_err(output::warn_of).ok());
         let file = diff::files(&new.to_string_lossy(), before, after, project.as_ref(), context.options.limits);

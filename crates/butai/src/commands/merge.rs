@@ -165,6 +165,9 @@ impl Args {
         if self.unity.fallback.as_ref().is_some_and(|file| file.as_os_str() != "none") {
             output::warn("no fallback tool is started");
         }
+        if self.ours || self.theirs {
+            output::warn("the files cannot be combined, and taking one whole would drop all changes of the other");
+        }
         match (report.is_left_whole, &self.path) {
             (true, None) => {
                 output::note(format_args!("{name} is ours, whole and NOT merged; choose with --ours or --theirs"))

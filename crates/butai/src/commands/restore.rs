@@ -47,7 +47,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let project = context.project()?;
+        let project = &context.project_for(!self.dry_run)?;
         let earlier = &project.at_revision(&self.from)?;
         let part = match (self.object.as_deref(), self.property.as_deref()) {
             (Some(object), Some(property)) => Part::Property(object, property),

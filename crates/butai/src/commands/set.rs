@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
+use crate::names;
 use crate::output::{CHANGED, DIM, STRONG, Safe};
 
 /// Change one value; inside a prefab instance, as an override
@@ -47,7 +48,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let asset = context.asset(&self.asset)?;
+        let project = context.project_for(!self.dry_run)?;
+        let asset = names::asset(&project, &self.asset)?;
         let mut options = Options::default();
         options.is_text = self.text;
         let is_option = |value: &str| value.strip_prefix("--").is_some_and(|it| it.starts_with(char::is_alphabetic));

@@ -313,3 +313,27 @@ fn says_why_nothing_is_shown() {
     1 change in 1 file
     ");
 }
+
+#[test]
+fn a_closed_pipe_does_not_hide_changes() {
+    let scratch = Scratch::empty();
+    // The report is larger than any buffer.
+    let boats = |name: &str| file(&(1..2000).map(|id| node(id * 2, &name.repeat(20), 0, &[], &[])).collect::<Vec<_>>());
+    scratch.write("a", boats("a"));
+    scratch.write("b", boats("b"));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut diff = crate::run::command(&scratch, &["diff", "--files", "a", "b", "--exit-code"]);
+    assert_eq!(diff.stdout(writer).status().unwrap().code(), Some(1));
+}
+
+#[test]
+fn loose_files_take_no_rules_from_a_project_that_is_only_nearby() {
+    let (scratch, elsewhere) = (harbour(), Scratch::empty());
+    scratch.write("butai.toml", "[diff]\nnoise = [\"*.m_Drag\"]\n");
+    elsewhere.write("a", boat(1, 0));
+    elsewhere.write("b", boat(1, 9));
+    let [a, b] = ["a", "b"].map(|name| elsewhere.path(name).display().to_string());
+    assert_eq!(butai(&scratch, &["diff", "--exit-code", "--files", &a, &b]).status, 1);
+    assert_eq!(butai(&scratch, &["-C", ".", "diff", "--exit-code", "--files", &a, &b]).status, 0);
+}

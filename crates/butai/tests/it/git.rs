@@ -121,7 +121,7 @@ fn some_files_are_settled_only_whole() {
         conflict(&scratch, "A.meta", versions);
         let listed = butai(&scratch, &["resolve", "--json"]);
         assert_eq!((listed.status, listed.json()["conflicts"][0]["kind"].as_str()), (1, Some("file")), "{listed}");
-        butai(&scratch, &["resolve", "--theirs", "--stage"]).ok();
+        assert!(butai(&scratch, &["resolve", "--theirs", "--stage"]).ok().stderr.contains("is taken whole"));
         assert_eq!(std::fs::read_to_string(scratch.path("A.meta")).unwrap_or_default(), theirs);
         assert_eq!(scratch.git(&["ls-files", "--unmerged"]), "");
     }

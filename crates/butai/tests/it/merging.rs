@@ -109,6 +109,18 @@ fn every_failure_leaves_a_conflict() {
 }
 
 #[test]
+fn a_side_does_not_win_a_whole_text_unless_that_is_chosen() {
+    let scratch = sides(boat(1, 1, 1).replace("m_Drag: 1", "m_Drag: {"), boat(5, 1, 1), boat(1, 2, 1));
+    let merged = run(&scratch, "merge base ours theirs -o out --ours");
+    assert!(merged.status == 1 && merged.stderr.contains("would drop all changes"), "{merged}");
+    assert!(scratch.read("out").contains("<<<<<<< ours") && scratch.read("out").contains("m_Drag: 2"));
+
+    let scratch = sides("\x001", "\x002", "\x003");
+    run(&scratch, "merge base ours theirs -o out --theirs").ok();
+    assert_eq!(scratch.read("out"), "\x003");
+}
+
+#[test]
 fn binary_files_and_pointers_stay_whole() {
     for start in ["\0\0\0\0", POINTER] {
         let scratch = sides(format!("{start}1\n"), format!("{start}2\n"), format!("{start}3\n"));

@@ -1,0 +1,58 @@
+//! Stubs whose ids have since been handed out again.
+//!
+//! A scene frees the id of a stub that is no longer needed, and gives it to the next one of that instance. Old
+//! text that names the id would then point at another object. So those stubs get unused ids in the old version
+//! before anything is copied from it.
+
+use butai_scene::ObjectId;
+use butai_unity::{Document, FileRef, RawObject, Splice};
+use foldhash::HashMap;
+
+use super::Pair;
+use crate::edit::{Attempt, apply, stubs};
+
+/// An unused id for each such stub.
+pub(super) fn new_ids(pair: Pair<'_>) -> HashMap<ObjectId, ObjectId> {
+    let (old, now) = (pair.old.document, pair.now.document);
+    let meaning = |stub: RawObject<'_>| {
+        stubs::stands_for(stub).map(|(instance, target)| stubs::target_of(pair.now.resolved, instance, target))
+    };
+    let is_reused = |was: &RawObject<'_>| {
+        let is = now.object(was.id()).filter(|is| is.raw() != was.raw());
+        is.and_then(meaning).is_some_and(|is| meaning(*was).is_some_and(|was| was != is))
+    };
+    let mut reused: Vec<_> = old.objects().filter(|it| it.is_stripped()).filter(is_reused).map(RawObject::id).collect();
+    let (mut ids, mut last) = (HashMap::default(), i64::MIN);
+    reused.sort_unstable();
+    for id in reused {
+        let mut following = (id.0.max(last)..i64::MAX).skip(1).map(ObjectId);
+        if let Some(free) = following.find(|&it| it.0 != 0 && old.object(it).or(now.object(it)).is_none()) {
+            ids.insert(id, free);
+            last = free.0;
+        }
+    }
+    ids
+}
+
+/// Gives the stubs in `result` their old ids again, where those have become free.
+pub(super) fn give_back(result: &mut Document, ids: &HashMap<ObjectId, ObjectId>) -> Attempt {
+    let free = ids.iter().filter(|(old, _)| result.object(**old).is_none());
+    renumber(result, &free.map(|(old, new)| (*new, *old)).collect())
+}
+
+/// Changes the ids of objects, and all references to them.
+pub(super) fn renumber(file: &mut Document, ids: &HashMap<ObjectId, ObjectId>) -> Attempt {
+    let mut splices = Vec::new();
+    for object in file.objects().filter(|_| !ids.is_empty()) {
+        if let Some((new, anchor)) = ids.get(&object.id()).zip(memchr::memchr(b'&', object.raw())) {
+            let digits = object.raw()[anchor + 1..].iter().take_while(|it| !it.is_ascii_whitespace()).count();
+            let start = object.span().start + anchor + 1;
+            splices.push(Splice::new(start..start + digits, new.to_string()));
+        }
+        for field in object.parse()?.root().descendants() {
+            let new = field.reference().and_then(|it| ids.get(&it.local_target()?));
+            splices.extend(new.map(|&id| field.set_reference(FileRef::local(id))));
+        }
+    }
+    apply(file, splices)
+}

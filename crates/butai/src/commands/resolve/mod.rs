@@ -1,0 +1,155 @@
+//! `butai resolve`
+
+mod asking;
+mod listing;
+mod wishes;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use asking::ask;
+use butai_project::{Error, Project};
+use butai_review::driver::{self, Resolution};
+use butai_review::merge::{ConflictKind, Options};
+use listing::{as_json, is_done, write_list};
+use wishes::{Wishes, invalid, is_numbers};
+
+use crate::context::Context;
+use crate::failure::{Answer, Outcome};
+use crate::output;
+
+const AFTER_HELP: &str = "\
+At a terminal, and with no side given, it asks about each conflict in turn. A CONFLICT is a number from the list,
+an object with all that is below it, a property, or OBJECT.PROPERTY.
+
+  butai resolve Harbour.unity --theirs 2 Town/Dock    theirs for these
+  butai resolve --ours=1,3 --theirs                   ours for two, theirs for the rest
+
+Exit status: 0 no conflict is left; 1 some are; 2 the command could not run.";
+
+/// List the conflicts that a merge has left, and settle them
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// A file or folder [default: all that git has as unmerged, or else all with markers in this folder]
+    file: Option<PathBuf>,
+
+    /// The conflicts that --ours or --theirs is to settle [default: all]
+    #[arg(value_name = "CONFLICT")]
+    which: Vec<String>,
+
+    /// Take our side
+    #[arg(long, value_name = "CONFLICT", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    ours: Vec<String>,
+
+    /// Take their side
+    #[arg(long, value_name = "CONFLICT", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    theirs: Vec<String>,
+
+    /// Only list: ask nothing and write nothing
+    #[arg(long, conflicts_with_all = ["ours", "theirs", "stage"])]
+    list: bool,
+
+    /// Run `git add` on each file that has no conflict left
+    #[arg(long)]
+    stage: bool,
+
+    /// The common ancestor, where neither git nor `butai merge` has kept it
+    #[arg(long, value_name = "FILE", requires = "file")]
+    base: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(mut self, context: &mut Context) -> Outcome {
+        // In `resolve --ours 2`, the number stands where a file would.
+        let is_number = |file: &mut PathBuf| file.to_str().is_some_and(is_numbers) && !context.path(file).exists();
+        self.which.extend(self.file.take_if(is_number).map(|number| number.display().to_string()));
+        let wishes = Wishes::read(&self.ours, &self.theirs, &self.which)?;
+        let (mut files, mut problems) = self.open(context)?;
+        let is_asking = wishes.is_empty() && !self.list && !context.json;
+        let is_asking = is_asking && io::stdin().is_terminal() && io::stdout().is_terminal();
+
+        for (chosen, file) in wishes.share_out(&files)?.into_iter().zip(&mut files) {
+            let mut settle = || {
+                if !chosen.is_empty() || wishes.rest.is_some() {
+                    let is_whole = file.conflicts().iter().any(|it| it.kind == ConflictKind::File);
+                    file.choose(&chosen, wishes.rest)?;
+                    if is_whole {
+                        output::warn(format_args!(
+                            "{} is taken whole, without any change of the other side",
+                            file.name()
+                        ));
+                    }
+                }
+                if self.list { Ok(()) } else { file.save() }
+            };
+            problems.extend(settle().err());
+        }
+        if is_asking && problems.is_empty() {
+            ask(&mut files, &mut context.out)?;
+        }
+        if self.stage {
+            problems.extend(files.iter_mut().filter_map(|file| file.stage().err()));
+        }
+
+        let printed =
+            if context.json { context.out.json(&as_json(&files)) } else { write_list(&mut context.out, &files) };
+        let printed = printed.and_then(|()| context.out.flush());
+        let last = problems.pop();
+        problems.iter().for_each(output::error);
+        match last {
+            Some(problem) => Err(problem.into()),
+            None => {
+                if files.is_empty() {
+                    output::note("no file has conflicts");
+                } else if !is_asking && files.iter().any(|file| !file.conflicts().is_empty()) {
+                    output::note("choose with --ours or --theirs, for all or for some numbers or names");
+                }
+                Answer::of(files.iter().all(is_done)).after(printed)
+            }
+        }
+    }
+
+    /// The files, and the problems of those that cannot be opened.
+    fn open(&self, context: &Context) -> Result<(Vec<Resolution<'static>>, Vec<Error>), Error> {
+        let start = context.path(self.file.as_deref().unwrap_or(Path::new(".")));
+        let paths: Vec<(String, PathBuf)> = match &self.file {
+            Some(typed) if !start.is_dir() => vec![(typed.display().to_string(), start)],
+            _ if self.base.is_some() => return Err(invalid("--base is for one file", "name the file")),
+            _ => {
+                let here = context.path(Path::new("."));
+                let here = dunce::canonicalize(&here).unwrap_or(here);
+                let found = driver::conflicted_files(&start, self.file.is_some())?;
+                found.into_iter().map(|path| (path_from(&here, &path), path)).collect()
+            }
+        };
+        let base = self
+            .base
+            .as_ref()
+            .map(|base| std::fs::read(context.path(base)).map_err(|it| Error::io(base.display(), &it)));
+        let (mut base, mut options) = (base.transpose()?, Options::default());
+        options.limits = context.options.limits;
+        // A project only improves the names, so any trouble with it is no reason to stop.
+        let project =
+            paths.first().and_then(|(_, path)| Project::open_with(path.parent()?, context.options.clone()).ok());
+        if let Some(project) = project {
+            options.limits = project.limits();
+            options.sources = Box::leak(Box::new(project));
+        }
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        for (name, path) in paths {
+            match Resolution::open(&path, &name, base.take(), context.options.cache.as_deref(), options.clone()) {
+                Ok(file) => files.push(file),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        Ok((files, problems))
+    }
+}
+
+/// The path to type in `here`.
+fn path_from(here: &Path, path: &Path) -> String {
+    let shared = here.ancestors().enumerate().find_map(|(up, above)| Some((up, path.strip_prefix(above).ok()?)));
+    let (up, rest) = shared.unwrap_or((0, path));
+    "../".repeat(up) + &rest.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
