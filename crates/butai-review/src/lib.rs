@@ -1,7 +1,9 @@
 //! Reviewing and merging changes to Unity's text files.
 //!
 //! [`diff`] tells what changed by name, and [`report`] writes that out for people.
+//! [`set`] and [`restore`] work out an [`Edit`] of a project, which is checked before it is written.
 //! [`merge`] works on three files and nothing else, because that is all that git hands a merge driver.
+//! [`driver`] ties it to files on disk and to git.
 
 mod damage;
 pub mod diff;

@@ -125,6 +125,10 @@ impl Teller<'_> {
                 _ => {}
             }
         }
+        // A new component often takes the id of one that was just removed, and their fields are unrelated.
+        if was.class() != is.class() && new.component_index().is_some_and(|index| index > 0) {
+            return;
+        }
         let edited = Edited {
             subject,
             class: is.class(),

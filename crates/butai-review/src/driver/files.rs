@@ -114,7 +114,7 @@ impl FileMerge {
         if !merged.conflicts.is_empty() {
             report.is_left_whole = merged.bytes == files.ours;
             if let Some(cache) = self.cache.as_ref().filter(|_| !self.is_in_git && !report.is_left_whole) {
-                bases::keep(cache, &self.output, &merged.bytes, files.base);
+                bases::keep(cache, &self.output, &merged.bytes, files);
             }
         }
         Ok(Report { conflicts: merged.conflicts, ..report })

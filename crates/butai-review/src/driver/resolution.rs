@@ -5,8 +5,9 @@ use std::{fs, io};
 
 use butai_project::{Error, ErrorKind, Git, Result};
 
+use super::bases::{self, Kept};
 use super::stages::{self, Stages};
-use super::{attributes, bases, is_opaque};
+use super::{attributes, is_opaque};
 use crate::merge::{self, Choices, Conflict, ConflictKind, Conflicted, Options, Side, Versions};
 
 /// The files that git has as unmerged in the repository around `folder`, or with `only_below` in that folder.
@@ -47,7 +48,7 @@ enum Source {
     Settled,
     /// The markers in the file, with whatever was edited by hand around them.
     Markers(Conflicted),
-    /// Git's three versions, since the file is as the merge left it.
+    /// The three versions, since the file is as the merge left it.
     Stages(Versions<Vec<u8>>),
     /// Git's versions, of which one must be taken whole, and why.
     Whole(Versions<Option<Vec<u8>>>, &'static str),
@@ -88,7 +89,7 @@ impl<'a> Resolution<'a> {
         name: &str,
         base: Option<Vec<u8>>,
         cache: Option<&Path>,
-        options: Options<'a>,
+        mut options: Options<'a>,
     ) -> Result<Self> {
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = dunce::canonicalize(folder).unwrap_or(folder.into()).join(file.file_name().unwrap_or_default());
@@ -103,10 +104,16 @@ impl<'a> Resolution<'a> {
             (None, Some(_)) => Source::Settled,
             (Some(text), Some(stages)) => Source::in_git(name, text, base, stages, &options)?,
             (Some(text), None) => {
-                kept =
-                    cache.filter(|_| base.is_none()).and_then(|it| Some((it.into(), bases::find(it, &file, &text)?)));
-                let base = base.or_else(|| kept.clone().map(|(_, base)| base));
-                Source::marked(name, text, base, Vec::new())?
+                let found = cache.filter(|_| base.is_none()).and_then(|cache| bases::find(cache, &file, &text));
+                kept = cache.zip(found.as_ref()).map(|(cache, found)| (cache.into(), found.base.clone()));
+                match found {
+                    // The same merge again lists the same conflicts, under the numbers that the user has seen.
+                    Some(Kept { base, sides: Some([ours, theirs]) }) => {
+                        options.marker_size = Conflicted::marker_size(&text).unwrap_or(options.marker_size);
+                        Source::Stages(Versions { base, ours, theirs })
+                    }
+                    found => Source::marked(name, text, base.or(found.map(|it| it.base)), Vec::new())?,
+                }
             }
         };
         let mut this =
@@ -195,7 +202,7 @@ impl<'a> Resolution<'a> {
         };
         written.map_err(|error| Error::io(&self.name, &error))?;
         if let (Some((cache, base)), Some(bytes)) = (&self.kept, &self.result) {
-            bases::keep(cache, &self.file, bytes, base);
+            bases::keep(cache, &self.file, bytes, Versions { base, ours: &[], theirs: &[] });
         }
         self.on_disk.clone_from(&self.result);
         Ok(())

@@ -23,6 +23,10 @@ const LINKS: [&str; 11] = [
     "m_PrefabParentObject",
 ];
 
+/// The fields from which [`Property::row_key`] makes a key. A meta's values are not resolved, and need them too.
+const ROW_IDS: [&str; 5] = ["first", "rid", "m_Id", "m_Key", "key"];
+const ROW_NAMES: [&str; 7] = ["m_GUID", "m_Name", "name", "buildTarget", "m_BuildTarget", "path", "attribute"];
+
 /// A value, whether resolved or as it is written.
 pub(crate) trait Valued<'a>: Nested<'a> {
     fn scalar(self) -> Option<Cow<'a, str>>;
@@ -89,11 +93,13 @@ fn material_rows<'a, T: Valued<'a>>(mut fields: impl Iterator<Item = T>) -> Vec<
     rows
 }
 
-/// The value at a typed path. A material's properties go by their own names, such as `_Color.r`.
+/// The value at a typed path. A material's properties go by their own names, such as `_Color.r`, and rows by their
+/// keys, as a diff shows them.
 pub(crate) fn locate<'a, T: Valued<'a>>(
     typed: &str,
     fields: impl Iterator<Item = T> + Clone,
 ) -> Option<(PropertyPath, T)> {
+    let typed = &*by_position(typed, fields.clone());
     PropertyPath::locate(typed, fields.clone()).or_else(|| {
         let in_table = typed.strip_prefix("m_SavedProperties.").and_then(|it| it.split_once('.'));
         let typed = in_table.map_or(typed, |(_, rest)| rest);
@@ -102,6 +108,35 @@ pub(crate) fn locate<'a, T: Valued<'a>>(
             PropertyPath::locate(&(path + rest), fields.clone())
         })
     })
+}
+
+/// `typed` with the position of each row that it names by key.
+fn by_position<'a, T: Valued<'a>>(typed: &str, fields: impl Iterator<Item = T> + Clone) -> String {
+    let (mut path, mut rest) = (String::new(), typed);
+    while let Some((list, (key, after))) = rest.split_once('[').and_then(|(list, it)| Some((list, it.split_once(']')?)))
+    {
+        path += list;
+        let is_key = key.parse::<usize>().is_err();
+        let rows = PropertyPath::lookup(&path, fields.clone()).filter(|it| is_key && it.is_list());
+        let rows = rows.into_iter().flat_map(Nested::nested).enumerate();
+        let mut meant = rows.filter(|(_, row)| has_key(*row, key)).map(|(at, _)| at.to_string());
+        path += &format!("[{}]", meant.next().filter(|_| meant.next().is_none()).as_deref().unwrap_or(key));
+        rest = after;
+    }
+    path + rest
+}
+
+/// Whether `typed` names a row by its key.
+pub(crate) fn is_keyed(typed: &str) -> bool {
+    typed.split('[').skip(1).filter_map(|it| it.split_once(']')).any(|(key, _)| key.parse::<usize>().is_err())
+}
+
+fn has_key<'a, T: Valued<'a>>(row: T, key: &str) -> bool {
+    let text = |name: &&str| row.part(name).and_then(|it| it.scalar().or_else(|| it.nested().next()?.scalar()));
+    match ROW_IDS.iter().find_map(text) {
+        Some(id) => id == key.strip_prefix("id ").unwrap_or(key),
+        None => ROW_NAMES.iter().filter_map(text).filter(|it| !it.is_empty()).collect::<Vec<_>>().join(" ") == key,
+    }
 }
 
 /// Every name that [`locate`] takes.

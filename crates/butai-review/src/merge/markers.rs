@@ -64,10 +64,13 @@ fn writer(like: &[u8], size: usize) -> Writer {
     Writer { out: Vec::with_capacity(like.len() + 1024), pending: Default::default(), size, newline: newline_of(like) }
 }
 
-/// Marks where two texts differ, line by line. Equal texts give one conflict around the whole.
+/// Marks where two texts differ, line by line. Equal texts give one conflict around the whole. So do texts that
+/// hold markers themselves, with longer ones around them.
 pub(super) fn between_texts(ours: &[u8], theirs: &[u8], size: usize) -> Vec<u8> {
-    let mut writer = writer(ours, size);
-    if ours == theirs {
+    let lines = [ours, theirs].into_iter().flat_map(|text| text.split(|&byte| byte == b'\n'));
+    let inner = lines.filter_map(marker_size).max();
+    let mut writer = writer(ours, inner.map_or(size, |inner| size.max(inner + 2)));
+    if ours == theirs || inner.is_some() {
         writer.differ(ours, theirs);
         writer.conflict();
     } else {
@@ -120,6 +123,12 @@ impl Hunk {
 /// The sign of a marker, and its line's span.
 type Marker = (u8, Range<usize>);
 
+fn marker_size(line: &[u8]) -> Option<usize> {
+    let sign = line.first().filter(|sign| matches!(sign, b'<' | b'|' | b'=' | b'>'))?;
+    let length = line.iter().take_while(|&byte| byte == sign).count();
+    (length >= 7 && line.get(length).is_none_or(u8::is_ascii_whitespace)).then_some(length)
+}
+
 /// The conflicts in `text`, or the line of a marker that is out of place.
 pub(super) fn read(text: &[u8]) -> Result<Vec<Hunk>, u32> {
     let mut hunks = Vec::new();
@@ -130,13 +139,7 @@ pub(super) fn read(text: &[u8]) -> Result<Vec<Hunk>, u32> {
     for (number, end) in (1..).zip(memchr::memchr_iter(b'\n', text).map(|at| at + 1).chain(last)) {
         let (line, span) = (&text[start..end], start..end);
         start = end;
-        if !matches!(line[0], b'<' | b'|' | b'=' | b'>') {
-            continue;
-        }
-        let length = line.iter().take_while(|&&byte| byte == line[0]).count();
-        if length < 7 || !line.get(length).is_none_or(u8::is_ascii_whitespace) {
-            continue;
-        }
+        let Some(length) = marker_size(line) else { continue };
         match (&mut open, line[0]) {
             (None, b'<') => open = Some((length, number, vec![(b'<', span)])),
             (None, b'>') => return Err(number),

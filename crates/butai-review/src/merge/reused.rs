@@ -1,8 +1,8 @@
 //! Ids that mean one object to us and another to them.
 //!
-//! A scene gives a new stub the next free id after its instance's. So two branches hand out the same id, and
-//! one branch hands out again an id that it has freed. No check of the result can see that: every reference
-//! leads somewhere, only to the wrong object.
+//! A scene gives a new stub or component the next free id after its instance's or GameObject's. So two branches
+//! hand out the same id, and one branch hands out again an id that it has freed. No check of the result can see
+//! that: every reference leads somewhere, only to the wrong object.
 
 use butai_scene::ObjectId;
 use butai_unity::class;
@@ -33,7 +33,9 @@ pub(super) fn ids(inputs: &Inputs) -> Vec<ObjectId> {
 /// Unpacking an instance turns a stub into the same object, and a Transform may become a RectTransform.
 fn is_same_object(a: &Links, b: &Links) -> bool {
     let is_alike = a.class_id == b.class_id || [a, b].iter().all(|it| class::is_transform(it.class_id));
-    is_alike && a.stands_for.zip(b.stands_for).is_none_or(|(a, b)| a == b)
+    is_alike
+        && a.script.zip(b.script).is_none_or(|(a, b)| a == b)
+        && a.stands_for.zip(b.stands_for).is_none_or(|(a, b)| a == b)
 }
 
 /// All that `side` has begun to point at.

@@ -101,6 +101,11 @@ impl Conflicted {
         markers::read(text).ok().filter(|hunks| !hunks.is_empty()).map(|hunks| sides_of(text, &hunks))
     }
 
+    /// The length of the first markers in `text`.
+    pub(crate) fn marker_size(text: &[u8]) -> Option<usize> {
+        Some(markers::read(text).ok()?.first()?.size)
+    }
+
     /// Each marked place in `text`, markers included.
     pub(crate) fn places(text: &[u8]) -> Vec<&[u8]> {
         markers::read(text).unwrap_or_default().into_iter().map(|hunk| &text[hunk.span]).collect()

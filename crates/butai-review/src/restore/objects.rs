@@ -1,15 +1,15 @@
 //! Putting the objects of a scope back.
 
 use butai_scene::ObjectId;
-use butai_unity::{Document, RawObject, Splice, class};
+use butai_unity::{Document, RawObject, Splice};
 use foldhash::HashSet;
 
 use super::scope::Scope;
 use super::weave::{Row, weave};
-use super::{Pair, lists, references, root_order};
+use super::{Pair, lists, references, reused, root_order};
 use crate::edit::lines::adopted;
 use crate::edit::{Attempt, apply, refusal, stubs};
-use crate::links::parent_field;
+use crate::links::{Links, parent_field};
 
 pub(super) fn restore(pair: Pair<'_>, scope: &Scope<'_>, notes: &mut Vec<String>) -> Attempt<Document> {
     let (old, now) = (pair.old.document, pair.now.document);
@@ -32,8 +32,9 @@ pub(super) fn restore(pair: Pair<'_>, scope: &Scope<'_>, notes: &mut Vec<String>
     for (was, is) in
         old.objects().filter(|it| coming.contains(&it.id())).filter_map(|it| Some((it, now.object(it.id())?)))
     {
-        let is_alike = was.class_id() == is.class_id() || [was, is].iter().all(|it| class::is_transform(it.class_id()));
-        if !going.contains(&is.id()) || (!is_alike && !was.is_stripped() && !is.is_stripped()) {
+        let owner = |it: RawObject<'_>| Links::read(it, it.parse().ok()?.root()).owner;
+        let is_elsewhere = reused::is_replaced(was, is) && (owner(was).is_none() || owner(was) != owner(is));
+        if !going.contains(&is.id()) || is_elsewhere {
             return Err(clash(is));
         }
     }

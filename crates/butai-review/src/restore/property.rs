@@ -19,6 +19,8 @@ pub(super) struct Chosen<'a> {
     is: Located<'a>,
     /// Where it stands in each version that has it. A material's rows shift.
     paths: [Option<PropertyPath>; 2],
+    /// Whether its name leads through a row by key.
+    is_keyed: bool,
 }
 
 impl<'a> Chosen<'a> {
@@ -43,7 +45,7 @@ impl<'a> Chosen<'a> {
             let (path, _) = naming::locate(&name, fields.clone())?;
             Some(naming::rotation_at(&path, fields).map_or(path, |(whole, _)| whole))
         });
-        Ok(Self { was, is, paths })
+        Ok(Self { was, is, paths, is_keyed: naming::is_keyed(&name) })
     }
 
     pub fn restore(&self, pair: Pair<'_>) -> Attempt<Document> {
@@ -67,7 +69,7 @@ impl<'a> Chosen<'a> {
                     [(&was, old), (&is, now)].map(|(tree, file)| lists::items(Some(tree), OVERRIDES, file, now));
                 Vec::from_iter(lists::woven(now, list, before, present, is_chosen))
             }
-            _ => Copier { old, now }.at(was.root(), is.root(), &self.paths)?,
+            _ => Copier { old, now }.at(was.root(), is.root(), &self.paths, self.is_keyed)?,
         };
         apply(&mut result, splices)?;
         match references::mend(&mut result, pair, &HashSet::default())?.is_empty() {
@@ -112,7 +114,7 @@ pub(super) fn in_meta(old: Option<&Document>, now: &Document, importer: &str, na
             )
             .into());
         }
-        Some((_, paths)) => copier.at(was, is, &paths)?,
+        Some((name, paths)) => copier.at(was, is, &paths, naming::is_keyed(name))?,
     };
     apply(&mut result, splices)?;
     Ok(result)
@@ -132,7 +134,13 @@ fn reshaped() -> Stop {
 
 impl Copier<'_> {
     /// Replaces, adds or removes the value that has these paths below `was` and `is`.
-    fn at(self, was: Field<'_>, is: Field<'_>, paths: &[Option<PropertyPath>; 2]) -> Attempt<Vec<Splice>> {
+    fn at(
+        self,
+        was: Field<'_>,
+        is: Field<'_>,
+        paths: &[Option<PropertyPath>; 2],
+        is_keyed: bool,
+    ) -> Attempt<Vec<Splice>> {
         let follow = |steps: &[Step]| -> [Option<Field<'_>>; 2] {
             let path: PropertyPath = steps.iter().cloned().collect();
             [was, is].map(|root| if steps.is_empty() { Some(root) } else { path.follow(root.children()) })
@@ -149,6 +157,10 @@ impl Copier<'_> {
         // A material's property comes and goes with its row.
         let is_row = steps.len() == 4 && steps[0] == Step::Key("m_SavedProperties".into(), 0);
         steps = &steps[..steps.len() - usize::from(is_row)];
+        // A row that is named by its key may stand elsewhere in the other version, or nowhere.
+        if is_keyed && steps[..steps.len() - 1].iter().any(|it| matches!(it, Step::Index(_))) {
+            return Err(reshaped());
+        }
         let (Some(only), [Some(before), Some(holder)]) = (follow(steps)[side], follow(&steps[..steps.len() - 1]))
         else {
             return Err(reshaped());
@@ -169,12 +181,19 @@ impl Copier<'_> {
         {
             return Err(reshaped());
         }
-        let entries = weave(&old, &now, |key| *key == chosen, |added, chosen| is_row && added < chosen)
-            .into_iter()
-            .map(|row| match row {
-                Row::Old(at) => Entry::of(children[0][at], self.old, self.now),
-                Row::Now(at) => Entry::of(children[1][at], self.now, self.now),
-            });
+        let rows = match chosen {
+            // Whatever has this position in the other version is another item, and stays.
+            Err(at) => {
+                let mut rows: Vec<_> = (0..now.len()).filter(|&it| side == 0 || it != at).map(Row::Now).collect();
+                rows.splice(at..at, (side == 0).then_some(Row::Old(at)));
+                rows
+            }
+            Ok(_) => weave(&old, &now, |key| *key == chosen, |added, chosen| is_row && added < chosen),
+        };
+        let entries = rows.into_iter().map(|row| match row {
+            Row::Old(at) => Entry::of(children[0][at], self.old, self.now),
+            Row::Now(at) => Entry::of(children[1][at], self.now, self.now),
+        });
         Ok(Vec::from_iter(replace_entries(self.now, holder, &entries.collect::<Vec<_>>())))
     }
 

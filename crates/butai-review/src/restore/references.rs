@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use butai_scene::{Located, ObjectId};
-use butai_unity::{Document, Field, FieldKind, FileRef, Resolved, Splice};
+use butai_unity::{Document, Field, FieldKind, FileRef, RawObject, Resolved, Splice};
 use foldhash::{HashMap, HashSet};
 
 use super::objects::{clash, exchange};
 use super::scope::Scope;
-use super::{Pair, lists};
+use super::{Pair, lists, reused};
 use crate::edit::stubs::{self, OVERRIDES};
 use crate::edit::{Attempt, apply};
 use crate::values;
@@ -21,6 +21,14 @@ pub(super) fn relink(result: &mut Document, pair: Pair<'_>, scope: &Scope<'_>) -
     let comes_back = |instance| scope.old.instances.contains(&instance) && pair.now.document.object(instance).is_none();
     let inside = pair.old.document.objects().filter(|it| stubs::stands_for(*it).is_some_and(|(it, _)| comes_back(it)));
     returning.extend(inside.map(|stub| stub.id()));
+    let is_replaced = |id: &&ObjectId| {
+        pair.old
+            .document
+            .object(**id)
+            .zip(pair.now.document.object(**id))
+            .is_some_and(|(a, b)| reused::is_replaced(a, b))
+    };
+    returning.extend(scope.old.ids.iter().filter(is_replaced));
     let mut splices = Vec::new();
     for object in result.objects().filter(|it| !returning.is_empty() && !it.is_stripped()) {
         let was = pair.old.document.object(object.id());
@@ -98,22 +106,27 @@ pub(super) fn mend(result: &mut Document, pair: Pair<'_>, restored: &HashSet<Obj
         for (field, id) in tree.root().descendants().filter_map(|it| Some((it, it.reference()?.local_target()?))) {
             let is_link =
                 field.key().is_some_and(|key| matches!(&*key, "m_Father" | "m_TransformParent" | "m_GameObject"));
+            let knew =
+                |it: RawObject<'_>| it.parse().is_ok_and(|it| values::local_targets(it.root()).any(|it| it == id));
             match (result.object(id), old.object(id), now.object(id)) {
                 _ if twins.contains_key(&id) => splices.push(field.set_reference(FileRef::local(twins[&id]))),
-                (Some(holder), Some(was), _) if is_rewritten && is_other_stub(was, holder) => {
-                    let knew = |it: butai_unity::RawObject<'_>| {
-                        it.parse().is_ok_and(|it| values::local_targets(it.root()).any(|it| it == id))
-                    };
-                    if !present.is_some_and(knew) {
-                        return Err(clash(holder));
+                (Some(holder), Some(was), Some(is)) if !is_link && reused::is_replaced(was, is) => {
+                    let version = if holder.class_id() == was.class_id() { old } else { now };
+                    if !version.object(object.id()).is_some_and(knew) {
+                        splices.push(field.set_reference(FileRef::NULL));
+                        notes.insert(cleared(pair, object.id(), id));
                     }
+                }
+                (Some(holder), Some(was), _)
+                    if is_rewritten && is_other_stub(was, holder) && !present.is_some_and(knew) =>
+                {
+                    return Err(clash(holder));
                 }
                 (None, was, is)
                     if !is_link && (is.is_some() || (was.is_some() && is_rewritten && !used_before.contains(&id))) =>
                 {
                     splices.push(field.set_reference(FileRef::NULL));
-                    let (holder, target) = (name(pair, object.id()), name(pair, id));
-                    notes.insert(format!("`{holder}` pointed at `{target}`, which is not there; that is None now"));
+                    notes.insert(cleared(pair, object.id(), id));
                 }
                 _ => {}
             }
@@ -126,8 +139,12 @@ pub(super) fn mend(result: &mut Document, pair: Pair<'_>, restored: &HashSet<Obj
 }
 
 /// Unpacking an instance keeps the ids of its stubs, so a stub and a full object may well be the same thing.
-fn is_other_stub(was: butai_unity::RawObject<'_>, is: butai_unity::RawObject<'_>) -> bool {
+fn is_other_stub(was: RawObject<'_>, is: RawObject<'_>) -> bool {
     was.is_stripped() && was.class_id() != is.class_id()
+}
+
+fn cleared(pair: Pair<'_>, holder: ObjectId, target: ObjectId) -> String {
+    format!("`{}` pointed at `{}`, which is not there; that is None now", name(pair, holder), name(pair, target))
 }
 
 fn name(pair: Pair<'_>, id: ObjectId) -> String {

@@ -1,17 +1,23 @@
-//! Stubs whose ids have since been handed out again.
+//! Ids that have since been handed out again.
 //!
 //! A scene frees the id of a stub that is no longer needed, and gives it to the next one of that instance. Old
 //! text that names the id would then point at another object. So those stubs get unused ids in the old version
 //! before anything is copied from it.
 
 use butai_scene::ObjectId;
-use butai_unity::{Document, FileRef, RawObject, Splice};
+use butai_unity::{Document, FileRef, RawObject, Splice, class};
 use foldhash::HashMap;
 
 use super::Pair;
 use crate::edit::{Attempt, apply, stubs};
 
-/// An unused id for each such stub.
+/// Whether the id has gone to an object of another class, as when one collider is removed and another added.
+pub(super) fn is_replaced(was: RawObject<'_>, is: RawObject<'_>) -> bool {
+    let is_alike = was.class_id() == is.class_id() || [was, is].iter().all(|it| class::is_transform(it.class_id()));
+    !is_alike && !was.is_stripped() && !is.is_stripped()
+}
+
+/// An unused id for each stub whose id now stands for another object.
 pub(super) fn new_ids(pair: Pair<'_>) -> HashMap<ObjectId, ObjectId> {
     let (old, now) = (pair.old.document, pair.now.document);
     let meaning = |stub: RawObject<'_>| {

@@ -1,7 +1,7 @@
 //! Finding the target of a typed reference: `None`, an object's path, `ASSET` or `ASSET:sub-asset`.
 
 use butai_project::{Asset, AssetType, Content, Error, ErrorKind, Result};
-use butai_scene::{FindError, Located, ObjectId, ObjectType, PropertyPath, Reference, Step, closest};
+use butai_scene::{AssetId, FindError, Located, ObjectId, ObjectType, PropertyPath, Reference, Step, closest};
 use butai_unity::{Document, FileRef};
 
 use super::Value;
@@ -53,6 +53,9 @@ impl Targets<'_> {
             return Ok(Value::Reference(FileRef::NULL));
         }
         if let Some(written) = literal(typed) {
+            let is_known = |guid: &AssetId| guid.is_built_in() || self.asset.project().asset(*guid).is_some();
+            let unknown = written.asset().filter(|guid| !is_known(guid));
+            self.notes.extend(unknown.map(|guid| format!("no asset of this project has the GUID {guid}")));
             return Ok(Value::Reference(written));
         }
         let (project, wanted) = (self.asset.project(), self.wanted(path, present));

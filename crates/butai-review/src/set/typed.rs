@@ -52,7 +52,7 @@ pub(super) fn read<'a, T: Valued<'a>>(
         let hint = "the squares of its four numbers must add up to 1; or give three angles in degrees";
         return Err(refusal(format!("`{typed}` is no rotation"), hint));
     }
-    Ok(parts.into_iter().map(|(key, text)| (below(&path, key), Value::Text(text))).collect())
+    Ok(parts.into_iter().map(|(key, text)| (below(&path, key), Value::Text(spelt(&text)))).collect())
 }
 
 pub(super) fn is_unit(parts: impl Iterator<Item = f64>) -> bool {
@@ -61,6 +61,11 @@ pub(super) fn is_unit(parts: impl Iterator<Item = f64>) -> bool {
 
 fn is_number(text: &str) -> bool {
     matches!(text, "Infinity" | "-Infinity" | "NaN") || text.parse().is_ok_and(f64::is_finite)
+}
+
+/// A number without the plus sign and the final point that Unity never writes.
+fn spelt(number: &str) -> String {
+    number.trim_start_matches('+').trim_end_matches('.').into()
 }
 
 fn scalar(typed: &str, path: &PropertyPath, present: &str) -> Result<String> {
@@ -81,7 +86,7 @@ fn scalar(typed: &str, path: &PropertyPath, present: &str) -> Result<String> {
         (_, "true" | "false") if is_switch => return Ok(u8::from(typed == "true").to_string()),
         ("m_isactive" | "m_enabled", _) if !matches!(typed, "0" | "1") => "0 or 1",
         ("m_layer", _) if !typed.parse::<u8>().is_ok_and(|layer| layer < 32) => "a number from 0 to 31",
-        _ if is_number(typed) => return Ok(typed.into()),
+        _ if is_number(typed) => return Ok(spelt(typed)),
         _ => "a number",
     };
     Err(refusal(format!("`{path}` takes {wanted}, not `{typed}`"), "if the property is a text, add --text"))

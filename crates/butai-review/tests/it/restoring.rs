@@ -195,3 +195,33 @@ fn a_new_order_of_children_added_to_an_instance_is_not_noise() {
     let project = project(&scratch.root());
     assert!(restore::noise(&project, &project.at_revision("HEAD").unwrap(), None).unwrap().files().is_empty());
 }
+
+#[test]
+fn a_component_that_was_replaced_under_its_id_comes_back() {
+    let town = |class_id, class, a: i64, b: i64| {
+        scene(&[
+            node(10, "Wall", 0, &[], &[12]),
+            object(class_id, class, 12, "m_GameObject: {fileID: 10}"),
+            node(100, "Watcher", 0, &[], &[105, 106]),
+            script(105, 100, 9, &format!("a: {{fileID: {a}}}")),
+            script(106, 100, 8, &format!("b: {{fileID: {b}}}")),
+        ])
+    };
+    let (old, now) = (town(61, "BoxCollider2D", 12, 0), town(65, "BoxCollider", 0, 12));
+    assert_both_ways(&old, &now, Part::Subtree("Wall"));
+    assert_refused(&old, &now, Part::Property("&105", "a"), "no longer exists");
+}
+
+#[test]
+fn a_row_is_found_by_its_key_wherever_it_stands() {
+    let table = |rows: &[(&str, u8)]| {
+        let rows: String = rows.iter().map(|(name, size)| format!("\n- name: {name}\n  size: {size}")).collect();
+        scene(&[object(114, "MonoBehaviour", 5, &format!("rows:{rows}"))])
+    };
+    let (old, now) = (table(&[("A", 1), ("B", 2)]), table(&[("B", 3), ("C", 4)]));
+    let back = |property| restored(&old, &now, Part::Property("&5", property)).unwrap().0;
+    assert_eq!(back("rows[B].size"), table(&[("B", 2), ("C", 4)]));
+    assert_eq!(back("rows[A]"), table(&[("A", 1), ("B", 3), ("C", 4)]));
+    assert_eq!(back("rows[C]"), table(&[("B", 3)]));
+    assert_refused(&old, &now, Part::Property("&5", "rows[A].size"), "another shape");
+}

@@ -337,3 +337,17 @@ fn loose_files_take_no_rules_from_a_project_that_is_only_nearby() {
     assert_eq!(butai(&scratch, &["diff", "--exit-code", "--files", &a, &b]).status, 1);
     assert_eq!(butai(&scratch, &["-C", ".", "diff", "--exit-code", "--files", &a, &b]).status, 0);
 }
+
+#[test]
+fn a_component_that_takes_the_id_of_another_is_one_change() {
+    let new = file(&[
+        node(10, "Boat", 0, &[], &[12]),
+        object(65, "BoxCollider", 12, "m_GameObject: {fileID: 10}\nm_Size: 2"),
+    ]);
+    assert_snapshot!(loose(&boat(1, 0), &new, &[]), @"
+    b
+      ~ Boat: BoxCollider.type Rigidbody → BoxCollider
+
+    1 change in 1 file
+    ");
+}

@@ -196,6 +196,37 @@ fn settles_one_by_one_and_keeps_hand_edits() {
 }
 
 #[test]
+fn a_number_means_the_conflict_that_was_last_listed_under_it() {
+    // Read from its markers alone, this list is one conflict and not two.
+    let list = |items: &str| {
+        let items: String = items.chars().map(|item| format!("\n- {item}")).collect();
+        yaml::file(&[yaml::object(114, "MonoBehaviour", 1, &format!("a: {}\nlist:{items}", items.len()))])
+    };
+    let scratch = sides(list("abcde"), list("aXcYe"), list("ace"));
+    let names = |line: &str| {
+        let listed = run(&scratch, line).json();
+        listed["conflicts"].as_array().unwrap().iter().map(|it| it["property"].to_string()).collect::<Vec<_>>()
+    };
+    let first = names("merge base ours theirs -o out --marker-size 9 --json");
+    assert_eq!(first.len(), 2);
+    assert_eq!(names("resolve out --list --json"), first);
+    assert_eq!(names("resolve out --ours=1 --json"), names("resolve out --list --json"));
+    run(&scratch, "resolve out --theirs").ok();
+    assert!(scratch.read("out").ends_with("- a\n  - X\n  - c\n  - e\n"));
+}
+
+#[test]
+fn a_side_that_was_committed_with_markers_can_still_be_chosen() {
+    let marked =
+        boat(5, 1, 1).replace("  m_Drag: 1\n", "<<<<<<< HEAD\n  m_Drag: 1\n=======\n  m_Drag: 3\n>>>>>>> old\n");
+    let scratch = sides(boat(1, 1, 1), marked, boat(1, 2, 1));
+    assert_eq!(butai(&scratch, &MERGE).status, 1);
+    scratch.write("copy", scratch.read("out"));
+    run(&scratch, "resolve copy --theirs").ok();
+    assert_eq!(scratch.read("copy"), boat(1, 2, 1));
+}
+
+#[test]
 fn an_edit_between_markers_is_not_merged_away() {
     let scratch = rival();
     butai(&scratch, &MERGE);

@@ -65,7 +65,18 @@ impl Args {
         let is_number = |file: &mut PathBuf| file.to_str().is_some_and(is_numbers) && !context.path(file).exists();
         self.which.extend(self.file.take_if(is_number).map(|number| number.display().to_string()));
         let wishes = Wishes::read(&self.ours, &self.theirs, &self.which)?;
-        let (mut files, mut problems) = self.open(context)?;
+        let (paths, base) = (self.paths(context)?, self.base(context)?);
+        let opener = Opener::new(context, paths.first().map(|(_, path)| &**path), base);
+        let (mut files, mut opened, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+        for (name, path) in paths {
+            match opener.open(&path, &name) {
+                Ok(file) => {
+                    opened.push(path);
+                    files.push(file);
+                }
+                Err(problem) => problems.push(problem),
+            }
+        }
         let is_asking = wishes.is_empty() && !self.list && !context.json;
         let is_asking = is_asking && io::stdin().is_terminal() && io::stdout().is_terminal();
 
@@ -87,6 +98,12 @@ impl Args {
         }
         if is_asking && problems.is_empty() {
             ask(&mut files, &mut context.out)?;
+        }
+        // The next command starts from what is written now, and the list must show the numbers that it will take.
+        for (file, path) in files.iter_mut().zip(&opened).filter(|(file, _)| !self.list && !is_done(file)) {
+            if let Ok(again) = opener.open(path, file.name()) {
+                *file = again;
+            }
         }
         if self.stage {
             problems.extend(files.iter_mut().filter_map(|file| file.stage().err()));
@@ -110,10 +127,10 @@ impl Args {
         }
     }
 
-    /// The files, and the problems of those that cannot be opened.
-    fn open(&self, context: &Context) -> Result<(Vec<Resolution<'static>>, Vec<Error>), Error> {
+    /// The files, each with its name for messages.
+    fn paths(&self, context: &Context) -> Result<Vec<(String, PathBuf)>, Error> {
         let start = context.path(self.file.as_deref().unwrap_or(Path::new(".")));
-        let paths: Vec<(String, PathBuf)> = match &self.file {
+        Ok(match &self.file {
             Some(typed) if !start.is_dir() => vec![(typed.display().to_string(), start)],
             _ if self.base.is_some() => return Err(invalid("--base is for one file", "name the file")),
             _ => {
@@ -122,28 +139,36 @@ impl Args {
                 let found = driver::conflicted_files(&start, self.file.is_some())?;
                 found.into_iter().map(|path| (path_from(&here, &path), path)).collect()
             }
-        };
-        let base = self
-            .base
-            .as_ref()
-            .map(|base| std::fs::read(context.path(base)).map_err(|it| Error::io(base.display(), &it)));
-        let (mut base, mut options) = (base.transpose()?, Options::default());
+        })
+    }
+
+    fn base(&self, context: &Context) -> Result<Option<Vec<u8>>, Error> {
+        let read = |base: &PathBuf| std::fs::read(context.path(base)).map_err(|it| Error::io(base.display(), &it));
+        self.base.as_ref().map(read).transpose()
+    }
+}
+
+/// What each file is opened with.
+struct Opener {
+    base: Option<Vec<u8>>,
+    cache: Option<PathBuf>,
+    options: Options<'static>,
+}
+
+impl Opener {
+    fn new(context: &Context, first: Option<&Path>, base: Option<Vec<u8>>) -> Self {
+        let mut options = Options::default();
         options.limits = context.options.limits;
         // A project only improves the names, so any trouble with it is no reason to stop.
-        let project =
-            paths.first().and_then(|(_, path)| Project::open_with(path.parent()?, context.options.clone()).ok());
-        if let Some(project) = project {
+        if let Some(project) = first.and_then(|path| Project::open_with(path.parent()?, context.options.clone()).ok()) {
             options.limits = project.limits();
             options.sources = Box::leak(Box::new(project));
         }
-        let (mut files, mut problems) = (Vec::new(), Vec::new());
-        for (name, path) in paths {
-            match Resolution::open(&path, &name, base.take(), context.options.cache.as_deref(), options.clone()) {
-                Ok(file) => files.push(file),
-                Err(problem) => problems.push(problem),
-            }
-        }
-        Ok((files, problems))
+        Self { base, cache: context.options.cache.clone(), options }
+    }
+
+    fn open(&self, path: &Path, name: &str) -> Result<Resolution<'static>, Error> {
+        Resolution::open(path, name, self.base.clone(), self.cache.as_deref(), self.options.clone())
     }
 }
 
