@@ -35,6 +35,7 @@ mod order;
 mod overrides;
 mod plan;
 mod regions;
+mod replacements;
 mod reused;
 mod rows;
 mod settle;

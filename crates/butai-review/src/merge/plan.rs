@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::conflict::{Conflict, ConflictKind, Referee};
 use super::inputs::Inputs;
-use super::{Side, Versions, deletions};
+use super::{Side, Versions, deletions, replacements};
 use crate::links::Links;
 use crate::{damage, values};
 
@@ -35,6 +35,7 @@ impl Plan {
             deletions::settle(inputs, side, &mut plan, referee);
             deletions::settle_removals(inputs, side, &mut plan, referee);
         }
+        replacements::settle(inputs, &mut plan, referee);
         plan.settle_twins(inputs, referee);
         plan.settle_parents(inputs, referee);
         plan.settle_roots(inputs, referee);

@@ -174,11 +174,6 @@ fn assign(
         if key == "m_RootOrder" || (key == "m_Script" && id.instance().is_some()) {
             return Err(naming::structural(&key).into());
         }
-        if key.rsplit('.').next() == Some("serializedVersion") {
-            return Err(
-                refusal(format!("`{key}` says how the other fields are written"), "only Unity changes it").into()
-            );
-        }
         // Were only one part overridden, a change to the prefab would make nonsense of the rotation.
         let Some((whole, rotation)) = naming::rotation_at(&path, fields.clone()) else { continue };
         for part in rotation.children() {

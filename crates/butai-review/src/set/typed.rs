@@ -24,6 +24,14 @@ pub(super) fn read<'a, T: Valued<'a>>(
     if outer.follow(fields.clone()).is_some_and(Valued::is_reference) {
         return Err(refusal(format!("`{path}` is part of a reference"), format!("set `{outer}` as a whole")));
     }
+    let is_key = |step: Option<&Step>, name: &str| matches!(step, Some(Step::Key(key, _)) if key == name);
+    if is_key(path.steps().last(), "serializedVersion") {
+        return Err(refusal(format!("`{path}` says how the other fields are written"), "only Unity changes it"));
+    }
+    if is_key(path.steps().first(), "m_LocalEulerAnglesHint") {
+        let hint = "set `m_LocalRotation`, which also takes three angles in degrees";
+        return Err(refusal(format!("`{path}` only tells the editor how to show the rotation"), hint));
+    }
     if let Some(text) = present.scalar() {
         let text = if options.is_text { typed.into() } else { scalar(typed, path, &text)? };
         return Ok(vec![(path.clone(), Value::Text(text))]);

@@ -503,3 +503,21 @@ fn json_merges_by_line_if_the_result_means_both_changes() {
     // Git would keep both keys.
     assert_eq!(run("'x':1 'a':1 'b':1 'c':1", "'a':1 'b':1 'x':2 'c':1").1, [ConflictKind::File]);
 }
+
+#[test]
+fn an_object_that_both_sides_replaced_is_not_doubled() {
+    let town = |id: i64, name: &str, speed: u8| {
+        file(&[
+            node(10, "Root", 0, &[id + 1], &[15]),
+            script(15, 10, 1, &format!("speed: {speed}")),
+            node(id, name, 11, &[id + 3], &[]),
+            node(id + 2, "Lens", id + 1, &[], &[]),
+        ])
+    };
+    let (base, ours) = (town(20, "Camera", 1), town(30, "Camera", 1));
+    let open = conflicted(files(&base, &ours, &town(40, "Camera", 2)));
+    assert_eq!(open.names(), ["both-added Root/Camera:Transform"]);
+    assert_eq!((open.ours, open.theirs), (town(30, "Camera", 2), town(40, "Camera", 2)));
+    let apart = clean(files(&base, &ours, &town(40, "Drone", 2)));
+    assert!(apart.contains("Camera") && apart.contains("Drone"));
+}
