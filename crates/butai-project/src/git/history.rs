@@ -100,7 +100,9 @@ fn committed(mut changes: Changes<'_>, scope: &[String]) -> (Vec<Loss>, usize) {
 
     let file =
         project.options.cache.as_ref().map(|it| snapshot::location(it, project.root()).with_extension("history"));
-    let key = [scope, &[project.layout.meta_of(env!("CARGO_PKG_VERSION"))]].concat();
+    let mut key = [scope, &[project.layout.meta_of(env!("CARGO_PKG_VERSION"))]].concat();
+    // A merge's losses were dropped in favour of its branches', which a shallower clone may no longer show.
+    key.extend(listed.lines().filter(|line| !line.contains(' ')).map(String::from));
     let load = || serde_json::from_slice::<Stored>(&std::fs::read(file.as_ref()?).ok()?).ok();
     let mut stored = load().filter(|it| it.scope == key).unwrap_or(Stored { scope: key, ..Stored::default() });
 

@@ -308,3 +308,18 @@ fn only_a_component_needs_a_script() {
     assert!(found.starts_with("warning missing-asset Assets/Hero.prefab:"), "{found}");
     assert!(found.ends_with(" m_Script: the component has no script\n") && found.lines().count() == 1, "{found}");
 }
+
+#[test]
+fn a_cache_from_a_deeper_clone_hides_no_deletion() {
+    let scratch = with_hero(declaring(&["com.example.tools"]), "");
+    let ours = scratch.commit("Start");
+    scratch.git(&["checkout", "--quiet", "-b", "tidy"]);
+    remove(&scratch, "Assets/Hero.cs");
+    let theirs = scratch.commit("Delete");
+    scratch.git(&["checkout", "--quiet", "main"]);
+    scratch.git(&["merge", "--quiet", "--no-ff", "tidy"]);
+    assert!(check(&scratch).ends_with(&format!("was deleted in commit {}\n", &theirs[..10])));
+    scratch.write(".git/shallow", format!("{ours}\n{theirs}\n"));
+    let merge = scratch.git(&["rev-parse", "HEAD"]);
+    assert!(check(&scratch).ends_with(&format!("was deleted in commit {}\n", &merge[..10])));
+}
