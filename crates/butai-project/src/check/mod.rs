@@ -2,13 +2,14 @@
 //!
 //! An error must be provable from the checkout. [`metas`] and [`named`] need little more than the index. Each
 //! GUID that no asset has gets one [`verdict`], from the declared [`packages`] and git's history. [`contents`]
-//! then opens every text file, in parallel, and places the dead [`references`] and [`local`] links. For
-//! [`since`], the same runs on a revision. [`settings`] has the last word on what is reported, and on what
-//! [`fix`] repairs.
+//! then opens every text file, in parallel, and places the dead [`references`], [`local`] links and faults of the
+//! [`hierarchy`]. For [`since`], the same runs on a revision. [`settings`] has the last word on what is reported,
+//! and on what [`fix`] repairs.
 
 mod contents;
 mod finding;
 mod fix;
+mod hierarchy;
 mod local;
 mod metas;
 mod named;

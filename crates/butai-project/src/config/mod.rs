@@ -1,0 +1,163 @@
+//! `butai.toml`: a project's settings. The file and each of its keys are optional.
+
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
+use globset::{GlobBuilder, GlobSet};
+use serde::Deserialize;
+pub(crate) use source::Source;
+use toml::Spanned;
+
+use crate::{Error, ErrorKind, Limit, Result, check, encoding, paths};
+
+/// The name of a project's settings file.
+pub(crate) const CONFIG_FILE: &str = "butai.toml";
+pub(crate) const DEFAULT_ROOT: &str = "Assets";
+pub(crate) const UNITY_META: &str = "meta";
+
+/// The newest format that is understood.
+const VERSION: u32 = 1;
+const BUILT_IN_PROFILES: [&str; 2] = ["debug", "release"];
+
+/// The file as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Written {
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    roots: Option<Spanned<Vec<Spanned<String>>>>,
+    extensions: Vec<Spanned<String>>,
+    ignore: Vec<Spanned<String>>,
+    meta_extension: Option<Spanned<String>>,
+    profiles: Vec<Spanned<String>>,
+    limits: BTreeMap<String, Spanned<i64>>,
+    diff: WrittenDiff,
+    check: check::settings::Written,
+    unused: WrittenUnused,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenDiff {
+    noise: Vec<Spanned<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct WrittenUnused {
+    keep: Vec<Spanned<String>>,
+}
+
+/// The settings, checked and with defaults filled in.
+#[derive(Clone, Debug)]
+pub(crate) struct Config {
+    /// Whether the project has the file.
+    pub exists: bool,
+    pub files: FileRules,
+    /// `debug`, `release`, and those that the file names.
+    pub profiles: Vec<String>,
+    pub limits: Vec<Limit>,
+    /// Patterns of the form `Type.property`.
+    pub noise: Vec<String>,
+    pub check: check::settings::Settings,
+    /// The assets that count as used, whatever the index says.
+    pub keep: Patterns,
+}
+
+/// Which files of a native project are assets.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub(crate) struct FileRules {
+    /// Tidy paths, of which none holds another. The project's own folder is the empty one.
+    pub roots: Vec<String>,
+    /// In lower case, without the first dot. None means all.
+    pub extensions: Vec<String>,
+    pub ignore: Vec<String>,
+    pub meta_extension: String,
+}
+
+impl Default for FileRules {
+    fn default() -> Self {
+        let (roots, meta_extension) = (vec![DEFAULT_ROOT.into()], UNITY_META.into());
+        Self { roots, extensions: Vec::new(), ignore: Vec::new(), meta_extension }
+    }
+}
+
+impl Config {
+    /// The settings of the project at `root`.
+    pub fn read(root: &Path) -> Result<Self> {
+        match fs::read(root.join(CONFIG_FILE)) {
+            Ok(bytes) => Self::parse(&encoding::decode(CONFIG_FILE, &bytes)?),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self { exists: false, ..Self::parse("")? }),
+            Err(error) => Err(Error::io(CONFIG_FILE, &error)),
+        }
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let source = Source(text);
+        source.check_version()?;
+        let written: Written = toml::from_str(text).map_err(|error| source.explain(&error))?;
+        let mut files = FileRules::default();
+        if let Some(roots) = &written.roots {
+            files.roots = source.roots(roots)?;
+        }
+        if let Some(extension) = &written.meta_extension {
+            files.meta_extension = source.word(extension, "a meta extension", &['.'], &[])?;
+        }
+        for extension in &written.extensions {
+            files.extensions.push(source.word(extension, "an extension", &['*', '.'], &['.'])?.to_lowercase());
+        }
+        source.patterns(&written.ignore)?;
+        files.ignore = written.ignore.iter().map(|pattern| pattern.get_ref().clone()).collect();
+        let mut profiles = Vec::from(BUILT_IN_PROFILES.map(String::from));
+        for profile in &written.profiles {
+            let name = source.word(profile, "the name of a profile", &[], &['.'])?;
+            profiles.extend(Some(name).filter(|name| !profiles.contains(name)));
+        }
+        let noise = written.diff.noise.iter().map(|it| source.noise_pattern(it)).collect::<Result<_>>()?;
+        let limits = written.limits.iter().map(|(name, value)| {
+            Limit::new(name, u64::try_from(*value.get_ref()).ok())
+                .map_err(|error| error.in_file(CONFIG_FILE, Some(source.line(value.span()))))
+        });
+        let (check, keep) =
+            (check::settings::Settings::new(&written.check, source)?, source.patterns(&written.unused.keep)?);
+        Ok(Self { exists: true, files, profiles, noise, limits: limits.collect::<Result<_>>()?, check, keep })
+    }
+
+    /// Fails for a profile that the project does not have.
+    pub fn require_profile(&self, name: &str) -> Result<()> {
+        if self.profiles.iter().any(|known| known == name) {
+            return Ok(());
+        }
+        let hint = match butai_scene::closest(name, &self.profiles) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("use {}, or add it to `profiles` in {CONFIG_FILE}", self.profiles.join(" or ")),
+        };
+        Err(Error::new(ErrorKind::Invalid, format!("the project has no profile `{name}`")).with_hint(hint))
+    }
+}
+
+/// Matches paths from the root in any letter case. As in git, a pattern without an inner slash fits at any depth.
+pub(crate) fn globs(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<GlobSet, globset::Error> {
+    let mut set = GlobSet::builder();
+    for pattern in patterns {
+        let pattern = pattern.as_ref().replace('\\', "/");
+        let pattern = pattern.trim_end_matches('/');
+        let pattern = if pattern.contains('/') { paths::tidy(pattern) } else { format!("**/{pattern}") };
+        set.add(GlobBuilder::new(&pattern).literal_separator(true).case_insensitive(true).build()?);
+    }
+    set.build()
+}
+
+/// [`globs`] that also cover what lies below the folders that they match.
+#[derive(Clone, Debug)]
+pub(crate) struct Patterns(GlobSet);
+
+impl Patterns {
+    pub fn cover(&self, path: &str) -> bool {
+        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
+        !self.0.is_empty() && folders.chain([path]).any(|path| self.0.is_match(path))
+    }
+}

@@ -1,0 +1,132 @@
+//! Checking the values of `butai.toml`, and explaining a mistake with its line and a next step.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{CONFIG_FILE, DEFAULT_ROOT, Patterns, VERSION, globs};
+use crate::{Error, ErrorKind, Result, paths};
+
+/// The keys that are easily put into a table by mistake, by adding them at the end of the file.
+const TOP_KEYS: [&str; 6] = ["version", "roots", "extensions", "ignore", "meta-extension", "profiles"];
+
+/// The text of the file, for placing errors.
+#[derive(Clone, Copy)]
+pub(crate) struct Source<'a>(pub(super) &'a str);
+
+impl Source<'_> {
+    pub(super) fn line(self, span: Range<usize>) -> u32 {
+        1 + self.0.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u32
+    }
+
+    pub fn invalid(self, span: Range<usize>, cause: impl Into<String>, hint: impl Into<String>) -> Error {
+        Error::new(ErrorKind::Invalid, cause).in_file(CONFIG_FILE, Some(self.line(span))).with_hint(hint)
+    }
+
+    pub fn patterns(self, written: &[Spanned<String>]) -> Result<Patterns> {
+        let hint = "use `*`, `**`, `?`, `[ab]` and `{a,b}`; `!` is not supported";
+        for pattern in written {
+            globs([pattern.get_ref()]).map_err(|error| self.invalid(pattern.span(), error.kind().to_string(), hint))?;
+            if pattern.get_ref().starts_with('!') {
+                return Err(self.invalid(pattern.span(), "a pattern cannot be negated", hint));
+            }
+        }
+        Ok(Patterns(globs(written.iter().map(Spanned::get_ref)).unwrap_or_default()))
+    }
+
+    /// This comes first, since a newer file may have keys that are unknown here.
+    pub(super) fn check_version(self) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Head {
+            version: Spanned<u32>,
+        }
+        match toml::from_str(self.0) {
+            Ok(Head { version }) if !(1..=VERSION).contains(version.get_ref()) => Err(self.invalid(
+                version.span(),
+                format!("the file has format {}, and this version of Butai reads {VERSION}", version.get_ref()),
+                "update Butai",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn explain(self, error: &toml::de::Error) -> Error {
+        let (message, span) = (error.message(), error.span().unwrap_or_default());
+        let line = self.0.lines().nth(self.line(span.clone()) as usize - 1).unwrap_or_default().trim();
+        let key = line.split('=').next().unwrap_or_default().trim();
+        if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
+            return self.invalid(span, "the file holds conflict markers", "finish the merge");
+        }
+        let misplaced = format!("move `{key}` above the first [table]");
+        // Serde quotes the unknown name, and then each that it knows.
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let unknown = [("unknown field", "setting"), ("unknown variant", "value")]
+            .into_iter()
+            .find_map(|(start, noun)| message.starts_with(start).then_some(noun));
+        if let (Some(noun), Some(name)) = (unknown, quoted.next()) {
+            let known: Vec<_> = quoted.collect();
+            let is_part = |known: &&&str| name.len() > 3 && (known.contains(name) || name.contains(**known));
+            let hint = match butai_scene::closest(name, &known).or_else(|| known.iter().find(is_part)) {
+                _ if TOP_KEYS.contains(&name) => misplaced,
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!("use one of {}", known.join(", ")),
+            };
+            return self.invalid(span, format!("there is no {noun} `{name}`"), hint);
+        }
+        let value = self.0.get(span.clone()).unwrap_or_default();
+        let (wanted, hint) = match message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid ")) {
+            Some((_, "a sequence")) => ("a list", format!("put it in brackets: [{value}]")),
+            Some((_, "a string")) => ("text", "put one value in quotes".into()),
+            Some((_, "i64")) if TOP_KEYS.contains(&key) => ("a whole number", misplaced),
+            Some((_, "i64" | "u32")) => ("a whole number", "write digits only, without quotes".into()),
+            _ => return self.invalid(span, message, "mend the line; text goes in quotes, and paths use `/`"),
+        };
+        self.invalid(span, format!("expected {wanted} in `{line}`"), hint)
+    }
+
+    /// A name of letters, digits, `-`, `_` and `others`, after any of `leaders` are dropped.
+    pub(super) fn word(
+        self,
+        written: &Spanned<String>,
+        what: &str,
+        leaders: &[char],
+        others: &[char],
+    ) -> Result<String> {
+        let word = written.get_ref().trim().trim_start_matches(leaders);
+        if word.is_empty() || !word.chars().all(|c| c.is_alphanumeric() || "-_".contains(c) || others.contains(&c)) {
+            let cause = format!("`{}` cannot be {what}", written.get_ref());
+            return Err(self.invalid(written.span(), cause, "use letters, digits, `-` and `_`"));
+        }
+        Ok(word.into())
+    }
+
+    pub(super) fn noise_pattern(self, written: &Spanned<String>) -> Result<String> {
+        let pattern = written.get_ref();
+        if pattern.split_once('.').is_none_or(|(owner, property)| owner.is_empty() || property.is_empty()) {
+            let hint = "write `Type.property`, such as `RectTransform.m_SizeDelta`; `*` stands for anything";
+            return Err(self.invalid(written.span(), format!("`{pattern}` cannot be a noise rule"), hint));
+        }
+        Ok(pattern.clone())
+    }
+
+    pub(super) fn roots(self, written: &Spanned<Vec<Spanned<String>>>) -> Result<Vec<String>> {
+        let mut roots: Vec<String> = Vec::new();
+        for root in written.get_ref() {
+            let (typed, path) = (root.get_ref(), paths::tidy(root.get_ref()));
+            if typed.starts_with(['/', '\\']) || typed.contains(':') || paths::below(&path, "..").is_some() {
+                let hint = "give a path from the folder that holds this file";
+                return Err(self.invalid(root.span(), format!("the root `{typed}` lies outside the project"), hint));
+            }
+            if roots.iter().any(|other| paths::below(&path, other).or(paths::below(other, &path)).is_some()) {
+                let cause = format!("the root `{typed}` overlaps an earlier one");
+                return Err(self.invalid(root.span(), cause, "keep only the outer one"));
+            }
+            roots.push(path);
+        }
+        if roots.is_empty() {
+            return Err(self.invalid(written.span(), "there are no roots", format!("write [\"{DEFAULT_ROOT}\"]")));
+        }
+        Ok(roots)
+    }
+}
