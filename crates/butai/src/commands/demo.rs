@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use butai_project::{Error, ErrorKind, Git};
+use butai_project::{Error, ErrorKind, Git, ProjectSource};
 use butai_runtime::{Assets, Packs};
 use butai_scene::Scene;
 use clap::Parser;
@@ -107,9 +107,19 @@ impl Tour<'_> {
     }
 
     fn relocate(&mut self) -> Result<(), Failure> {
-        self.step("A prefab moves to a new folder, under a new name.", &["mv", "boat", "Assets/Fleet/Skiff.prefab"])?;
-        self.step("Its address still finds it…", &["which", "boat"])?;
-        self.step("…and opens it.", &["tree", "boat", "--depth", "2"])
+        self.load_boat("A game loads a prefab by its address.")?;
+        self.step("The prefab moves to a new folder, under a new name.", &["mv", "boat", "Assets/Fleet/Skiff.prefab"])?;
+        self.load_boat("The same code still loads it.")?;
+        self.step("Nothing that uses it has broken.", &["check"])
+    }
+
+    /// Does what a game does from its start.
+    fn load_boat(&mut self, caption: &str) -> Result<(), Failure> {
+        writeln!(self.out, "\n{}\n{}", STRONG.of(caption), DIM.of(r#"assets.load::<Scene>("boat")"#))?;
+        let assets = Assets::new(Arc::new(ProjectSource::open(&self.folder)?))?;
+        let boat = assets.load::<Scene>("boat");
+        let nodes = boat.wait()?.nodes().len();
+        Ok(writeln!(self.out, "{} from {}", count(nodes, "node"), PATH.of(boat.path()))?)
     }
 
     fn pack(&mut self) -> Result<(), Failure> {
