@@ -47,10 +47,13 @@ use crate::{Entry, Error, ErrorKind, Result, Source};
 #[derive(Clone)]
 pub struct Assets(Arc<Inner>);
 
+/// The first slot that [`Assets::get`] found for an entry. It spares a lock.
+type Shortcut = OnceLock<Weak<dyn AnySlot>>;
+
 struct Inner {
     shared: Arc<Shared>,
-    /// For each entry of a catalog that never changes, the first slot that [`Assets::get`] found. It spares a lock.
-    shortcuts: OnceLock<Box<[OnceLock<Weak<dyn AnySlot>>]>>,
+    /// One for each entry of a catalog that never changes.
+    shortcuts: OnceLock<Box<[Shortcut]>>,
     _pool: Pool,
 }
 
