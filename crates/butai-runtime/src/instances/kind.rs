@@ -57,7 +57,16 @@ pub trait Kind {
     /// place of `advance` in that update.
     fn restart(&mut self, state: &mut Self::State, parameters: &Parameters<Self::Parameters>, time: f64) {}
 
-    /// The instance has finished or was stopped.
+    /// Comes just before each [`restart`](Self::restart), with the number of runs that the instance has ended. One
+    /// long update can end several.
+    fn count_runs(&mut self, state: &mut Self::State, ended: u64) {}
+
+    /// The instance has reached its end by itself. What has a clock of its own, as a sound does, can play out here.
+    fn finish(&mut self, state: Self::State) {
+        self.stop(state);
+    }
+
+    /// The instance was stopped, or has finished and the kind leaves [`finish`](Self::finish) as it is.
     fn stop(&mut self, state: Self::State) {}
 
     /// All instances have had their turn in an update of `dt` seconds.

@@ -110,7 +110,7 @@ impl<K: Kind> Manager<K> {
             let Some(skipped) = rows.position(|(hot, cold)| !hot.update(cold, kind, dt, &mut fail)) else { break };
             // The last row takes its place, and has its turn next.
             row += skipped;
-            self.remove(row);
+            self.remove(row, K::finish);
         }
         self.kind.updated(dt);
     }
@@ -139,12 +139,12 @@ impl<K: Kind> Manager<K> {
 
     /// Ends an instance now.
     pub fn stop(&mut self, instance: Instance<K>) -> Result<()> {
-        self.row(instance).map(|row| self.remove(row))
+        self.row(instance).map(|row| self.remove(row, K::stop))
     }
 
     /// Ends every instance now.
     pub fn stop_all(&mut self) {
-        (0..self.hot.len()).rev().for_each(|row| self.remove(row));
+        (0..self.hot.len()).rev().for_each(|row| self.remove(row, K::stop));
     }
 
     /// Where an instance is in its life.
@@ -212,14 +212,14 @@ impl<K: Kind> Manager<K> {
         Ok(())
     }
 
-    fn remove(&mut self, row: usize) {
+    fn remove(&mut self, row: usize, end: fn(&mut K, K::State)) {
         let (hot, cold) = (self.hot.swap_remove(row), self.cold.swap_remove(row));
         self.table.remove(cold.instance);
         if let Some(moved) = self.cold.get(row) {
             self.table.move_to(moved.instance, row);
         }
         if let Some(state) = hot.state {
-            self.kind.stop(state);
+            end(&mut self.kind, state);
         }
     }
 }

@@ -26,11 +26,13 @@ pub(super) struct Cold<K: Kind> {
     /// The version of the data that the instance last tried to start from.
     pub version: u64,
     period: Option<f64>,
+    /// How many runs have ended.
+    runs: u64,
 }
 
 pub(super) fn new<K: Kind>(instance: Instance<K>, handle: Handle<K::Data>) -> (Hot<K>, Cold<K>) {
     let hot = Hot { time: 0.0, rate: 0.0, end: f64::INFINITY, state: None, is_paused: false, needs_care: true };
-    (hot, Cold { instance, parameters: Parameters::default(), handle, version: 0, period: None })
+    (hot, Cold { instance, parameters: Parameters::default(), handle, version: 0, period: None, runs: 0 })
 }
 
 impl<K: Kind> Hot<K> {
@@ -86,6 +88,7 @@ impl<K: Kind> Hot<K> {
         {
             match begin(cold, kind, &data) {
                 Ok(mut state) => {
+                    kind.count_runs(&mut state, cold.runs);
                     kind.restart(&mut state, &cold.parameters, self.time.max(0.0));
                     self.state.replace(state).into_iter().for_each(|old| kind.stop(old));
                 }
@@ -107,10 +110,11 @@ impl<K: Kind> Hot<K> {
     }
 
     #[inline(never)]
-    fn end_run(&mut self, cold: &Cold<K>, kind: &mut K) -> bool {
+    fn end_run(&mut self, cold: &mut Cold<K>, kind: &mut K) -> bool {
         // A loop of no length would have to restart endlessly.
         let goes_on = cold.parameters.looping && cold.period != Some(0.0);
         if let Some(state) = self.state.as_mut().filter(|_| goes_on) {
+            let reached = self.time;
             self.time = match cold.period {
                 Some(period) if self.time.is_finite() => {
                     let rest = if self.time < 2.0 * period { self.time - period } else { self.time % period };
@@ -118,6 +122,9 @@ impl<K: Kind> Hot<K> {
                 }
                 _ => 0.0,
             };
+            let ended = cold.period.map_or(1, |period| ((reached - self.time) / period + 0.5) as u64);
+            cold.runs = cold.runs.saturating_add(ended);
+            kind.count_runs(state, cold.runs);
             kind.restart(state, &cold.parameters, self.time.max(0.0));
         }
         goes_on

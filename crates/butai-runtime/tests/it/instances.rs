@@ -226,3 +226,43 @@ fn an_update_allocates_nothing() {
     let counted = allocation_counter::measure(|| (0..100).for_each(|_| manager.update(1.0 / 60.0)));
     assert_eq!((counted.count_total, manager.len()), (0, 500));
 }
+
+#[test]
+fn a_kind_can_count_runs_and_tell_an_end_from_a_stop() {
+    #[derive(Default)]
+    struct Counted(Vec<(&'static str, u64)>);
+
+    impl Kind for Counted {
+        type Data = String;
+        type Parameters = ();
+        type State = u64;
+
+        fn start(&mut self, _: &Data<String>, _: &Parameters) -> Result<u64> {
+            Ok(0)
+        }
+
+        fn count_runs(&mut self, runs: &mut u64, ended: u64) {
+            *runs = ended;
+        }
+
+        fn finish(&mut self, runs: u64) {
+            self.0.push(("finished", runs));
+        }
+
+        fn stop(&mut self, runs: u64) {
+            self.0.push(("stopped", runs));
+        }
+    }
+
+    let assets = assets(&source(), |_| {});
+    let _held = assets.load::<String>("1").wait().unwrap();
+    let mut manager = Manager::new(&assets, Counted::default());
+    for looping in [false, true] {
+        let instance = manager.emit("1").unwrap();
+        let parameters = manager.parameters_mut(instance).unwrap();
+        (parameters.looping, parameters.duration) = (looping, Some(Span::Seconds(0.1)));
+    }
+    [0.0, 0.15, 0.55].into_iter().for_each(|dt| manager.update(dt));
+    manager.stop_all();
+    assert_eq!(manager.kind().0, [("finished", 0), ("stopped", 7)]);
+}
