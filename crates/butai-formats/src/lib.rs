@@ -1,14 +1,16 @@
 //! The built-in kinds of asset, and what a project must know of other programs' formats. This crate does no I/O.
 //!
 //! Each kind is loaded through `butai_runtime::Assets`, and comes in the axes that the game has chosen. Decoders
-//! are large, so each group is a feature, and all are on by default.
+//! are large, so each group is a feature, and all but `device` are on by default.
 //!
 //! | Feature | Kinds |
 //! |---|---|
 //! | `images` | `Texture`, `Sprites`, `Material` |
 //! | `models` | `Model`, and those of `images` |
 //! | `audio` | `Audio` |
-//! | `scenes` | `SceneAsset`, and all the others |
+//! | `scenes` | `SceneAsset`, all of the above, and the instances `Prefabs` |
+//! | `particles` | `Effect`, those of `images`, and the instances `Particles` |
+//! | `sounds` | `Audio`, and the instances `Sounds`; with `device` they can play on speakers |
 //!
 //! Models and effects know nothing of GUIDs: they name their textures, buffers and sounds by path. A project lists
 //! those paths to count them as references, and rewrites them when a file moves. A rewrite splices bytes, so
@@ -29,12 +31,19 @@
 mod embedded;
 mod error;
 mod format;
-#[cfg(any(feature = "audio", feature = "images"))]
+mod instances;
 mod kinds;
 
 pub use embedded::EmbeddedPath;
 pub use error::Error;
 pub use format::Format;
+pub use instances::effekseer::EffekseerEffect;
+#[cfg(feature = "particles")]
+pub use instances::particles::{Effect, Emitter, Particle, ParticleParameters, Particles};
+#[cfg(feature = "scenes")]
+pub use instances::prefabs::{PlacedMesh, Placement, PrefabParameters, Prefabs};
+#[cfg(feature = "sounds")]
+pub use instances::sounds::{Mixer, SoundParameters, Sounds, Voice};
 #[cfg(feature = "audio")]
 pub use kinds::audio::Audio;
 #[cfg(feature = "models")]

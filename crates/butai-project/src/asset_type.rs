@@ -65,7 +65,7 @@ const TYPES: [(AssetType, &str, &[&str]); 17] = [
     (AssetType::Video, "video", &["mp4", "mov", "webm", "avi", "m4v", "ogv", "wmv"]),
     (AssetType::Animation, "animation", &["anim"]),
     (AssetType::Controller, "controller", &["controller", "overridecontroller"]),
-    (AssetType::Effect, "effect", &["efkefc", "efk", "vfx"]),
+    (AssetType::Effect, "effect", &["effect", "efkefc", "efk", "vfx"]),
     (
         AssetType::Shader,
         "shader",

@@ -20,7 +20,7 @@ pub(crate) mod texture;
 use butai_runtime::{Bytes, Error, Result};
 
 /// Refuses what only stands in for a file, since a decoder would blame the format.
-fn content(bytes: Bytes) -> Result<Bytes> {
+pub(crate) fn content(bytes: Bytes) -> Result<Bytes> {
     if bytes.is_empty() {
         return Err(Error::invalid("the file is empty").with_hint("restore it, or export it again"));
     }
@@ -31,6 +31,6 @@ fn content(bytes: Bytes) -> Result<Bytes> {
 }
 
 /// A file's content cannot be decoded.
-fn damaged(cause: impl std::fmt::Display) -> Error {
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::invalid(cause).with_hint("restore the file, or export it again")
 }

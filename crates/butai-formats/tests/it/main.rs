@@ -1,3 +1,4 @@
 //! The formats, on made-up files and on real exports.
 
 mod embedded;
+mod instances;

@@ -36,12 +36,16 @@ const FORGIVING: [&str; 5] = ["asmdef", "asmref", "uxml", "uss", "tss"];
 /// In other text, such as code or a manual, what looks like a reference need not be one.
 pub(super) fn in_text(reader: &Reader<'_>, open: Open<'_>, bytes: &[u8]) -> Vec<Finding> {
     let is_forgiving = paths::has_extension(open.path, &FORGIVING);
-    if !is_forgiving && !paths::has_extension(open.path, &GRAPHS) {
+    let is_effect = paths::has_extension(open.path, &["effect"]);
+    if !is_forgiving && !is_effect && !paths::has_extension(open.path, &GRAPHS) {
         return Vec::new();
     }
     let faults = faults(reader, open);
     let most = if is_forgiving { Severity::Warning } else { Severity::Error };
-    let sites = sites(bytes, &faults, |_| true);
+    // No `#` but a comment's can stand before an effect's texture on its line.
+    let is_comment =
+        |it: &Mention| bytes[..it.span.start].iter().rev().take_while(|&&byte| byte != b'\n').any(|&byte| byte == b'#');
+    let sites = sites(bytes, &faults, |it| !(is_effect && is_comment(it)));
     sites.iter().filter_map(|site| finding(&faults, site, ObjectId(0), most)).collect()
 }
 
