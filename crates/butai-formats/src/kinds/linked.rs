@@ -45,6 +45,7 @@ impl<T: Asset> Linked<T> {
     }
 
     /// The memory that the runtime does not count under an asset of its own.
+    #[cfg(feature = "models")]
     pub(super) fn own_size(&self) -> usize {
         match &self.0 {
             Link::Part(Ok(data)) => data.size(),

@@ -2,3 +2,5 @@
 
 mod embedded;
 mod instances;
+#[cfg(feature = "scenes")]
+mod kinds;

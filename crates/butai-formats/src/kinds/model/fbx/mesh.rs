@@ -108,7 +108,9 @@ fn to_unity(file: &ufbx::Scene, node: &ufbx::Node, settings: &Settings) -> DAffi
 
     let axes = if settings.flag("meshes.bakeAxisConversion", false) {
         let [up, front] = [file.settings.axes.up, file.settings.axes.front].map(|axis| {
-            DVec3::AXES.get(axis as usize / 2).map_or(DVec3::ZERO, |&it| if axis as usize % 2 == 0 { it } else { -it })
+            DVec3::AXES
+                .get(axis as usize / 2)
+                .map_or(DVec3::ZERO, |&it| if (axis as usize).is_multiple_of(2) { it } else { -it })
         });
         let upright = DMat3::from_cols(up.cross(front), up, front).transpose();
         DMat3::from_diagonal(DVec3::new(1.0, 1.0, -1.0))
