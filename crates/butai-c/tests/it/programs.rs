@@ -1,0 +1,37 @@
+//! Builds the C++ programs in `tests/cpp`, and runs them under AddressSanitizer.
+
+use butai_testkit::Scratch;
+use butai_testkit::media::effect;
+
+use crate::toolchain::{SANITIZE, compiler, game, here, libraries, program, run};
+
+fn check(name: &str, flags: &[&str], projects: &[&Scratch]) {
+    let built = Scratch::empty();
+    let mut build = compiler("g++", "c++17");
+    build.args(SANITIZE).args(flags).arg(here(&format!("tests/cpp/{name}.cpp"))).arg("-o").arg(built.path(name));
+    run(build
+        .arg("-L")
+        .arg(libraries())
+        .args(["-lbutai_c", "-pthread", "-Xlinker", "-rpath", "-Xlinker"])
+        .arg(libraries()));
+    let output = run(program(&built.path(name), &built).args(projects.iter().map(|project| project.root())));
+    assert_eq!(output, "passed\n");
+}
+
+#[test]
+fn misuse_is_refused_and_callbacks_cannot_deadlock() {
+    check("misuse", &[], &[&game()]);
+}
+
+#[test]
+fn each_kind_of_data_is_read_and_reloaded_without_exceptions() {
+    let (game, whole) = (game(), effect(1710, &["hero.png", "gone.png"]));
+    game.asset("Assets/whole.efkefc", 1, &whole);
+    game.asset("Assets/cut.efkefc", 2, &whole[..whole.len() - 1]);
+    check("data", &["-fno-exceptions", "-fno-rtti"], &[&game, &Scratch::sample()]);
+}
+
+#[test]
+fn instances_play_and_the_game_adds_kinds() {
+    check("instances", &[], &[&game()]);
+}
