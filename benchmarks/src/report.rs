@@ -17,6 +17,7 @@ pub enum Unit {
     BytesPerSecond,
     BytesPerPose,
     Microseconds,
+    Nanoseconds,
 }
 
 impl Unit {
@@ -25,6 +26,7 @@ impl Unit {
             Self::Seconds => format!("{:.1} ms", figure * 1e3),
             Self::SecondsPerMb => format!("{:.2} ms/MB", figure * 1e3),
             Self::BytesPerPose => format!("{figure:.2} B/pose"),
+            Self::Nanoseconds => format!("{:.1} ns", figure * 1e9),
             Self::Microseconds => format!("{:.0} µs", figure * 1e6),
             Self::Bytes => format!("{:.1} MB", figure / MB as f64),
             Self::BytesPerSecond => format!("{:.0} MB/s", figure / MB as f64),

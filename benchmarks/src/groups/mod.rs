@@ -4,6 +4,7 @@ mod check;
 mod index;
 mod merge;
 pub mod replay;
+mod runtime;
 
 use crate::bench::Bench;
 
@@ -18,5 +19,6 @@ pub const GROUPS: &[Group] = &[
     Group { name: "index", run: index::jobs },
     Group { name: "check", run: check::jobs },
     Group { name: "merge", run: merge::jobs },
+    Group { name: "runtime", run: runtime::jobs },
     Group { name: "replay", run: replay::jobs },
 ];
