@@ -22,5 +22,6 @@ mod assets;
 mod boundary;
 mod data;
 mod instances;
+mod replay;
 mod scene;
 mod values;

@@ -54,9 +54,9 @@ pub struct butai_reference {
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct butai_transform {
-    position: [f32; 3],
-    rotation: [f32; 4],
-    scale: [f32; 3],
+    pub position: [f32; 3],
+    pub rotation: [f32; 4],
+    pub scale: [f32; 3],
 }
 
 /// The first number of a slice, or null for none: Rust's pointer to an empty slice dangles.

@@ -27,5 +27,7 @@
 #include "scene.h"
 #include "instances.h"
 #include "playing.h"
+#include "recorder.h"
+#include "player.h"
 
 #endif

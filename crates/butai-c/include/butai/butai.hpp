@@ -19,3 +19,4 @@
 #include "scene.hpp"
 #include "instances.hpp"
 #include "playing.hpp"
+#include "replay.hpp"

@@ -79,6 +79,26 @@ impl butai_space {
     }
 }
 
+impl From<Space> for butai_space {
+    fn from(space: Space) -> Self {
+        let up = match space.up {
+            Axis::X => 1,
+            Axis::Y => 2,
+            Axis::Z => 3,
+        };
+        let forward = match space.forward {
+            Direction::PlusX => 1,
+            Direction::PlusY => 2,
+            Direction::PlusZ => 3,
+            Direction::MinusX => -1,
+            Direction::MinusY => -2,
+            Direction::MinusZ => -3,
+        };
+        let (left_handed, metres_per_unit) = (space.left_handed.into(), space.metres_per_unit);
+        Self { axes: BUTAI_AXES_CUSTOM, up, forward, left_handed, metres_per_unit }
+    }
+}
+
 impl butai_assets_options {
     fn loading(&self) -> Result<Options> {
         let mut options = Options::default();

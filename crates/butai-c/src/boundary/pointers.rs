@@ -68,6 +68,18 @@ impl Text {
 }
 
 impl<T: Copy> In<T> {
+    /// The caller's array of `length` items.
+    pub fn slice(&self, name: &str, length: usize) -> Result<&[T]> {
+        if length == 0 {
+            return Ok(&[]);
+        }
+        if self.0.is_null() || !self.0.is_aligned() || std::alloc::Layout::array::<T>(length).is_err() {
+            return Err(Failure::argument(format_args!("`{name}` is null, misaligned or impossibly long")));
+        }
+        // SAFETY: the caller has that many there.
+        Ok(unsafe { std::slice::from_raw_parts(self.0, length) })
+    }
+
     pub fn get(&self, name: &str) -> Result<T> {
         // SAFETY: see the top of the file.
         (!self.0.is_null()).then(|| unsafe { self.0.read_unaligned() }).ok_or_else(|| null(name))

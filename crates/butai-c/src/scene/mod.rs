@@ -7,6 +7,7 @@ mod views;
 
 use butai_formats::{Model, SceneAsset};
 use butai_scene::{Located, Node, NodeId, Object, ObjectType, Reference, Scene};
+pub(crate) use patch::{Listed, butai_patch};
 
 use crate::boundary::{Failure, Out, Result, Text, butai_result, list};
 use crate::data::{Datum, butai_data};

@@ -50,7 +50,7 @@ pub struct butai_reordering {
 
 /// A patch, with the texts that C holds pointers to.
 pub(crate) struct Listed {
-    patch: Patch,
+    pub patch: Patch,
     paths: Vec<String>,
 }
 

@@ -9,3 +9,4 @@ mod example;
 mod panics;
 mod programs;
 mod toolchain;
+mod unity;

@@ -32,6 +32,11 @@ fn each_kind_of_data_is_read_and_reloaded_without_exceptions() {
 }
 
 #[test]
+fn play_is_recorded_and_played_back() {
+    check("replay", &[], &[&Scratch::empty()]);
+}
+
+#[test]
 fn instances_play_and_the_game_adds_kinds() {
     check("instances", &[], &[&game()]);
 }
