@@ -1,0 +1,78 @@
+"""The hierarchy, as the adapter last described it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .records import Node, Space, Time
+
+
+class Scene:
+    """What `Host.read` writes to. Saying the same again costs a comparison, and sends nothing."""
+
+    def __init__(self) -> None:
+        self.space = Space("y", "+z", 1.0)
+        #: The name of the open file.
+        self.document = ""
+        self.time = Time()
+        #: Values for the engine's parameters.
+        self.settings: dict[str, Any] = {}
+        #: If not None, only meshes at or below these nodes are shown.
+        self.isolate: tuple[str, ...] | None = None
+        self._nodes: dict[str, Node] = {}
+        self._children: dict[str, set[str]] = {}
+        self._before: dict[str, Node | None] = {}
+        self._put: set[str] = set()
+        self._is_replaced = False
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def get(self, id: str) -> Node | None:
+        """The node as it was last put."""
+        return self._nodes.get(id)
+
+    def put(self, id: str, node: Node) -> None:
+        """Adds or replaces a node. Its parent may come later in the same read."""
+        self._put.add(id)
+        self._set(id, node)
+
+    def remove(self, id: str) -> None:
+        """Removes a node, if it is there, and whatever is still below it at the end of this read."""
+        self._set(id, None)
+
+    def replace_nodes(self) -> None:
+        """Removes, at the end of this read, every node that it did not put."""
+        self._is_replaced = True
+
+    def take_changes(self) -> dict[str, Node | None]:
+        """Ends a read. Returns what each node that it touched was before."""
+        if self._is_replaced:
+            for id in self._nodes.keys() - self._put:
+                self.remove(id)
+        doubtful = list(self._before)
+        while doubtful:
+            id = doubtful.pop()
+            node = self._nodes.get(id)
+            if node is None or (node.parent is not None and node.parent not in self._nodes):
+                self.remove(id)
+                doubtful.extend(self._children.get(id, ()))
+        before, self._before, self._put, self._is_replaced = self._before, {}, set(), False
+        return before
+
+    def _set(self, id: str, node: Node | None) -> None:
+        old = self._nodes.get(id)
+        if old == node:
+            return
+        self._before.setdefault(id, old)
+        if old is not None and old.parent is not None:
+            siblings = self._children[old.parent]
+            siblings.remove(id)
+            if not siblings:
+                del self._children[old.parent]
+        if node is None:
+            del self._nodes[id]
+            return
+        self._nodes[id] = node
+        if node.parent is not None:
+            self._children.setdefault(node.parent, set()).add(id)

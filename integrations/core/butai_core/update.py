@@ -1,0 +1,221 @@
+"""Reading what the nodes use, and finding how it all differs from what the engine was sent."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from typing import Any, Callable, Dict, Iterable, Optional
+
+from . import wire
+from .arrays import Arrays, TooLargeError
+from .host import Host
+from .records import Attribute, Buffer, Node
+from .scene import Scene
+from .texture_files import TextureFiles
+
+Record = Dict[str, Any]
+Warn = Callable[[str, Optional[str]], None]
+
+_BLANK_NODE = Node("")
+
+
+def _record(value: Any) -> Record:
+    return {field: item for field, item in value._asdict().items() if item is not None}
+
+
+class _Shelf:
+    """The meshes, materials or textures. Each is held for as long as something names it."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        #: None for one that the host could not give.
+        self.records: dict[str, Record | None] = {}
+        self.users: dict[str, set[str]] = {}
+        self.unread: set[str] = set()
+        self.touched: set[str] = set()
+
+    def use(self, user: str, old: Iterable[str | None], new: Iterable[str | None]) -> None:
+        before, after = set(filter(None, old)), set(filter(None, new))
+        for id in before - after:
+            self.users[id].remove(user)
+            if not self.users[id]:
+                del self.users[id]
+                self.unread.add(id)
+        for id in after - before:
+            self.users.setdefault(id, set()).add(user)
+            if id not in self.records:
+                self.unread.add(id)
+
+    def mark(self, ids: Iterable[str]) -> None:
+        self.unread.update(id for id in ids if id in self.users)
+
+    def present(self, id: str | None) -> str | None:
+        return id if id is not None and self.records.get(id) is not None else None
+
+
+class Updates:
+    """Makes the updates of one connection: `begin`, then `read` until it is done, then `finish`."""
+
+    def __init__(self, host: Host, arrays: Arrays, files: TextureFiles, warn: Warn) -> None:
+        self.scene = Scene()
+        self.meshes, self.materials, self.textures = _Shelf("mesh"), _Shelf("material"), _Shelf("texture")
+        self.files = files
+        self._host, self._arrays, self._warn = host, arrays, warn
+        self._touched_nodes: set[str] = set()
+        self._sent: dict[str, dict[str, Record]] = {"nodes": {}, "meshes": {}, "materials": {}, "textures": {}}
+        self._sent_whole: Record = {}
+
+    def begin(self, dirty: set[Any] | None) -> None:
+        """Reads the nodes."""
+        if dirty is None:
+            self.scene.replace_nodes()
+        self._host.read(self.scene, dirty)
+        for id, before in self.scene.take_changes().items():
+            old, new = before or _BLANK_NODE, self.scene.get(id) or _BLANK_NODE
+            if (old.mesh, old.materials) != (new.mesh, new.materials):
+                self.meshes.use(id, [old.mesh], [new.mesh])
+                self.materials.use(id, old.materials, new.materials)
+            self._touched_nodes.add(id)
+        if dirty is None:
+            for shelf in (self.meshes, self.materials, self.textures):
+                shelf.mark(shelf.users)
+
+    def read(self, deadline: float) -> bool:
+        """Reads at least one thing, and more until the deadline. Returns whether all is read."""
+        steps = (
+            (self.materials, self._read_material, self._touched_nodes),
+            (self.textures, self._read_texture, self.materials.touched),
+            (self.meshes, self._read_mesh, self._touched_nodes),
+        )
+        is_late = False
+        for shelf, read, touched_users in steps:
+            while shelf.unread:
+                if is_late:
+                    return False
+                id = shelf.unread.pop()
+                was_present = shelf.present(id)
+                self._refresh(shelf, id, read)
+                if shelf.present(id) != was_present:
+                    touched_users.update(shelf.users.get(id, ()))
+                is_late = time.monotonic() > deadline
+        return True
+
+    def finish(self) -> wire.Head | None:
+        """The update, which must then be sent, or None if nothing differs."""
+        scene = self.scene
+        whole = {
+            "space": _record(scene.space),
+            "document": scene.document,
+            "time": _record(scene.time),
+            "settings": dict(scene.settings),
+            "isolate": scene.isolate,
+        }
+        whole = wire.finite(whole)
+        tables = {
+            "nodes": self._differences("nodes", self._touched_nodes, self._node),
+            "meshes": self._differences("meshes", self.meshes.touched, self.meshes.records.get),
+            "materials": self._differences("materials", self.materials.touched, self._material),
+            "textures": self._differences("textures", self.textures.touched, self.textures.records.get),
+        }
+        if whole["space"] != self._sent_whole.get("space"):
+            head = {"complete": True, **whole, **self._sent}
+        else:
+            head = {field: value for field, value in whole.items() if value != self._sent_whole[field]}
+            head.update((name, table) for name, table in tables.items() if table)
+        self._sent_whole = whole
+        if not head:
+            return None
+        self._arrays.update_sent()
+        return head
+
+    def _differences(self, table: str, touched: set[str], make: Callable[[str], Record | None]) -> Record:
+        sent, differences = self._sent[table], {}
+        for id in touched:
+            record = make(id)
+            if record != sent.get(id):
+                differences[id] = record
+                if record is None:
+                    del sent[id]
+                else:
+                    sent[id] = record
+        touched.clear()
+        return differences
+
+    def _node(self, id: str) -> Record | None:
+        node = self.scene.get(id)
+        if node is None:
+            return None
+        mesh = self.meshes.present(node.mesh)
+        materials = tuple(map(self.materials.present, node.materials)) if mesh else ()
+        values = zip(Node._fields, node._replace(mesh=mesh, materials=materials), _BLANK_NODE)
+        record: Record = {field: value for field, value, default in values if value != default}
+        for field in record.keys() & {"light", "camera"}:
+            record[field] = _record(record[field])
+        return record
+
+    def _material(self, id: str) -> Record | None:
+        record = self.materials.records.get(id)
+        if record is None:
+            return None
+        maps = {role: use for role, use in record["maps"].items() if self.textures.present(use["texture"])}
+        return {**record, "maps": maps}
+
+    def _refresh(self, shelf: _Shelf, id: str, read: Callable[[str, bool], Record | None]) -> None:
+        """Each `read` first lets go of what it held, if it is told that the thing is not wanted."""
+        subject = f"{shelf.kind} {id}"
+        shelf.touched.add(id)
+        self._warn(subject, None)
+        if id not in shelf.users:
+            read(id, False)
+            shelf.records.pop(id, None)
+            return
+        try:
+            shelf.records[id] = read(id, True)
+        except Exception as error:
+            # One thing that cannot be read must not cost the artist the whole link.
+            if not isinstance(error, (OSError, TooLargeError)):
+                traceback.print_exc()
+            self._warn(subject, f"The {subject} is left out: {error}")
+            shelf.records[id] = read(id, False)
+
+    def _read_material(self, id: str, is_wanted: bool) -> Record | None:
+        material = self._host.read_material(id) if is_wanted else None
+        maps = {role: _record(use) for role, use in (material and material.maps or {}).items()}
+        old_maps = (self.materials.records.get(id) or {}).get("maps", {})
+        self.textures.use(id, (use["texture"] for use in old_maps.values()), (use["texture"] for use in maps.values()))
+        return None if material is None else {**_record(material), "maps": maps}
+
+    def _read_texture(self, id: str, is_wanted: bool) -> Record | None:
+        # A file that could not be read stays watched, so that it is sent when it appears.
+        if is_wanted or id not in self.textures.users:
+            self.files.forget(id)
+        texture = self._host.read_texture(id) if is_wanted else None
+        data = None if texture is None else texture.data
+        if texture is not None and data is None and texture.path and not self.files.is_read_by_engine(texture.path):
+            data = self.files.read(id, texture.path)
+        names = self._arrays.assign(("texture", id), {} if data is None else {"data": data})
+        return None if texture is None else {**_record(texture), **names}
+
+    def _read_mesh(self, id: str, is_wanted: bool) -> Record | None:
+        mesh = self._host.read_mesh(id) if is_wanted else None
+        if mesh is None:
+            self._arrays.assign(("mesh", id), {})
+            return None
+        record = _record(mesh)
+        plain = [field for field in ("positions", "corners", "triangles", "triangle_faces", "face_slots") if field in record]
+        attributes: dict[str, Attribute] = {f"UV set {at}": uvs for at, uvs in enumerate(mesh.uv_sets)}
+        attributes.update((field, record[field]) for field in ("normals", "colors", "tangents") if field in record)
+        buffers: dict[str, Buffer] = {field: record[field] for field in plain}
+        for field, attribute in attributes.items():
+            buffers[field] = attribute.values
+            if attribute.indices is not None:
+                buffers[f"{field} indices"] = attribute.indices
+        names = self._arrays.assign(("mesh", id), buffers)
+
+        def named(field: str) -> Record:
+            return _record(Attribute(names[field], attributes[field].per, names.get(f"{field} indices")))
+
+        record.update((field, names[field]) for field in plain)
+        record.update((field, named(field)) for field in attributes if field in record)
+        record["uv_sets"] = [named(f"UV set {at}") for at in range(len(mesh.uv_sets))]
+        return record
