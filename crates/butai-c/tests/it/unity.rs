@@ -93,13 +93,14 @@ fn the_core_and_the_components_record_and_play_back() {
 /// Unity cannot write into a downloaded package, so it ignores a file that has no meta.
 #[test]
 fn each_file_and_folder_has_a_meta_with_a_guid_of_its_own() {
+    let package = here(PACKAGE);
     let (metas, files): (Vec<_>, Vec<_>) =
-        files_under(&here(PACKAGE)).into_iter().partition(|file| file.extension().is_some_and(|it| it == "meta"));
-    let assets = files.iter().flat_map(|file| file.ancestors()).filter(|path| !path.as_os_str().is_empty());
+        files_under(&package).into_iter().partition(|file| file.extension().is_some_and(|it| it == "meta"));
+    let assets = files.iter().flat_map(|file| file.ancestors().take_while(|path| *path != package));
     let wanted: BTreeSet<_> = assets.map(|path| PathBuf::from(format!("{}.meta", path.display()))).collect();
     assert_eq!(metas.iter().cloned().collect::<BTreeSet<_>>(), wanted);
 
-    let texts: Vec<_> = metas.iter().map(|meta| read_to_string(here(PACKAGE).join(meta)).unwrap()).collect();
+    let texts: Vec<_> = metas.iter().map(|meta| read_to_string(meta).unwrap()).collect();
     let guids: BTreeSet<_> = texts.iter().filter_map(|text| text.lines().nth(1)?.strip_prefix("guid: ")).collect();
     assert_eq!(guids.len(), metas.len());
 }
