@@ -29,9 +29,10 @@ impl Scene {
                 let (class, fields) = (component.object_type().class(), component.properties());
                 let converted = match LENGTHS.iter().find(|(known, _)| *known == class) {
                     Some((_, keys)) => replaced(fields, |new| scale_lengths(new, fields, keys, &conversion)),
-                    None if matches!(class, "Transform" | "RectTransform") => {
-                        replaced(fields, |new| place(new, fields, conversion.transform(local)))
-                    }
+                    None if matches!(class, "Transform" | "RectTransform") => replaced(fields, |new| {
+                        place(new, fields, conversion.transform(local));
+                        crate::shear::convert(new, fields, &conversion);
+                    }),
                     None => fields.clone(),
                 };
                 Object::new(component.id(), component.object_type().clone(), converted)

@@ -42,6 +42,7 @@ mod patch;
 mod properties;
 mod property_path;
 mod scene;
+mod shear;
 mod space;
 mod stored;
 mod transform;

@@ -1,7 +1,8 @@
 //! Local and world transforms.
 
-use glam::{DMat4, DQuat, DVec2, DVec3};
+use glam::{DMat3, DMat4, DQuat, DVec2, DVec3};
 
+use crate::shear;
 use crate::{Node, Properties, Property, Scene, Space};
 
 /// A node's place relative to its parent.
@@ -42,6 +43,7 @@ struct Placed {
     position: DVec3,
     rotation: DQuat,
     scale: DVec3,
+    shear: Option<DMat3>,
     rect: Rect,
 }
 
@@ -50,6 +52,7 @@ impl Placed {
         position: DVec3::ZERO,
         rotation: DQuat::IDENTITY,
         scale: DVec3::ONE,
+        shear: None,
         rect: Rect { min: DVec2::ZERO, size: DVec2::ZERO },
     };
 
@@ -63,6 +66,7 @@ impl Placed {
             position: vector(fields, "m_LocalPosition", [0.0; 3]).into(),
             rotation: if rotation.length_squared().is_normal() { rotation.normalize() } else { DQuat::IDENTITY },
             scale: vector(fields, "m_LocalScale", [1.0; 3]).into(),
+            shear: shear::read(fields),
             rect: Rect::default(),
         };
         // Unity derives x and y from the anchors, and often writes zeros for them. Anchors are in Unity's space;
@@ -87,7 +91,11 @@ impl Placed {
     }
 
     fn matrix(&self) -> DMat4 {
-        DMat4::from_scale_rotation_translation(self.scale, self.rotation, self.position)
+        let Some(shear) = self.shear else {
+            return DMat4::from_scale_rotation_translation(self.scale, self.rotation, self.position);
+        };
+        let linear = DMat3::from_quat(self.rotation) * shear * DMat3::from_diagonal(self.scale);
+        DMat4::from_mat3_translation(linear, self.position)
     }
 }
 
@@ -104,9 +112,19 @@ impl Node<'_> {
     /// The place relative to the parent. A RectTransform's position follows from its anchors; the layout
     /// that scripts and canvases apply while running is not known here.
     pub fn local_transform(self) -> Transform {
+        self.placed().transform()
+    }
+
+    /// The matrix from this node's space to its parent's. Unlike [`local_transform`](Self::local_transform), it has
+    /// the shear that a linked node can have.
+    pub fn local_matrix(self) -> mint::ColumnMatrix4<f32> {
+        self.placed().matrix().as_mat4().into()
+    }
+
+    fn placed(self) -> Placed {
         match self.component("RectTransform") {
-            Some(_) => self.place().0.transform(),
-            None => Placed::of(self, Rect::default()).transform(),
+            Some(_) => self.place().0,
+            None => Placed::of(self, Rect::default()),
         }
     }
 
@@ -128,12 +146,21 @@ impl Node<'_> {
 impl Scene {
     /// The local transform of each node, in the order of [`nodes`](Self::nodes).
     pub fn local_transforms(&self) -> impl Iterator<Item = Transform> {
+        self.placements().map(|it| it.transform())
+    }
+
+    /// The [local matrix](Node::local_matrix) of each node, in the order of [`nodes`](Self::nodes).
+    pub fn local_matrices(&self) -> impl Iterator<Item = mint::ColumnMatrix4<f32>> {
+        self.placements().map(|it| it.matrix().as_mat4().into())
+    }
+
+    fn placements(&self) -> impl Iterator<Item = Placed> {
         let mut ancestors = Vec::new();
         self.nodes().map(move |node| {
             ancestors.truncate(node.depth());
             let placed = Placed::of(node, ancestors.last().copied().unwrap_or_default());
             ancestors.push(placed.rect);
-            placed.transform()
+            placed
         })
     }
 
