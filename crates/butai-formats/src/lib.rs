@@ -49,7 +49,7 @@ pub use kinds::audio::Audio;
 #[cfg(feature = "models")]
 pub use kinds::model::{Model, ModelMesh};
 #[cfg(feature = "scenes")]
-pub use kinds::scene::SceneAsset;
+pub use kinds::scene::{SceneAsset, shapes::built_in_mesh};
 #[cfg(feature = "images")]
 pub use kinds::{
     linked::{Linked, Shared},

@@ -4,8 +4,8 @@ pub(super) mod unity;
 
 use std::collections::BTreeMap;
 
-use butai_runtime::{Asset, Context, Result};
-use butai_scene::{Color, Reference};
+use butai_runtime::{Asset, Assets, Context, Result};
+use butai_scene::{Color, Object, Reference};
 
 use super::linked::Linked;
 use super::objects;
@@ -100,6 +100,24 @@ impl TextureSlot {
 }
 
 impl Material {
+    /// Reads a Unity material that is no file of its own, or that is being edited. Its textures may still be loading
+    /// when this returns. For a variant, it blocks until the parent has loaded.
+    pub fn from_object(object: &Object, mut assets: &Assets) -> Result<Self> {
+        unity::read(&mut assets, object)
+    }
+
+    /// What stands in for a material that is built into Unity, if the reference names one. All are white.
+    pub fn built_in(reference: Reference) -> Option<Self> {
+        let (_, id) = reference.asset().filter(|(asset, _)| asset.is_built_in())?;
+        Some(match id.0 {
+            // Default-Particle, Default-Line, Default-ParticleSystem and Sprites-Default
+            10301 | 10306 | 10308 | 10754 => {
+                Self { transparency: Transparency::Blend, unlit: true, double_sided: true, ..Self::default() }
+            }
+            _ => Self::default(),
+        })
+    }
+
     /// The property of this name, if it is a number.
     pub fn number(&self, name: &str) -> Option<f32> {
         match self.properties.get(name)? {

@@ -3,7 +3,7 @@
 //! A material keeps the properties of every shader that it ever had. So for the shaders of Unity and URP, only
 //! that shader's own names are heeded; for others, the usual names are tried in turn.
 
-use butai_runtime::{Context, Error, ErrorKind, Result};
+use butai_runtime::{Asset, Assets, Context, Data, Error, ErrorKind, Handle, Result};
 use butai_scene::{AssetId, Color, Object, Properties, Property, Reference};
 
 use super::{Material, MaterialValue, TextureSlot, Transparency};
@@ -57,13 +57,48 @@ fn family(shader: Reference) -> (Family, bool) {
     }
 }
 
-pub(in crate::kinds) fn read(context: &mut Context<'_>, object: &Object) -> Result<Material> {
+/// The way to a material's parent and textures, from within a loader or from outside.
+pub(in crate::kinds) trait Loader {
+    fn path(&mut self, asset: AssetId) -> Option<String>;
+    fn begin<T: Asset>(&mut self, asset: AssetId) -> Handle<T>;
+    fn parent(&mut self, asset: AssetId) -> Result<Data<Material>>;
+}
+
+impl Loader for Context<'_> {
+    fn path(&mut self, asset: AssetId) -> Option<String> {
+        self.find(asset).ok().map(|entry| entry.path().into())
+    }
+
+    fn begin<T: Asset>(&mut self, asset: AssetId) -> Handle<T> {
+        self.load(asset)
+    }
+
+    fn parent(&mut self, asset: AssetId) -> Result<Data<Material>> {
+        self.require(asset)
+    }
+}
+
+impl Loader for &Assets {
+    fn path(&mut self, asset: AssetId) -> Option<String> {
+        self.source().catalog().get(asset).map(|entry| entry.path().into())
+    }
+
+    fn begin<T: Asset>(&mut self, asset: AssetId) -> Handle<T> {
+        self.load(asset)
+    }
+
+    fn parent(&mut self, asset: AssetId) -> Result<Data<Material>> {
+        self.load(asset).wait()
+    }
+}
+
+pub(in crate::kinds) fn read(context: &mut impl Loader, object: &Object) -> Result<Material> {
     let fields = object.properties();
     let reference = |key| fields.field(key).and_then(Property::reference).unwrap_or(Reference::Null);
     let mut material = Material { name: object.name().into(), shader: reference("m_Shader"), ..Material::default() };
     // A variant holds only what it overrides.
     if let Some((parent, _)) = reference("m_Parent").asset() {
-        let parent = context.require::<Material>(parent).map_err(|error| {
+        let parent = context.parent(parent).map_err(|error| {
             Error::new(error.kind(), format_args!("the material of which it is a variant cannot be loaded: {error}"))
                 .with_hint(error.hint().unwrap_or("mend that one first"))
         })?;
@@ -94,12 +129,12 @@ fn rows<'a>(fields: &'a Properties, list: &str) -> impl Iterator<Item = (&'a str
     })
 }
 
-fn slot(context: &mut Context<'_>, value: Property<'_>) -> Option<TextureSlot> {
+fn slot(context: &mut impl Loader, value: Property<'_>) -> Option<TextureSlot> {
     let texture = match value.field("m_Texture")?.reference()? {
         Reference::Null => return None,
         Reference::Asset(asset, _) => texture(context, asset),
         _ => Linked::part(Err(Error::invalid("a texture that is stored in Unity's own form cannot be read")
-            .in_asset(context.entry().path())
+            .in_asset(value.origin().file())
             .with_hint("save it as an image"))),
     };
     let pair = |key, default| value.field(key).and_then(|it| it.numbers(["x", "y"])).unwrap_or([default; 2]);
@@ -107,13 +142,13 @@ fn slot(context: &mut Context<'_>, value: Property<'_>) -> Option<TextureSlot> {
     Some(TextureSlot { transform: [[wide, 0.0], [0.0, high], offset], ..TextureSlot::new(texture) })
 }
 
-pub(in crate::kinds) fn texture(context: &mut Context<'_>, asset: AssetId) -> Linked<Texture> {
+pub(in crate::kinds) fn texture(context: &mut impl Loader, asset: AssetId) -> Linked<Texture> {
     if asset.is_built_in() {
         return Linked::part(Err(built_in("texture")));
     }
-    match context.find(asset) {
-        Ok(entry) if !is_kind::<Texture>(entry.path()) => Linked::part(Err(unknown_format().in_asset(entry.path()))),
-        _ => context.load(asset).into(),
+    match context.path(asset) {
+        Some(path) if !is_kind::<Texture>(&path) => Linked::part(Err(unknown_format().in_asset(path))),
+        _ => context.begin(asset).into(),
     }
 }
 

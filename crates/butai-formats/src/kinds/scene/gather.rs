@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use butai_runtime::{Context, Error, ErrorKind, Part, Result};
-use butai_scene::{AssetId, NodeId, Object, ObjectId, Reference, Scene, Space};
+use butai_scene::{AssetId, NodeId, Object, ObjectId, Reference, Scene};
 use foldhash::HashSet;
 
 use super::{Uses, shapes};
 use crate::kinds::audio::Audio;
 use crate::kinds::linked::Linked;
-use crate::kinds::material::{Material, Transparency, unity};
+use crate::kinds::material::{Material, unity};
 use crate::kinds::model::Model;
 use crate::kinds::objects::{self, is_kind};
 use crate::kinds::texture::Texture;
@@ -38,7 +38,7 @@ pub(super) fn gather(context: &mut Context<'_>, scene: &Scene) -> Uses {
     for reference in inner {
         let material = match reference {
             Reference::Local(id) => scene.get(id).map(|it| unity::read(context, it.object())),
-            Reference::Asset(asset, _) if asset.is_built_in() => Some(Ok(built_in(reference))),
+            Reference::Asset(asset, _) if asset.is_built_in() => Material::built_in(reference).map(Ok),
             Reference::Asset(asset, id) if uses.others.get(&asset).is_some_and(Option::is_some) => {
                 Some(object(context, asset, id).and_then(|object| unity::read(context, &object)))
             }
@@ -53,8 +53,7 @@ impl Uses {
     fn add(&mut self, context: &mut Context<'_>, asset: AssetId, id: ObjectId) {
         let reference = Reference::Asset(asset, id);
         if asset.is_built_in() {
-            if let Some(mut shape) = shapes::built_in(id).filter(|_| asset == DEFAULT_RESOURCES) {
-                shape.convert(&Space::UNITY.to(context.space()));
+            if let Some(shape) = shapes::built_in_mesh(reference, context.space()) {
                 self.shapes.insert(reference, Arc::new(shape));
             }
             return;
@@ -78,19 +77,6 @@ impl Uses {
         } else {
             self.others.insert(asset, Some(path.into()));
         }
-    }
-}
-
-/// Where Unity's shapes are. Its materials are in another file, with ids of its own.
-const DEFAULT_RESOURCES: AssetId = AssetId::from_bytes([0, 0, 0, 0, 0, 0, 0, 0, 0xe0, 0, 0, 0, 0, 0, 0, 0]);
-
-fn built_in(reference: Reference) -> Material {
-    // Default-Particle, Default-Line, Default-ParticleSystem and Sprites-Default
-    match reference.asset().map(|(_, id)| id.0) {
-        Some(10301 | 10306 | 10308 | 10754) => {
-            Material { transparency: Transparency::Blend, unlit: true, double_sided: true, ..Material::default() }
-        }
-        _ => Material::default(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Scenes and prefabs, with all that they show and play.
 
 mod gather;
-mod shapes;
+pub(crate) mod shapes;
 
 use std::borrow::Borrow;
 use std::sync::Arc;

@@ -2,13 +2,17 @@
 
 use std::f32::consts::{FRAC_PI_2, TAU};
 
-use butai_scene::{Mesh, ObjectId};
+use butai_scene::{AssetId, Mesh, Reference, Space};
 use glam::Vec3;
 
 const AROUND: u32 = 24;
 
-/// In Unity's space.
-pub(super) fn built_in(id: ObjectId) -> Option<Mesh> {
+/// Where Unity's shapes are. Its materials are in another file, with ids of its own.
+const DEFAULT_RESOURCES: AssetId = AssetId::from_bytes([0, 0, 0, 0, 0, 0, 0, 0, 0xe0, 0, 0, 0, 0, 0, 0, 0]);
+
+/// Unity's cube, sphere, capsule, cylinder, plane or quad, if the reference names one.
+pub fn built_in_mesh(reference: Reference, space: Space) -> Option<Mesh> {
+    let (_, id) = reference.asset().filter(|(asset, _)| *asset == DEFAULT_RESOURCES)?;
     let mut mesh = Mesh::default();
     mesh.uv_sets.push(Vec::new());
     match id.0 {
@@ -38,6 +42,7 @@ pub(super) fn built_in(id: ObjectId) -> Option<Mesh> {
         _ => return None,
     }
     mesh.parts.push(0..mesh.indices.len() as u32);
+    mesh.convert(&Space::UNITY.to(space));
     Some(mesh)
 }
 

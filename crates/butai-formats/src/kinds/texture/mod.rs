@@ -52,6 +52,16 @@ impl Texture {
         Ok(Self { width, height, pixels, is_srgb: true, sampling: Sampling::default() })
     }
 
+    /// A texture of these [`pixels`](Self::pixels), which must be four bytes for each.
+    pub fn from_pixels(width: u32, height: u32, pixels: Vec<u8>, is_srgb: bool) -> Result<Self> {
+        let (most, bytes) = (Self::LONGEST_SIDE, pixels.len());
+        if ![width, height].iter().all(|side| (1..=most).contains(side)) || bytes != 4 * (width * height) as usize {
+            let error = Error::invalid(format_args!("{bytes} bytes are not a texture of {width} × {height} pixels"));
+            return Err(error.with_hint(format!("give four bytes for each pixel, and 1 to {most} pixels a side")));
+        }
+        Ok(Self { width, height, pixels, is_srgb, sampling: Sampling::default() })
+    }
+
     /// The number of pixels in a row. It is never 0.
     pub fn width(&self) -> u32 {
         self.width
