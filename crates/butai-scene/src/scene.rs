@@ -15,7 +15,8 @@ pub struct Scene {
     /// Parents before children, siblings in order.
     nodes: Vec<NodeData>,
     loose: Vec<Object>,
-    slots: OnceLock<HashMap<NodeId, Slot>>,
+    /// The place of each id, and whether each has only one.
+    slots: OnceLock<(HashMap<NodeId, Slot>, bool)>,
     pub(crate) ranks: OnceLock<Vec<u32>>,
 }
 
@@ -79,8 +80,36 @@ impl Scene {
 
     /// The object with this id.
     pub fn get(&self, id: NodeId) -> Option<Located<'_>> {
-        let slots = self.slots.get_or_init(|| self.objects().map(|it| (it.object().id(), it.slot)).collect());
-        slots.get(&id).map(|&slot| Located { scene: self, slot })
+        self.slots().0.get(&id).map(|&slot| Located { scene: self, slot })
+    }
+
+    /// Puts an object in the place of the one that has its id.
+    pub(crate) fn replace(&mut self, new: Object) {
+        let old = match self.get(new.id()).map(|it| it.slot) {
+            Some(Slot::Node(at)) => &mut self.nodes[at as usize].object,
+            Some(Slot::Component(at, index)) => &mut self.nodes[at as usize].components[index as usize],
+            Some(Slot::Loose(at)) => &mut self.loose[at as usize],
+            None => return,
+        };
+        if old.name() != new.name() {
+            self.ranks.take();
+        }
+        *old = new;
+    }
+
+    /// Whether no two objects have one id.
+    pub(crate) fn has_distinct_ids(&self) -> bool {
+        self.slots().1
+    }
+
+    fn slots(&self) -> &(HashMap<NodeId, Slot>, bool) {
+        self.slots.get_or_init(|| {
+            let mut count = 0;
+            let all = self.objects().inspect(|_| count += 1).map(|it| (it.object().id(), it.slot));
+            let slots: HashMap<_, _> = all.collect();
+            let are_distinct = slots.len() == count;
+            (slots, are_distinct)
+        })
     }
 
     fn siblings(&self, first: u32, end: u32) -> impl Iterator<Item = Node<'_>> + Clone {

@@ -25,8 +25,12 @@ type Step<T = ()> = Result<T, &'static str>;
 impl Scene {
     /// Makes all of the patch's changes, or none, and returns the patch that undoes them.
     ///
-    /// It takes time in proportion to the number of objects, so gather changes into one patch.
+    /// A patch of [edits](Change::Edit) alone takes time in proportion to its own size. Any other takes time in
+    /// proportion to the number of objects, so gather such changes into one patch.
     pub fn apply(&mut self, patch: &Patch) -> Result<Patch, PatchError> {
+        if patch.0.iter().all(|change| matches!(change, Change::Edit(..))) && self.has_distinct_ids() {
+            return self.apply_edits(patch);
+        }
         let (mut draft, mut lasts) = (Draft::default(), HashMap::default());
         for it in self.objects() {
             let (object, holder) = (it.object().id(), it.holder());
@@ -34,7 +38,6 @@ impl Scene {
             let linked = draft.link(it.object().clone(), compute::instance(it).cloned(), place);
             linked.map_err(|problem| PatchError { object, problem })?;
         }
-        let are_edits = |a: &Change, b: &Change| matches!((a, b), (Change::Edit(a, _), Change::Edit(b, _)) if a == b);
         for run in patch.0.chunk_by(are_edits) {
             draft.apply(run).map_err(|problem| PatchError { object: run[0].id(), problem })?;
         }
@@ -42,6 +45,26 @@ impl Scene {
         *self = draft.finish(SceneBuilder::new(self.space()))?;
         Ok(undo)
     }
+
+    /// The draft holds only the objects that are edited.
+    fn apply_edits(&mut self, patch: &Patch) -> Result<Patch, PatchError> {
+        let mut draft = Draft::default();
+        for run in patch.0.chunk_by(are_edits) {
+            let id = run[0].id();
+            if let Some(found) = self.get(id) {
+                let place = Place { holder: found.holder(), after: None };
+                let copy = || Linked { object: found.object().clone(), instance: None, place, next: None };
+                draft.objects.entry(id).or_insert_with(copy);
+            }
+            draft.edit(id, run).map_err(|problem| PatchError { object: id, problem })?;
+        }
+        draft.objects.into_values().for_each(|edited| self.replace(edited.object));
+        Ok(draft.undo.into_iter().rev().collect())
+    }
+}
+
+fn are_edits(a: &Change, b: &Change) -> bool {
+    matches!((a, b), (Change::Edit(a, _), Change::Edit(b, _)) if a == b)
 }
 
 impl Draft {
