@@ -1,0 +1,249 @@
+//! Following a scene's nodes: their places, and whether they are shown.
+
+use std::ops::Range;
+
+use butai_scene::{AssetId, Change, NodeId, Patch, Scene, Transform};
+use foldhash::HashMap;
+use glam::Mat4;
+use mint::ColumnMatrix4;
+
+use super::Stage;
+use super::dress::{Extra, Outfit};
+use crate::read::{self, Environment, Part, Reader, Sorting};
+
+pub(super) struct Node {
+    pub id: NodeId,
+    parent: Option<u32>,
+    /// The position after the last descendant.
+    end: u32,
+    local: Mat4,
+    is_active: bool,
+    parts: Vec<Part>,
+    pub layer: u32,
+    /// The position of the outermost sorting group around it, and how that is sorted.
+    pub group: Option<(u32, Sorting)>,
+    pub world: Mat4,
+    pub is_shown: bool,
+    /// Whether `slots` and `extras` are what `parts` ask for. A hidden node can wait, and then loads nothing.
+    is_dressed: bool,
+    pub slots: Vec<u32>,
+    pub extras: Vec<(Mat4, Extra)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Pose {
+    Local(Mat4),
+    World(Mat4),
+}
+
+impl Node {
+    fn root(id: NodeId, at: u32, parts: Vec<Part>) -> Self {
+        Self {
+            id,
+            parent: None,
+            end: at + 1,
+            local: Mat4::IDENTITY,
+            is_active: true,
+            parts,
+            layer: u32::MAX,
+            group: None,
+            world: Mat4::IDENTITY,
+            is_shown: false,
+            is_dressed: false,
+            slots: Vec::new(),
+            extras: Vec::new(),
+        }
+    }
+}
+
+impl Stage {
+    /// Shows this scene. What it shares with the last one is not sent again, and poses, marks and spawned nodes stay.
+    pub fn set_scene(&mut self, scene: &Scene) {
+        let mut slots: HashMap<_, _> = HashMap::default();
+        for node in self.nodes.drain(..).filter(|node| !node.slots.is_empty()) {
+            // Only a damaged file has two nodes with one id.
+            self.pieces.replace(&mut slots.insert(node.id, node.slots).unwrap_or_default(), Vec::new());
+        }
+        (self.space, self.reader, self.environment) = (scene.space(), Reader::new(scene), Environment::read(scene));
+        self.library.begin(scene);
+        for (node, local) in scene.nodes().zip(scene.local_matrices()) {
+            let (at, parent) = (node.position() as u32, node.parent().map(|it| it.position()));
+            let outer = parent.and_then(|parent| self.nodes[parent].group);
+            self.nodes.push(Node {
+                parent: parent.map(|it| it as u32),
+                end: at + node.subtree().len() as u32,
+                local: local.into(),
+                is_active: node.is_active(),
+                layer: read::layer(node),
+                group: outer.or_else(|| Some((at, read::group(node)?))),
+                ..Node::root(node.id(), at, self.reader.parts(node))
+            });
+        }
+        self.own_nodes = self.nodes.len();
+        self.positions = self.nodes.iter().map(|node| node.id).zip(0..).collect();
+        for (&id, &asset) in &self.spawned {
+            let at = self.nodes.len() as u32;
+            if *self.positions.entry(id).or_insert(at) == at {
+                self.nodes.push(Node::root(id, at, vec![Part::Whole(asset)]));
+            }
+        }
+        self.nodes.iter_mut().for_each(|node| node.slots = slots.remove(&node.id).unwrap_or_default());
+        (self.vacant, self.special) = Default::default();
+        self.settle(0..self.nodes.len());
+        // Only now, so that what a new node shares with one that is gone is still on the device.
+        slots.values_mut().for_each(|slots| self.pieces.replace(slots, Vec::new()));
+        self.library.drop_unused();
+    }
+
+    /// Follows a patch. `scene` is what the patch has made of the one that is shown.
+    ///
+    /// An edit takes time in proportion to what lies below its node. Other changes cost as much as
+    /// [`set_scene`](Self::set_scene).
+    pub fn apply(&mut self, scene: &Scene, patch: &Patch) {
+        let edited = |change: &Change| {
+            let object = scene.get(change.id()).filter(|_| matches!(change, Change::Edit(..)))?;
+            let (node, class) = (object.node()?, object.object().object_type().class());
+            let is_known = self.positions.get(&node.id()) == Some(&(node.position() as u32));
+            (is_known && !read::FAR_REACHING.contains(&class)).then_some((node, class))
+        };
+        let edits: Option<Vec<_>> = patch.changes().iter().map(edited).collect();
+        let Some(mut edits) = edits.filter(|_| scene.nodes().len() == self.own_nodes) else {
+            return self.set_scene(scene);
+        };
+        edits.sort_unstable_by_key(|&(node, class)| (node.position(), class));
+        edits.dedup_by_key(|&mut (node, class)| (node.position(), class));
+        for &(node, class) in &edits {
+            let own = &mut self.nodes[node.position()];
+            let is_placing = matches!(class, "Transform" | "RectTransform");
+            // A particle system goes by its node's own scale.
+            if !is_placing || own.parts.iter().any(|part| matches!(part, Part::System(_))) {
+                (own.parts, own.is_dressed) = (self.reader.parts(node), false);
+                (own.is_active, own.layer) = (node.is_active(), read::layer(node));
+            }
+            if is_placing {
+                // Anchors make a child's place depend on its parent's size.
+                for moved in node.subtree().take(if class == "Transform" { 1 } else { usize::MAX }) {
+                    self.nodes[moved.position()].local = moved.local_matrix().into();
+                }
+            }
+        }
+        let mut settled = 0;
+        for (node, _) in edits {
+            if node.position() >= settled {
+                settled = self.subtree(node.position() as u32).end;
+                self.settle(node.position()..settled);
+            }
+        }
+    }
+
+    /// Draws a node as if it had this local transform, until it is given `None`. The scene is not touched.
+    pub fn pose(&mut self, node: NodeId, local: Option<Transform>) {
+        let matrix = |it: Transform| {
+            Mat4::from_scale_rotation_translation(it.scale.into(), it.rotation.into(), it.position.into())
+        };
+        match local {
+            Some(local) => self.poses.insert(node, Pose::Local(matrix(local))),
+            None => self.poses.remove(&node),
+        };
+        self.settle_below(node);
+    }
+
+    /// Like [`pose`](Self::pose), with a world matrix.
+    pub fn pose_in_world(&mut self, node: NodeId, world: ColumnMatrix4<f32>) {
+        self.poses.insert(node, Pose::World(world.into()));
+        self.settle_below(node);
+    }
+
+    /// Draws a node as if it were switched on or off, until it is given `None`.
+    pub fn set_visible(&mut self, node: NodeId, visible: Option<bool>) {
+        match visible {
+            Some(visible) => self.switches.insert(node, visible),
+            None => self.switches.remove(&node),
+        };
+        self.settle_below(node);
+    }
+
+    /// Takes back every pose, and every [`set_visible`](Self::set_visible).
+    pub fn clear_poses(&mut self) {
+        let (poses, switches) = (std::mem::take(&mut self.poses), std::mem::take(&mut self.switches));
+        poses.into_keys().chain(switches.into_keys()).for_each(|node| self.settle_below(node));
+    }
+
+    /// Adds a root that shows a prefab or model as one rigid thing, or removes it with `None`. It is posed, marked and
+    /// picked by `node`, which must be no id of the scene's.
+    pub fn spawn(&mut self, node: NodeId, asset: Option<AssetId>) {
+        let before = match asset {
+            Some(asset) => self.spawned.insert(node, asset),
+            None => self.spawned.remove(&node),
+        };
+        let known = self.positions.get(&node).copied();
+        if before == asset || known.is_some_and(|at| (at as usize) < self.own_nodes) {
+            return;
+        }
+        let at = known.or_else(|| self.vacant.pop()).unwrap_or_else(|| {
+            self.nodes.push(Node::root(node, self.nodes.len() as u32, Vec::new()));
+            self.nodes.len() as u32 - 1
+        });
+        let own = &mut self.nodes[at as usize];
+        (own.id, own.parts, own.is_dressed) = (node, asset.map(Part::Whole).into_iter().collect(), false);
+        self.positions.insert(node, at);
+        self.settle(self.subtree(at));
+        if asset.is_none() {
+            self.positions.remove(&node);
+            self.vacant.push(at);
+        }
+    }
+
+    /// Where a node is drawn, with its poses.
+    pub fn world_matrix(&self, node: NodeId) -> Option<ColumnMatrix4<f32>> {
+        Some(self.nodes[*self.positions.get(&node)? as usize].world.into())
+    }
+
+    /// The positions of a node and of all below it.
+    pub(super) fn subtree(&self, at: u32) -> Range<usize> {
+        at as usize..self.nodes[at as usize].end as usize
+    }
+
+    pub(super) fn dress_again(&mut self, mut users: Vec<u32>) {
+        users.sort_unstable();
+        users.dedup();
+        for at in users.into_iter().map(|at| at as usize) {
+            self.nodes[at].is_dressed = false;
+            self.settle(at..at + 1);
+        }
+    }
+
+    fn settle_below(&mut self, node: NodeId) {
+        if let Some(&at) = self.positions.get(&node) {
+            self.settle(self.subtree(at));
+        }
+    }
+
+    /// Works out what follows from these nodes' parts and places. Parents come before their children.
+    fn settle(&mut self, positions: Range<usize>) {
+        for at in positions {
+            let parent = self.nodes[at].parent.map(|parent| &self.nodes[parent as usize]);
+            let (outer, is_outer_shown) = parent.map_or((Mat4::IDENTITY, true), |it| (it.world, it.is_shown));
+            let node = &mut self.nodes[at];
+            node.is_shown = is_outer_shown && self.switches.get(&node.id).copied().unwrap_or(node.is_active);
+            node.world = match self.poses.get(&node.id) {
+                Some(&Pose::World(world)) => world,
+                Some(&Pose::Local(local)) => outer * local,
+                None => outer * node.local,
+            };
+            if !node.is_dressed {
+                let parts = if node.is_shown { &node.parts[..] } else { &[] };
+                let Outfit { pieces, extras } = Outfit::of(parts, at as u32, self.space, &mut self.library);
+                self.pieces.replace(&mut node.slots, pieces);
+                _ = if extras.is_empty() { self.special.remove(&(at as u32)) } else { self.special.insert(at as u32) };
+                (node.extras, node.is_dressed) = (extras, node.is_shown);
+            }
+            node.slots.iter().for_each(|&slot| self.pieces.place(slot, node));
+        }
+    }
+
+    /// The camera of a node, even if that is switched off.
+    pub(super) fn camera(&self, at: u32) -> Option<read::Camera> {
+        self.nodes[at as usize].parts.iter().find_map(|part| if let Part::Camera(it) = part { Some(*it) } else { None })
+    }
+}
