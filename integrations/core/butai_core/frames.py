@@ -12,7 +12,7 @@ _LONGEST_SIDE = 8192
 
 
 class View(NamedTuple):
-    """A viewport's size and camera. `matrix` places the camera, and the six planes are as for `glFrustum` or `glOrtho`."""
+    """A viewport's size and camera. `matrix` places the camera; the planes are as for `glFrustum` or `glOrtho`."""
 
     width: int
     height: int
@@ -48,7 +48,7 @@ class View(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """The answer to `view`: sRGB bytes of red, green, blue and alpha, and perhaps floats of depth. Or only a `problem`."""
+    """The answer to `view`: RGBA bytes in sRGB, and perhaps floats of depth. Or only a `problem`."""
 
     view: View
     width: int

@@ -60,6 +60,11 @@ class Link:
         self._is_ticking = self._has_news = self._needs_redraw = False
 
     @property
+    def state(self) -> State:
+        """That of `status`, and cheap enough for a callback."""
+        return self._state
+
+    @property
     def status(self) -> Status:
         """How things stand as of the last tick."""
         session = self._session

@@ -202,7 +202,9 @@ class Updates:
             self._arrays.assign(("mesh", id), {})
             return None
         record = _record(mesh)
-        plain = [field for field in ("positions", "corners", "triangles", "triangle_faces", "face_slots") if field in record]
+        plain = [
+            field for field in ("positions", "corners", "triangles", "triangle_faces", "face_slots") if field in record
+        ]
         attributes: dict[str, Attribute] = {f"UV set {at}": uvs for at, uvs in enumerate(mesh.uv_sets)}
         attributes.update((field, record[field]) for field in ("normals", "colors", "tangents") if field in record)
         buffers: dict[str, Buffer] = {field: record[field] for field in plain}
