@@ -148,7 +148,11 @@ class Hierarchy:
             key = instance[:3]
             id = objects.ids.of(key, "/".join(key))
             matrix = placement.relative(owner.matrix_world, instance.world)
-            node = Node(name, instance.instancer, matrix) if matrix else Node(name, None, placement.columns(instance.world))
+            node = (
+                Node(name, instance.instancer, matrix)
+                if matrix
+                else Node(name, None, placement.columns(instance.world))
+            )
             if generated:
                 scene.put(id, contents.with_mesh(node, instance.source, generated.id, evaluated))
             else:

@@ -23,11 +23,10 @@ class MeshReader:
     """Reuses its buffers, since fresh memory costs more than filling it. So a mesh is valid until the next is read."""
 
     def __init__(self) -> None:
-        self._buffers: dict[str, bytearray] = {}
+        self._buffers: dict[str, array[Any]] = {}
 
     def read(self, mesh: Any, name: str, slots: int, tangent_uv_set: int | None, may_change: bool) -> Mesh:
         """With `may_change`, the mesh is a copy, to which Blender may add tangents."""
-        mesh.calc_loop_triangles()
         uv_maps = uv_names(mesh)
         if tangent_uv_set is not None and tangent_uv_set >= len(uv_maps):
             tangent_uv_set = None
@@ -40,6 +39,8 @@ class MeshReader:
             corners = self._get("corners", mesh.loops, "vertex_index", "I")
             uv_sets = [self._get(f"uv {at}", mesh.uv_layers[it].data, "uv", "f", 2) for at, it in enumerate(uv_maps)]
         normals, face_slots = self._normals(mesh, is_exact=tangent_uv_set is not None), self._face_slots(mesh, slots)
+        # Blender 3.4 splits a bent quad as its viewport and its exporter do only once it has the normals.
+        mesh.calc_loop_triangles()
         tangents = self._tangents(mesh, uv_maps[tangent_uv_set]) if may_change and tangent_uv_set is not None else None
         needs_faces = face_slots is not None or (normals is not None and normals.per == "face")
         return Mesh(
@@ -57,16 +58,15 @@ class MeshReader:
             tangent_uv_set=tangent_uv_set if tangents is None else None,
         )
 
-    def _get(self, buffer: str, items: Any, field: str, code: str, width: int = 1) -> memoryview:
+    def _get(self, buffer: str, items: Any, field: str, code: str, width: int = 1) -> "array[Any]":
         """Unless `code` is exactly Blender's own type, it converts item by item, some fifty times as slowly."""
-        size = len(items) * width * 4
-        if len(self._buffers.get(buffer, b"")) < size:
-            self._buffers[buffer] = bytearray(size)
-        view: memoryview = memoryview(self._buffers[buffer])[:size].cast(code)  # type: ignore[call-overload]
-        items.foreach_get(field, view)
-        return view
+        values = self._buffers.get(buffer)
+        if values is None or len(values) != len(items) * width:
+            values = self._buffers[buffer] = array(code, [0]) * (len(items) * width)
+        items.foreach_get(field, values)
+        return values
 
-    def _triangle_faces(self, mesh: Any) -> memoryview:
+    def _triangle_faces(self, mesh: Any) -> "array[int]":
         if _HAS_ARRAYS:
             return self._get("faces", mesh.loop_triangle_polygons, "value", "i")
         return self._get("faces", mesh.loop_triangles, "polygon_index", "I")
@@ -105,7 +105,7 @@ class MeshReader:
         with contextlib.suppress(RuntimeError):
             mesh.calc_tangents(uvmap=uv_map)
             directions = self._get("directions", mesh.loops, "tangent", "f", 3)
-            tangents = memoryview(bytearray(len(mesh.loops) * 16)).cast("f")
+            tangents = array("f", [0]) * (len(mesh.loops) * 4)
             for axis in range(3):
                 tangents[axis::4] = directions[axis::3]
             tangents[3::4] = self._get("signs", mesh.loops, "bitangent_sign", "f")

@@ -6,8 +6,8 @@ from typing import Any
 from .core import Camera, Light
 
 _SHAPES = {"SUN": "directional", "SPOT": "spot", "AREA": "area"}
-#: A light with no distance of its own reaches to where it shows white as this.
-_FAINT = 0.005
+#: Lights fall off as Unity's do. Beyond a fifth of the range, that is about this times `range² / distance²`.
+_FALLOFF = 2 / 25
 
 
 def light(data: Any) -> Light:
@@ -17,8 +17,9 @@ def light(data: Any) -> Light:
     if data.type == "SUN":
         return Light(shape, color, max(power / math.pi, 0.0))
     # Watts spread over a sphere, but an area light's only forwards. This is the brightness at one unit's distance.
-    intensity = max(power / math.pi**2 / (1 if data.type == "AREA" else 4), 0.0)
-    reach = data.cutoff_distance if data.use_custom_distance else math.sqrt(intensity / _FAINT)
+    brightness = max(power / math.pi**2 / (1 if data.type == "AREA" else 4), 0.0)
+    reach = max(data.cutoff_distance if data.use_custom_distance else math.sqrt(brightness / _FALLOFF), 0.01)
+    intensity = brightness / (_FALLOFF * reach**2)
     if data.type != "SPOT":
         return Light(shape, color, intensity, reach)
     angle = math.degrees(data.spot_size)

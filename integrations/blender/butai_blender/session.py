@@ -34,6 +34,8 @@ def start() -> None:
 
 def stop() -> None:
     disconnect()
+    # A thread that is still there at exit can keep Blender's Python module from ever ending.
+    link.close()
     host.close_file()
     for handlers, handler in _handlers():
         if handler in handlers:

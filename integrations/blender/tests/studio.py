@@ -88,10 +88,13 @@ def _drawn():
         # What is hidden only in the view layer is still listed.
         if item.type != "MESH" or not found.show_self or not owner.visible_get():
             continue
-        mesh = item.to_mesh() if item.original.data.is_editmode else item.data
+        mesh = item.to_mesh()
+        if hasattr(mesh, "calc_normals_split"):
+            mesh.calc_normals_split()
         mesh.calc_loop_triangles()
         points = [tuple(found.matrix_world @ vertex.co) for vertex in mesh.vertices]
         drawn[owner.name] += [[points[at] for at in it.vertices] for it in mesh.loop_triangles]
+        item.to_mesh_clear()
     return drawn
 
 

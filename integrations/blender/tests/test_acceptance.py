@@ -6,7 +6,7 @@ import struct
 import bpy
 from butai_core import State
 from harness import assert_close, assert_same_points, wait_until
-from studio import Studio, disable, add, collect, enable, instance, ops, paint, select
+from studio import Studio, add, collect, disable, enable, instance, ops, paint, select
 
 # isort: split
 # These exist only once `bpy` is imported.

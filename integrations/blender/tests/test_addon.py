@@ -4,7 +4,7 @@ import threading
 
 import bpy
 from harness import Engine, assert_close, wait_until
-from studio import Studio, disable, add, ops
+from studio import Studio, add, disable, ops
 
 
 class Addon(Studio):
@@ -18,7 +18,7 @@ class Addon(Studio):
         self.assertFalse(bpy.app.timers.is_registered(self.addon.session._on_timer))
         self.assertEqual([name for name in [*dir(bpy.types), *dir(bpy.context.scene)] if "butai" in name.lower()], [])
         self.assertFalse(any("BUTAI" in getattr(it, "COMPAT_ENGINES", ()) for it in bpy.types.Panel.__subclasses__()))
-        wait_until(lambda: not any(thread.name.startswith("Butai") for thread in threading.enumerate()))
+        self.assertEqual([thread for thread in threading.enumerate() if thread.name.startswith("Butai")], [])
         wait_until(lambda: not self.engine.stats()["connected"])
 
     def test_the_engines_parameters_are_set_here_and_saved_with_the_scene(self):

@@ -26,7 +26,8 @@ class Channel:
         self.bytes_sent = 0
         self._socket = connected
         self._outbox: queue.SimpleQueue[bytes | bytearray | None] = queue.SimpleQueue()
-        self._dead = threading.Event()
+        self._closer = threading.Timer(_PARTING_SECONDS, self.cut)
+        self._closer.name, self._closer.daemon = "Butai link closer", True
         self._writer = threading.Thread(target=self._write, name="Butai link writer", daemon=True)
         self._writer.start()
 
@@ -43,19 +44,21 @@ class Channel:
     def finish(self) -> None:
         """Ends after what is queued, or after a while if the engine does not read it."""
         self._outbox.put(None)
-        threading.Thread(target=self._cut_later, name="Butai link closer", daemon=True).start()
+        self._closer.start()
 
     def cut(self) -> None:
         """Ends now, and wakes whoever waits on the socket."""
-        self._dead.set()
         self._outbox.put(None)
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
-        self._writer.join()
 
-    def _cut_later(self) -> None:
-        if not self._dead.wait(_PARTING_SECONDS):
-            self.cut()
+    def join(self) -> None:
+        """Ends now, and waits for its threads."""
+        self.cut()
+        self._closer.cancel()
+        for thread in (self._writer, self._closer):
+            if thread.is_alive():
+                thread.join()
 
     def _write(self) -> None:
         # The reader meets the same failure, perhaps after the engine's reason for it.
@@ -92,7 +95,8 @@ class Connection:
         self._closed = threading.Event()
         self._lock = threading.Lock()
         self._channel: Channel | None = None
-        threading.Thread(target=self._run, name="Butai link reader", daemon=True).start()
+        self._reader = threading.Thread(target=self._run, name="Butai link reader", daemon=True)
+        self._reader.start()
 
     def events(self) -> list[Event]:
         """Takes what has happened."""
@@ -109,6 +113,17 @@ class Connection:
             self._closed.set()
             if self._channel is not None:
                 self._channel.finish()
+
+    def has_ended(self) -> bool:
+        return not self._reader.is_alive()
+
+    def join(self, seconds: float) -> None:
+        """After `close`, waits this long for what is queued to leave, and then drops it."""
+        self._reader.join(seconds)
+        with self._lock:
+            if self._channel is not None:
+                self._channel.cut()
+        self._reader.join(seconds)
 
     def _post(self, event: Event) -> None:
         self._inbox.put(event)
@@ -161,4 +176,4 @@ class Connection:
         finally:
             with self._lock:
                 self._channel = None
-            channel.cut()
+            channel.join()

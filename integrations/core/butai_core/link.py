@@ -21,6 +21,7 @@ DEFAULT_PORT = 7431
 _DEFAULT_MESSAGE_LIMIT = 512 << 20
 #: How long `sync` waits for an engine that is not there.
 _ABSENCE_SECONDS = 5.0
+_UNLOAD_SECONDS = 0.5
 
 
 class _Session:
@@ -46,13 +47,14 @@ class _Session:
 
 
 class Link:
-    """Keeps an engine's mirror equal to the host's scene. Use it from one thread. Only `sync` ever waits."""
+    """Keeps an engine's mirror equal to the host's scene. Use it from one thread. Only `sync` and `close` wait."""
 
     def __init__(self, host: Host, client: str) -> None:
         #: What the engine lets the artist set. They stay when it has gone.
         self.parameters = STANDARD_PARAMETERS
         self._host, self._client = host, client
         self._connection: Connection | None = None
+        self._parting: list[Connection] = []
         self._session: _Session | None = None
         self._place = ""
         self._state, self._text = State.OFF, "Not connected"
@@ -88,6 +90,12 @@ class Link:
     def disconnect(self) -> None:
         """Leaves. What was already queued still goes out, and the engine keeps its mirror."""
         self._stop(State.OFF, "Not connected")
+
+    def close(self) -> None:
+        """Disconnects for unloading: it also waits, at most a moment, until the link's threads have ended."""
+        self.disconnect()
+        while self._parting:
+            self._parting.pop().join(_UNLOAD_SECONDS)
 
     def mark(self, key: Hashable) -> None:
         """Hands `key` to the next `Host.read`."""
@@ -190,6 +198,7 @@ class Link:
     def _stop(self, state: State, text: str) -> None:
         if self._connection is not None:
             self._connection.close()
+            self._parting = [it for it in self._parting if not it.has_ended()] + [self._connection]
             self._connection = None
         self._enter(state, text)
 

@@ -39,7 +39,10 @@ class Parameter(NamedTuple):
 
 
 #: Every engine has these.
-STANDARD_PARAMETERS: tuple[Parameter, ...] = (Parameter("fxaa", "FXAA", "bool", True), Parameter("exposure", "Exposure", "float", 0.0))
+STANDARD_PARAMETERS: tuple[Parameter, ...] = (
+    Parameter("fxaa", "FXAA", "bool", True),
+    Parameter("exposure", "Exposure", "float", 0.0),
+)
 
 
 def declared_parameters(declarations: list[dict[str, Any]]) -> tuple[Parameter, ...]:

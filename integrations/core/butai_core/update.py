@@ -175,7 +175,7 @@ class Updates:
             # One thing that cannot be read must not cost the artist the whole link.
             if not isinstance(error, (OSError, TooLargeError)):
                 traceback.print_exc()
-            self._warn(subject, f"The {subject} is left out: {error}")
+            self._warn(subject, f"The {shelf.kind} `{id}` is left out: {error}")
             shelf.records[id] = read(id, False)
 
     def _read_material(self, id: str, is_wanted: bool) -> Record | None:

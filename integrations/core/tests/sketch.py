@@ -51,7 +51,7 @@ class Linked(unittest.TestCase):
     def setUp(self):
         self.host = Sketch()
         self.link = Link(self.host, "Sketch")
-        self.addCleanup(self.link.disconnect)
+        self.addCleanup(self.link.close)
 
     def start(self, **options):
         self.engine = Engine(**options)

@@ -55,7 +55,7 @@ class Connections(Linked):
     def test_a_replaced_client_does_not_fight_back(self):
         self.start()
         other = Link(Sketch(), "Other")
-        self.addCleanup(other.disconnect)
+        self.addCleanup(other.close)
         other.connect(port=self.engine.port)
         self.assertTrue(other.sync())
         self.reach(State.FAILED)
@@ -80,6 +80,8 @@ class Connections(Linked):
         wait_until(lambda: self.link.status.bytes_sent > 36_000_000, self.link.tick)
         self.link.disconnect()
         self.assertEqual(self.link.state, State.OFF)
+        self.link.close()
+        self.assertEqual([thread for thread in threading.enumerate() if thread.name.startswith("Butai")], [])
 
     def test_an_array_over_the_limit_is_left_out(self):
         self.host.meshes["m"] = triangle()._replace(positions=bytes(1200))

@@ -72,7 +72,7 @@ class Updates(Linked):
         self.host.nodes["a"] = Node("A", mesh="m", materials=("gone",))
         self.start()
         self.assertIsNone(self.engine.node("A")["mesh"])
-        self.assertEqual(self.link.status.warnings, ("The mesh m is left out: it is locked",))
+        self.assertEqual(self.link.status.warnings, ("The mesh `m` is left out: it is locked",))
         self.host.meshes["m"] = triangle()
         self.link.mark_mesh("m")
         self.sync()

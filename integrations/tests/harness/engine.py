@@ -9,7 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import Any, Iterable
 
-_TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or Path(__file__).resolve().parents[3] / "target")
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR") or Path(__file__).resolve().parents[3] / "target")
 
 
 def free_port() -> int:
@@ -25,7 +25,7 @@ class Engine:
         self, space: str = "blender", folders: Iterable[Any] = (), token: str = "", port: int = 0, frames: bool = True
     ) -> None:
         self.port = port
-        self._command = [str(_TARGET / "debug/examples/probe"), "--space", space]
+        self._command = [str(TARGET / "debug/examples/probe"), "--space", space]
         self._command += [word for folder in folders for word in ("--folder", str(folder))]
         self._command += (["--token", token] if token else []) + ([] if frames else ["--no-frames"])
         self._process: Any = None
