@@ -2,11 +2,13 @@
 //!
 //! [`diff`] tells what changed by name, and [`report`] writes that out for people.
 //! [`set`] and [`restore`] work out an [`Edit`] of a project, which is checked before it is written.
+//! [`draft`] holds a file with unsaved edits, for an editor.
 //! [`merge`] works on three files and nothing else, because that is all that git hands a merge driver.
 //! [`driver`] ties it to files on disk and to git.
 
 mod damage;
 pub mod diff;
+pub mod draft;
 pub mod driver;
 mod edit;
 mod links;

@@ -68,13 +68,33 @@ impl<'p> Asset<'p> {
     /// Gives it an address, under `profile` or under none. If it has that address under other profiles, it
     /// keeps them. An address that another asset answers to is refused.
     pub fn set_address(self, address: &str, profile: Option<&str>) -> Result<Vec<String>> {
-        let (project, guid, address) = (self.project, self.editable_guid()?, &*composed(address));
+        let (guid, address) = (self.editable_guid()?, &*composed(address));
+        let profiles = self.profiles_with(address, profile)?;
+        self.edit(
+            guid,
+            |entry| entry.set_address(address),
+            |file| meta::set_address(file, self.name(), Some(address), &profiles),
+        )
+    }
+
+    /// Fails as [`set_address`](Self::set_address) would for this address, and writes nothing.
+    pub fn check_address(self, address: &str, profile: Option<&str>) -> Result<()> {
+        self.profiles_with(&composed(address), profile).map(drop)
+    }
+
+    /// The profiles that it has once it is given the address, unless that is refused.
+    fn profiles_with<'a>(self, address: &str, profile: Option<&'a str>) -> Result<Vec<&'a str>>
+    where
+        'p: 'a,
+    {
+        let project = self.project;
         check_address(project, self, address)?;
         if let Some(other) = project.files().find(|&it| it != self && is_path_of(it, address)) {
             return Err(shadows(address, other));
         }
         let keeps = profile.is_some() && self.address().is_some_and(|own| same_text(own, address));
-        let mut profiles: Vec<_> = self.profiles().filter(|_| keeps).chain(self.usable(profile)?).collect();
+        let mut profiles: Vec<_> =
+            self.profiles().map(|it| -> &'a str { it }).filter(|_| keeps).chain(self.usable(profile)?).collect();
         profiles.sort_unstable();
         profiles.dedup();
         let clashes = |other: &Asset<'_>| match other.profiles().next() {
@@ -88,11 +108,7 @@ impl<'p> Asset<'p> {
             };
             return Err(taken(address, &holder.path()).with_hint(hint));
         }
-        self.edit(
-            guid,
-            |entry| entry.set_address(address),
-            |file| meta::set_address(file, self.name(), Some(address), &profiles),
-        )
+        Ok(profiles)
     }
 
     /// Takes its address away, under one profile or under all.

@@ -64,6 +64,12 @@ impl ProjectSource {
         &self.project
     }
 
+    /// The source of the project as it is on disk now, unless a game could not tell the two apart.
+    pub fn changed(&self) -> Result<Option<Self>> {
+        let now = Self::with_sightings(self.project.reopen_in_place()?, self.sightings.clone());
+        Ok((!now.inventory.is_like(&self.inventory)).then_some(now))
+    }
+
     fn with_sightings(project: Project, sightings: Arc<Sightings>) -> Self {
         Self { inventory: Inventory::new(&project, &sightings, |_| true), project, sightings }
     }
@@ -94,8 +100,7 @@ impl Source for ProjectSource {
         if self.project.require_disk().is_err() {
             return Ok(None);
         }
-        let now = Self::with_sightings(self.project.reopen_in_place()?, self.sightings.clone());
-        Ok((!now.inventory.is_like(&self.inventory)).then(|| Arc::new(now) as _))
+        Ok(self.changed()?.map(|now| Arc::new(now) as _))
     }
 
     fn watch(&self, wake: Wake) -> butai_runtime::Result<Option<Watch>> {

@@ -3,6 +3,7 @@
 pub(crate) mod lines;
 pub(crate) mod naming;
 pub(crate) mod stubs;
+mod undoing;
 
 use std::fs;
 use std::io::ErrorKind::NotFound;

@@ -14,9 +14,9 @@ mod objects;
 mod property;
 mod references;
 mod reused;
-mod root_order;
+pub(crate) mod root_order;
 mod save_noise;
-mod scope;
+pub(crate) mod scope;
 mod weave;
 
 use butai_project::{Project, Result};

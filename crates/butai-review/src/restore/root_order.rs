@@ -10,9 +10,9 @@ use super::weave::{Row, weave};
 use crate::edit::stubs::{self, OVERRIDES};
 use crate::edit::{Attempt, apply};
 
-const KEY: &str = "m_RootOrder";
+pub(crate) const KEY: &str = "m_RootOrder";
 
-fn siblings(file: &Resolved, parent: Option<NodeId>) -> Vec<Node<'_>> {
+pub(crate) fn siblings(file: &Resolved, parent: Option<NodeId>) -> Vec<Node<'_>> {
     match parent {
         Some(id) => file.scene().get(id).and_then(|it| it.node()).into_iter().flat_map(Node::children).collect(),
         None => file.scene().roots().collect(),
@@ -20,7 +20,7 @@ fn siblings(file: &Resolved, parent: Option<NodeId>) -> Vec<Node<'_>> {
 }
 
 /// Whether the numbers are those of the positions. Where they are not, the editor does not keep them up.
-fn is_numbered(file: &Resolved, nodes: &[Node<'_>]) -> bool {
+pub(crate) fn is_numbered(file: &Resolved, nodes: &[Node<'_>]) -> bool {
     nodes.iter().enumerate().filter(|(_, node)| place_id(file, **node).is_some()).all(|(at, node)| {
         let number = node.components().first().and_then(|it| it.properties().field(KEY)?.number());
         number == Some(at as f64)

@@ -9,13 +9,13 @@ use super::{Pair, effects};
 use crate::edit::{Attempt, naming, refusal, stubs};
 
 /// The instance of which `node` is the root, if that stands in the file itself.
-pub(super) fn instance_at(file: &Resolved, node: Node<'_>) -> Option<ObjectId> {
+pub(crate) fn instance_at(file: &Resolved, node: Node<'_>) -> Option<ObjectId> {
     node.id().instance().filter(|&it| file.instance_root(it).is_some_and(|root| root.id() == node.id()))
 }
 
 /// The id that stands for a node's place: that of its Transform or its instance. A node that lies deeper
 /// in an instance has its place from the prefab.
-pub(super) fn place_id(file: &Resolved, node: Node<'_>) -> Option<ObjectId> {
+pub(crate) fn place_id(file: &Resolved, node: Node<'_>) -> Option<ObjectId> {
     let transform = node.components().first().map(|it| it.id()).filter(|id| id.instance().is_none());
     instance_at(file, node).or(transform.map(NodeId::object))
 }

@@ -6,9 +6,9 @@
 //! must hold the value.
 
 mod importer;
-mod overrides;
+pub(crate) mod overrides;
 mod reference;
-mod stub;
+pub(crate) mod stub;
 mod typed;
 
 use butai_project::{Asset, Content, Project, Result};
@@ -60,7 +60,7 @@ pub struct Setting {
 
 /// A value as the file writes it.
 #[derive(Clone)]
-enum Leaf {
+pub(crate) enum Leaf {
     Text(String),
     Reference(FileRef),
 }
@@ -83,24 +83,44 @@ pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options:
         return in_file(&path, || importer::set(asset, &meta, importer, property, value, options));
     }
     change(asset, object, property, |file, found, notes| {
-        let mut targets = Targets { asset, file: Some(file), notes };
-        let fields = found.object.object().properties().fields();
-        let values = typed::read(value, &found.path, fields, options, |typed, path, present: Property<'_>| {
-            targets.find(typed, path, present.reference().unwrap_or(Reference::Null))
-        })?;
-        assign(asset.project(), file, found.object, &values)
+        assign_typed(asset, file, found.object, &found.path, value, options, notes)
     })
 }
 
 /// Removes the file's overrides of `property`, so that the value comes from the prefab again.
 pub fn revert(asset: Asset<'_>, object: &str, property: &str) -> Result<Setting> {
-    change(asset, object, property, |file, found, _| {
-        let rotation = naming::rotation_at(&found.path, found.object.object().properties().fields());
-        let path = naming::override_path(found.object, rotation.as_ref().map_or(&found.path, |(whole, _)| whole));
-        overrides::remove(file, found.object, &path)?.ok_or_else(|| {
-            let cause = format!("this file has no override of `{}` on `{}`", found.name, found.object.path());
-            refusal(cause, format!("the value comes from {}", found.value.origin())).into()
-        })
+    change(asset, object, property, |file, found, _| reverted(file, found.object, &found.path, &found.name))
+}
+
+pub(crate) fn assign_typed(
+    asset: Asset<'_>,
+    file: Version<'_>,
+    object: Located<'_>,
+    path: &PropertyPath,
+    value: &str,
+    options: Options,
+    notes: &mut Vec<String>,
+) -> Attempt<Document> {
+    let fields = object.object().properties().fields();
+    if path.follow(fields.clone()).is_none() {
+        return Err(naming::no_property(&object.path(), &path.to_string(), &[], "choose another").into());
+    }
+    let mut targets = Targets { asset, file: Some(file), notes };
+    let values = typed::read(value, path, fields, options, |typed, path, present: Property<'_>| {
+        targets.find(typed, path, present.reference().unwrap_or(Reference::Null))
+    })?;
+    assign(asset.project(), file, object, &values)
+}
+
+/// `name` is what messages call the property.
+pub(crate) fn reverted(file: Version<'_>, object: Located<'_>, path: &PropertyPath, name: &str) -> Attempt<Document> {
+    let fields = object.object().properties().fields();
+    let rotation = naming::rotation_at(path, fields.clone());
+    let whole = naming::override_path(object, rotation.as_ref().map_or(path, |(whole, _)| whole));
+    overrides::remove(file, object, &whole)?.ok_or_else(|| {
+        let cause = format!("this file has no override of `{name}` on `{}`", object.path());
+        let origin = path.follow(fields).map_or(object.object().properties().origin(), Property::origin);
+        refusal(cause, format!("the value comes from {origin}")).into()
     })
 }
 
@@ -160,7 +180,7 @@ fn holds(property: Option<Property<'_>>, value: &Value) -> bool {
     }
 }
 
-fn assign(
+pub(crate) fn assign(
     project: &Project,
     file: Version<'_>,
     object: Located<'_>,

@@ -13,12 +13,12 @@ fn damaged(instance: ObjectId) -> Stop {
     refusal(format!("the prefab instance &{instance} is incomplete"), "open and save the file in Unity").into()
 }
 
-pub(super) fn record(file: &Document, instance: ObjectId) -> Attempt<Tree<'_>> {
+pub(crate) fn record(file: &Document, instance: ObjectId) -> Attempt<Tree<'_>> {
     Ok(file.object(instance).ok_or_else(|| damaged(instance))?.parse()?)
 }
 
 /// How the file names `object` in the source of its instance.
-pub(super) fn source_of(
+pub(crate) fn source_of(
     file: &Document,
     resolved: &Resolved,
     instance: ObjectId,
@@ -46,7 +46,7 @@ fn is_of(resolved: &Resolved, id: NodeId, change: &Override) -> bool {
 }
 
 /// Updates the override of `path`, or adds one.
-pub(super) fn write(file: &mut Document, resolved: &Resolved, object: Located<'_>, path: &str, leaf: &Leaf) -> Attempt {
+pub(crate) fn write(file: &mut Document, resolved: &Resolved, object: Located<'_>, path: &str, leaf: &Leaf) -> Attempt {
     let id = object.object().id();
     let Some(instance) = id.instance() else { return Ok(()) };
     let is_meant = |change: &Override| change.path() == path && is_of(resolved, id, change);

@@ -32,7 +32,7 @@ fn class_id(project: &Project, object: &Object) -> Option<u32> {
 }
 
 /// The id by which `result`, an edited copy of `file`, names `target`. It gets a stub if it needs one.
-pub(super) fn id_for(project: &Project, file: Version<'_>, result: &mut Document, target: NodeId) -> Attempt<ObjectId> {
+pub(crate) fn id_for(project: &Project, file: Version<'_>, result: &mut Document, target: NodeId) -> Attempt<ObjectId> {
     let unknown = || refusal(format!("nothing can point at &{target}"), "name an object that `butai tree` lists");
     let object = file.resolved.scene().get(target).ok_or_else(unknown)?;
     let (None, Some(instance)) = (file.resolved.written_id(target), target.instance()) else {

@@ -1,5 +1,6 @@
 //! The tests of diff, restore and merge, in one binary.
 
+mod drafts;
 mod merge_laws;
 mod merge_rules;
 mod merging;

@@ -1,0 +1,271 @@
+//! Giving a node its place in the hierarchy.
+//!
+//! A place is written up to three times: in the node's own link to its parent, in a list that the parent, the
+//! scene or the parent's instance keeps, and in files before 2022.2 as a number on each sibling.
+
+use butai_project::Project;
+use butai_scene::{Node, NodeId, ObjectId};
+use butai_unity::{Document, Field, FileRef, Override, Resolved, class};
+
+use super::action::{self, Slot, is_prefab, is_prefab_root, transform};
+use super::pose;
+use crate::Version;
+use crate::edit::lines::{Entry, replace_entries};
+use crate::edit::stubs::{self, OVERRIDES};
+use crate::edit::{Attempt, apply, refusal, require_sound, resolve};
+use crate::links::{listed_id, parent_field};
+use crate::restore::root_order::{KEY, is_numbered, siblings};
+use crate::restore::scope::{instance_at, place_id};
+use crate::set::{self, Leaf, overrides, stub};
+
+const ADDED: &str = "m_Modification.m_AddedGameObjects";
+pub(super) const ELSEWHERE: &str = "nothing was changed; make this edit in Unity";
+
+pub(super) fn reparent(project: &Project, file: Version<'_>, node: Node<'_>, slot: Slot) -> Attempt<Document> {
+    let resolved = file.resolved;
+    let Some(place) = place_id(resolved, node) else {
+        let cause = format!("`{}` is part of a prefab instance, whose children cannot be rearranged", node.path());
+        return Err(refusal(cause, "open the prefab, and move it there").into());
+    };
+    if is_prefab_root(node, resolved) {
+        return Err(refusal("a prefab's root cannot be moved", "move its children").into());
+    }
+    let parent = parent_of(resolved, slot)?;
+    if std::iter::successors(parent, |it| it.parent()).any(|it| it.id() == node.id()) {
+        let cause = format!("`{}` cannot be put inside itself", node.path());
+        return Err(refusal(cause, "choose another parent").into());
+    }
+    let former = node.parent().map(Node::id);
+    let order = order_with(resolved, slot, node.id());
+    let is_there = || ids(&siblings(resolved, former)) == order;
+    if slot.before == Some(node.id()) || (former == slot.parent && is_there()) {
+        return Ok(file.document.clone());
+    }
+
+    let mut result = file.document.clone();
+    let own = [Some(place), resolved.written_id(transform(node)?.object().id())];
+    if let Some((holder, path)) = list_of(file, node.parent())? {
+        rewrite_list(&mut result, holder, path, |item| listed_id(item).is_none_or(|id| !own.contains(&Some(id))))?;
+    }
+    let above = link_to(project, file, &mut result, parent)?;
+    let written = result.object(place).ok_or_else(|| refusal("the node is not in the file", ELSEWHERE))?;
+    let splices = Vec::from_iter(parent_field(written, written.parse()?.root()).map(|it| it.set_reference(above)));
+    apply(&mut result, splices)?;
+    enlist(project, file, &mut result, node, slot)?;
+    let former_stub = node.parent().and_then(|it| resolved.written_id(it.components().first()?.id()));
+    stubs::drop_unused(&mut result, own.into_iter().chain([former_stub]).flatten())?;
+    if former != slot.parent {
+        let left: Vec<_> = ids(&siblings(resolved, former)).into_iter().filter(|id| *id != node.id()).collect();
+        renumber(file, resolved, &mut result, former, &left)?;
+    }
+    renumber(file, resolved, &mut result, slot.parent, &order)?;
+
+    let after = confirm(project, file, &result, node.id(), slot)?;
+    let moved = action::node(&after, node.id())?;
+    let values = pose::values(moved, pose::kept(node, parent))?;
+    // Nothing is known of a placeholder's own place, so it keeps its numbers.
+    if values.is_empty() || node.instance().is_some_and(|it| it.problem().is_some()) {
+        return Ok(result);
+    }
+    set::assign(project, Version::new(&result, &after), transform(moved)?, &values)
+}
+
+pub(super) fn ids(nodes: &[Node<'_>]) -> Vec<NodeId> {
+    nodes.iter().map(|it| it.id()).collect()
+}
+
+/// The parent that `slot` names, if anything may be put there.
+pub(super) fn parent_of(file: &Resolved, slot: Slot) -> Attempt<Option<Node<'_>>> {
+    let parent = slot.parent.map(|id| action::node(file, id)).transpose()?;
+    if parent.is_none() && is_prefab(file) {
+        return Err(refusal("a prefab has only one root", "put it below that root").into());
+    }
+    if let Some(before) = slot.before.map(|id| action::node(file, id)).transpose()? {
+        if before.parent().map(Node::id) != slot.parent {
+            return Err(refusal(format!("`{}` has another parent", before.path()), "choose a sibling").into());
+        }
+        if place_id(file, before).is_none() {
+            let cause = "what is added to a prefab instance stands after the prefab's own children";
+            return Err(refusal(cause, "put it last, or open the prefab and add it there").into());
+        }
+    }
+    Ok(parent)
+}
+
+/// The siblings once `node` stands at `slot`.
+pub(super) fn order_with(file: &Resolved, slot: Slot, node: NodeId) -> Vec<NodeId> {
+    let mut order: Vec<_> = ids(&siblings(file, slot.parent)).into_iter().filter(|id| *id != node).collect();
+    order.insert(order.iter().position(|id| Some(*id) == slot.before).unwrap_or(order.len()), node);
+    order
+}
+
+/// The reference by which a child names `parent`.
+pub(super) fn link_to(
+    project: &Project,
+    file: Version<'_>,
+    result: &mut Document,
+    parent: Option<Node<'_>>,
+) -> Attempt<FileRef> {
+    let Some(parent) = parent else { return Ok(FileRef::NULL) };
+    Ok(FileRef::local(stub::id_for(project, file, result, transform(parent)?.object().id())?))
+}
+
+/// The object and field that list the children which this file gives to `parent`, if it keeps such a list.
+fn list_of(file: Version<'_>, parent: Option<Node<'_>>) -> Attempt<Option<(ObjectId, &'static str)>> {
+    let Some(parent) = parent else {
+        let roots = file.document.objects().rfind(|it| it.class_id() == class::SCENE_ROOTS);
+        return Ok(roots.map(|it| (it.id(), "m_Roots")));
+    };
+    let id = transform(parent)?.object().id();
+    Ok(match id.instance() {
+        None => Some((id.object(), "m_Children")),
+        Some(instance) => overrides::record(file.document, instance)?.get(ADDED).map(|_| (instance, ADDED)),
+    })
+}
+
+fn rewrite_list(result: &mut Document, holder: ObjectId, path: &str, keeps: impl Fn(Field<'_>) -> bool) -> Attempt {
+    let tree = overrides::record(result, holder)?;
+    let Some(list) = tree.get(path) else { return Ok(()) };
+    let kept: Vec<_> = list.children().filter(|it| keeps(*it)).map(|it| Entry::of(it, result, result)).collect();
+    let splices = Vec::from_iter(replace_entries(result, list, &kept));
+    apply(result, splices)
+}
+
+/// Adds an item before the one that names any of `before`, or else last. `inner` is a reference within the item
+/// that is written afterwards, so that it wraps as Unity's do; the empty key is the item itself.
+pub(super) fn insert_item(
+    result: &mut Document,
+    (holder, path): (ObjectId, &str),
+    before: &[ObjectId],
+    lines: &[String],
+    inner: Option<(&str, FileRef)>,
+) -> Attempt {
+    let tree = overrides::record(result, holder)?;
+    let list = tree.get(path).ok_or_else(|| refusal(format!("&{holder} has no `{path}`"), ELSEWHERE))?;
+    let mut entries: Vec<_> = list.children().map(|it| Entry::of(it, result, result)).collect();
+    let at = list.children().position(|it| listed_id(it).is_some_and(|id| before.contains(&id)));
+    let at = at.unwrap_or(entries.len());
+    entries.insert(at, Entry::item(lines, list, result));
+    let splices = Vec::from_iter(replace_entries(result, list, &entries));
+    apply(result, splices)?;
+    let Some((key, reference)) = inner else { return Ok(()) };
+    let tree = overrides::record(result, holder)?;
+    let item = tree.get(path).and_then(|list| list.children().nth(at));
+    let field = if key.is_empty() { item } else { item.and_then(|it| it.field(key)) };
+    let splices = Vec::from_iter(field.map(|it| it.set_reference(reference)));
+    apply(result, splices)
+}
+
+/// Puts `node` of `file` into the list for `slot`, where there is one.
+pub(super) fn enlist(
+    project: &Project,
+    file: Version<'_>,
+    result: &mut Document,
+    node: Node<'_>,
+    slot: Slot,
+) -> Attempt {
+    let resolved = file.resolved;
+    let parent = slot.parent.map(|id| action::node(resolved, id)).transpose()?;
+    let Some((holder, path)) = list_of(file, parent)? else { return Ok(()) };
+    let id = match instance_at(resolved, node) {
+        Some(instance) if parent.is_none() => instance,
+        _ => stub::id_for(project, file, result, transform(node)?.object().id())?,
+    };
+    let mut before = Vec::new();
+    if let Some(next) = slot.before.map(|id| action::node(resolved, id)).transpose()? {
+        before.extend(place_id(resolved, next).into_iter().chain(resolved.written_id(transform(next)?.object().id())));
+    }
+    let reference = FileRef::local(id);
+    match parent.filter(|_| path == ADDED) {
+        None => insert_item(result, (holder, path), &before, &[reference.to_string()], None),
+        Some(parent) => {
+            const TARGET: &str = "targetCorrespondingSourceObject";
+            let target = overrides::source_of(result, resolved, holder, transform(parent)?)?;
+            let lines =
+                [format!("{TARGET}: {{fileID: 0}}"), "insertIndex: -1".into(), format!("addedObject: {reference}")];
+            insert_item(result, (holder, path), &before, &lines, Some((TARGET, target)))
+        }
+    }
+}
+
+/// Whether the file is from before 2022.2, and numbers its nodes.
+pub(super) fn has_numbers(file: &Document) -> bool {
+    let has = |text: &str| memchr::memmem::find(file.bytes(), text.as_bytes()).is_some();
+    has(KEY) && !has("\nSceneRoots:") && !has("m_AddedGameObjects:")
+}
+
+/// Numbers the children of `parent` in `order`, where the numbers decide or were kept up in `before`. `now` has
+/// every node of the order.
+pub(super) fn renumber(
+    before: Version<'_>,
+    now: &Resolved,
+    result: &mut Document,
+    parent: Option<NodeId>,
+    order: &[NodeId],
+) -> Attempt {
+    let above = parent.map(|id| action::node(before.resolved, id)).transpose()?;
+    let decides = list_of(before, above)?.is_none();
+    let present = siblings(before.resolved, parent);
+    let is_kept_up = is_numbered(before.resolved, &present) && (!present.is_empty() || has_numbers(before.document));
+    if !decides && !is_kept_up {
+        return Ok(());
+    }
+    let (mut splices, mut lacking) = (Vec::new(), Vec::new());
+    for (number, id) in order.iter().enumerate() {
+        let node = action::node(now, *id)?;
+        let Some(written) = place_id(now, node).and_then(|it| result.object(it)) else { continue };
+        let (tree, transform) = (written.parse()?, transform(node)?);
+        let is_number = |it: Override| {
+            it.path() == KEY && stubs::target_of(now, written.id(), it.target().object()) == transform.object().id()
+        };
+        let items = tree.get(OVERRIDES).into_iter().flat_map(Field::children);
+        let overridden = items.filter(|it| Override::read(*it).is_some_and(is_number)).last();
+        match tree.get(KEY).or(overridden.and_then(|it| it.field("value"))) {
+            Some(field) => splices.push(field.set_text(&number.to_string())),
+            None if node.instance().is_some_and(|it| it.problem().is_none()) => lacking.push((transform, number)),
+            None => {}
+        }
+    }
+    apply(result, splices)?;
+    if !lacking.is_empty() && has_numbers(before.document) {
+        for (transform, number) in lacking {
+            overrides::write(result, now, transform, KEY, &Leaf::Text(number.to_string()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Resolves `result`, which must have no damage or flaw that `file` lacks.
+pub(super) fn checked(project: &Project, file: Version<'_>, result: &Document) -> Attempt<Resolved> {
+    require_sound(result, &[file.document], ELSEWHERE)?;
+    let after = resolve(project, file.resolved.path(), result)?;
+    let count = |of: &Resolved, kind| of.own_warnings().iter().filter(|it| it.kind() == kind).count();
+    let mut kinds: Vec<_> = after.own_warnings().iter().map(|it| it.kind()).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    let grown = kinds.into_iter().find(|&kind| count(&after, kind) > count(file.resolved, kind));
+    let is_old = |message: &str| file.resolved.own_warnings().iter().any(|it| it.message() == message);
+    let flaws = after.own_warnings().iter().filter(|it| Some(it.kind()) == grown);
+    if let Some(flaw) = flaws.min_by_key(|it| is_old(it.message())) {
+        return Err(refusal(format!("that would damage the file: {}", flaw.message()), ELSEWHERE).into());
+    }
+    Ok(after)
+}
+
+/// Like [`checked`], and `node` must stand at `slot`.
+pub(super) fn confirm(
+    project: &Project,
+    file: Version<'_>,
+    result: &Document,
+    node: NodeId,
+    slot: Slot,
+) -> Attempt<Resolved> {
+    let after = checked(project, file, result)?;
+    let (found, wanted) = (ids(&siblings(&after, slot.parent)), order_with(file.resolved, slot, node));
+    // Some scenes keep no order of their roots, and there any position is as good as the last.
+    let is_elsewhere = action::node(file.resolved, node).ok().is_none_or(|it| it.parent().map(Node::id) != slot.parent);
+    if found != wanted && !(slot.before.is_none() && is_elsewhere && found.contains(&node)) {
+        return Err(refusal("the file cannot hold that order of siblings", ELSEWHERE).into());
+    }
+    Ok(after)
+}
