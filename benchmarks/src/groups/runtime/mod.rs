@@ -5,14 +5,16 @@ mod bevy;
 mod instances;
 
 use std::cell::OnceCell;
+use std::ffi::OsString;
 use std::fs;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use butai_runtime::{Assets, Bytes, Group, Handle, Options, PackOptions, Reload};
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use nix::sys::resource::{Resource, setrlimit};
 
 use self::assets_manager::AssetsManager;
 use self::bevy::Bevy;
@@ -21,6 +23,9 @@ use crate::inputs::let_files_age;
 use crate::measure::{Medians, compare, run};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Row, Unit};
+
+/// The hidden option with which this program loads once in a process of its own, and prints the seconds.
+pub const LOADER: &str = "--load-alone";
 
 const FILES: usize = 10_000;
 
@@ -51,10 +56,10 @@ pub fn jobs(bench: &Bench) {
     bench.job("Get a loaded asset by handle", || get(files(FILES)?, Way::Handle));
     bench.job("`update` with 100,000 instances", instances::update);
     bench.job("Load ten times the loose files, with 256 descriptors", || {
-        grow::<Loose>(files(FILES)?, files(10 * FILES)?)
+        grow("loose", files(FILES)?, files(10 * FILES)?)
     });
     bench.job("Load ten times the packed files, with 256 descriptors", || {
-        grow::<Packed>(files(FILES)?, files(10 * FILES)?)
+        grow("packed", files(FILES)?, files(10 * FILES)?)
     });
 }
 
@@ -68,11 +73,15 @@ struct Files {
 }
 
 impl Files {
+    fn of(count: usize, bytes: usize) -> Self {
+        let stems = (0..count).map(|at| format!("set{}/item{}", at / 100, at % 100)).collect();
+        Self { root: work(&format!("game{count}")), packs: work(&format!("packs{count}")), stems, bytes }
+    }
+
     fn make(bench: &Bench, count: usize) -> Result<Self> {
-        let (root, packs) = (work(&format!("game{count}")), work(&format!("packs{count}")));
+        let Self { root, packs, stems, .. } = Self::of(count, 0);
         remove(&root)?;
         remove(&packs)?;
-        let stems: Vec<_> = (0..count).map(|at| format!("set{}/item{}", at / 100, at % 100)).collect();
         let (mut random, mut bytes) = (fastrand::Rng::with_seed(1), 0);
         for stem in &stems {
             let mut content = vec![b'.'; random.usize(1024..=4096)];
@@ -185,10 +194,22 @@ fn get(files: &Files, way: Way) -> Result<Row> {
     Ok(Row::new(medians, Unit::Nanoseconds, peer, AtMost(1.0)).about(format!("{other}: {:.1} ns", slower * 1e9)))
 }
 
-fn grow<L: Library>(usual: &Files, tenfold: &Files) -> Result<Row> {
-    let (soft, hard) = getrlimit(Resource::RLIMIT_NOFILE)?;
-    setrlimit(Resource::RLIMIT_NOFILE, 256, hard)?;
-    let medians = compare(|| load::<L>(tenfold), || load::<L>(usual));
-    setrlimit(Resource::RLIMIT_NOFILE, soft, hard)?;
-    Ok(Row::new(medians?, Unit::Seconds, "10,000 files", AtMost(12.0)))
+/// Each load has a new process. In a shared one, only the smaller load would fit in memory that was touched before.
+fn grow(form: &str, usual: &Files, tenfold: &Files) -> Result<Row> {
+    let load = |files: &Files| -> Result<f64> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args([LOADER, form, &files.stems.len().to_string(), &files.bytes.to_string()]);
+        Ok(String::from_utf8(run(&mut command, [0])?.output)?.parse()?)
+    };
+    Ok(Row::new(compare(|| load(tenfold), || load(usual))?, Unit::Seconds, "10,000 files", AtMost(12.0)))
+}
+
+/// The other half of the jobs on growth.
+pub fn load_alone(arguments: impl Iterator<Item = OsString>) -> Result<ExitCode> {
+    let arguments: Vec<_> = arguments.map(|it| it.to_string_lossy().into_owned()).collect();
+    let [form, count, bytes] = &arguments[..] else { bail!("{LOADER} takes a form, a count and a size") };
+    let files = Files::of(count.parse()?, bytes.parse()?);
+    setrlimit(Resource::RLIMIT_NOFILE, 256, 256)?;
+    print!("{}", if form == "packed" { load::<Packed>(&files) } else { load::<Loose>(&files) }?);
+    Ok(ExitCode::SUCCESS)
 }

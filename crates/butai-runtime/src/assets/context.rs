@@ -199,7 +199,11 @@ impl Attempt {
 
 /// The slot's asset wherever it has moved, or else the one at its path: a file gets a new GUID with its first meta.
 pub(super) fn entry_of<'a>(slot: &Arc<dyn AnySlot>, catalog: &'a Catalog) -> Option<Entry<'a>> {
-    catalog.get(slot.core().id?).or_else(|| catalog.lookup(&slot.core().path))
+    let core = slot.core();
+    match core.shared.fixed {
+        Some(_) => catalog.entry(core.position),
+        None => catalog.get(core.id?).or_else(|| catalog.lookup(&core.path)),
+    }
 }
 
 pub(super) fn seen(entry: Option<Entry<'_>>) -> Seen {

@@ -20,8 +20,8 @@ mod run;
 mod shared;
 mod slot;
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, OnceLock, Weak};
 
 pub use asset::Asset;
 use butai_scene::closest;
@@ -36,7 +36,7 @@ use pool::Pool;
 use queue::End;
 pub use reload::Event;
 use shared::Shared;
-use slot::{AnySlot, Slot};
+use slot::Slot;
 
 use crate::{Entry, Error, ErrorKind, Result, Source};
 
@@ -47,13 +47,8 @@ use crate::{Entry, Error, ErrorKind, Result, Source};
 #[derive(Clone)]
 pub struct Assets(Arc<Inner>);
 
-/// The first slot that [`Assets::get`] found for an entry. It spares a lock.
-type Shortcut = OnceLock<Weak<dyn AnySlot>>;
-
 struct Inner {
     shared: Arc<Shared>,
-    /// One for each entry of a catalog that never changes.
-    shortcuts: OnceLock<Box<[Shortcut]>>,
     _pool: Pool,
 }
 
@@ -66,7 +61,7 @@ impl Assets {
     /// Loads from this source. Fails if no thread can be started, or the source cannot be watched.
     pub fn with_options(source: Arc<dyn Source>, options: Options) -> Result<Self> {
         let shared = Arc::new(Shared::new(source, options));
-        Ok(Self(Arc::new(Inner { _pool: Pool::start(&shared)?, shared, shortcuts: OnceLock::new() })))
+        Ok(Self(Arc::new(Inner { _pool: Pool::start(&shared)?, shared })))
     }
 
     /// Begins to load the asset with this address, GUID or path, unless it has loaded, and returns at once.
@@ -115,17 +110,7 @@ impl Assets {
         let source = shared.source();
         let catalog = source.catalog();
         let entry = name.into().lookup(catalog)?;
-        let shortcut = shared.fixed.is_some().then(|| {
-            &self.0.shortcuts.get_or_init(|| catalog.entries().map(|_| OnceLock::new()).collect())[entry.position()]
-        });
-        if let Some(slot) = shortcut.and_then(|it| Slot::of_kind(it.get()?.upgrade()?)) {
-            return Some(Handle::new(slot));
-        }
-        let slot = shared.existing::<T>(catalog, entry)?;
-        if let Some(shortcut) = shortcut {
-            shortcut.get_or_init(|| Arc::<Slot<T>>::downgrade(&slot));
-        }
-        Some(Handle::new(slot))
+        shared.existing(catalog, entry).map(Handle::new)
     }
 
     /// The source as it was at the last refresh, with its catalog.

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use butai_scene::AssetId;
 use foldhash::HashMap;
@@ -22,6 +22,9 @@ pub(super) struct Shared {
     /// The source, where it is never refreshed.
     pub fixed: Option<Arc<dyn Source>>,
     pub changing: RwLock<Arc<dyn Source>>,
+    /// The first slot made for each entry of a fixed source. Finding it takes no hash and no lock.
+    firsts: Box<[OnceLock<Weak<dyn AnySlot>>]>,
+    /// All other slots.
     slots: Mutex<HashMap<(AssetId, TypeId), Weak<dyn AnySlot>>>,
     pub queue: Queue,
     pub idle: Idle,
@@ -37,8 +40,11 @@ pub(super) struct Shared {
 
 impl Shared {
     pub fn new(source: Arc<dyn Source>, options: Options) -> Self {
+        let fixed = (options.reload == Reload::Never).then(|| source.clone());
+        let entries = fixed.as_ref().map_or(0, |source| source.catalog().entries().len());
         Self {
-            fixed: (options.reload == Reload::Never).then(|| source.clone()),
+            fixed,
+            firsts: (0..entries).map(|_| OnceLock::new()).collect(),
             changing: RwLock::new(source),
             options,
             slots: Mutex::default(),
@@ -68,19 +74,47 @@ impl Shared {
         priority: Priority,
         end: End,
     ) -> Arc<Slot<T>> {
+        let (slot, is_new) = self.find_or_make::<T>(catalog, entry, priority);
+        let any: Arc<dyn AnySlot> = slot.clone();
+        if is_new {
+            self.queue.push(&any, priority, end);
+        } else {
+            self.ask_again(&any, priority, end);
+        }
+        slot
+    }
+
+    /// The slot, and whether it is new.
+    fn find_or_make<T: Asset>(
+        self: &Arc<Self>,
+        catalog: &Catalog,
+        entry: Entry<'_>,
+        priority: Priority,
+    ) -> (Arc<Slot<T>>, bool) {
+        if let Some(first) = self.firsts.get(entry.position()) {
+            let mut made = None;
+            first.get_or_init(|| {
+                Arc::<Slot<T>>::downgrade(made.insert(Slot::queued(self, entry.id(), entry, priority)))
+            });
+            // A first slot that is gone never comes back, so the table cannot come to hold its twin.
+            if let Some(found) = made.map(|slot| (slot, true)).or_else(|| Some((self.first(entry)?, false))) {
+                return found;
+            }
+        }
         let id = identity(catalog, entry);
         let mut slots = self.slots.lock();
         let known = slots.entry((id, TypeId::of::<T>())).or_insert_with(|| Weak::<Slot<T>>::new());
         if let Some(slot) = known.upgrade() {
-            drop(slots);
-            self.ask_again(&slot, priority, end);
-            return Slot::of_kind(slot).expect("the kind is part of the key");
+            return (Slot::of_kind(slot).expect("the kind is part of the key"), false);
         }
-        let slot = Slot::<T>::queued(self, id, entry.path(), priority);
+        let slot = Slot::queued(self, id, entry, priority);
         *known = Arc::<Slot<T>>::downgrade(&slot);
-        drop(slots);
-        self.queue.push(&(slot.clone() as _), priority, end);
-        slot
+        (slot, true)
+    }
+
+    #[inline]
+    fn first<T: Asset>(&self, entry: Entry<'_>) -> Option<Arc<Slot<T>>> {
+        Slot::of_kind(self.firsts.get(entry.position())?.get()?.upgrade()?)
     }
 
     /// A load that failed on the disk or the network gets another try.
@@ -103,12 +137,15 @@ impl Shared {
     }
 
     /// The slot of an entry, if anything holds it.
+    #[inline]
     pub fn existing<T: Asset>(&self, catalog: &Catalog, entry: Entry<'_>) -> Option<Arc<Slot<T>>> {
-        let slot = self.slots.lock().get(&(identity(catalog, entry), TypeId::of::<T>()))?.upgrade();
-        Slot::of_kind(slot?)
+        self.first(entry).or_else(|| {
+            let slot = self.slots.lock().get(&(identity(catalog, entry), TypeId::of::<T>()))?.upgrade();
+            Slot::of_kind(slot?)
+        })
     }
 
-    /// Every slot that anything holds, in an order that is the same on every run. Forgets the others.
+    /// Every slot of a changing source that anything holds, in an order that is the same on every run. Forgets the others.
     pub fn live(&self) -> Vec<Arc<dyn AnySlot>> {
         let mut live = Vec::new();
         self.slots.lock().retain(|_, slot| slot.upgrade().map(|slot| live.push(slot)).is_some());

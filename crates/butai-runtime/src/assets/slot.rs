@@ -12,7 +12,7 @@ use butai_scene::AssetId;
 use parking_lot::{Condvar, Mutex};
 
 use super::Shared;
-use crate::{Asset, Context, Error, Priority, Result};
+use crate::{Asset, Context, Entry, Error, Priority, Result};
 
 pub(super) type Value = Arc<dyn Any + Send + Sync>;
 
@@ -34,6 +34,8 @@ pub(super) struct Core {
     pub shared: Arc<Shared>,
     /// Absent if the name led to no asset.
     pub id: Option<AssetId>,
+    /// The entry's place in the catalog when it was first asked for.
+    pub position: usize,
     /// The path when it was first asked for, or the name that led to none.
     pub path: Box<str>,
     /// Counts the outcomes that handles have shown.
@@ -92,18 +94,20 @@ pub(super) struct Inputs {
 }
 
 impl<T: Asset> Slot<T> {
-    pub fn queued(shared: &Arc<Shared>, id: AssetId, path: &str, priority: Priority) -> Arc<Self> {
-        Self::new(shared, Some(id), path, State { priority, ..State::default() })
+    pub fn queued(shared: &Arc<Shared>, id: AssetId, entry: Entry<'_>, priority: Priority) -> Arc<Self> {
+        Self::new(shared, Some(id), entry.position(), entry.path(), State { priority, ..State::default() })
     }
 
     pub fn failed(shared: &Arc<Shared>, name: &str, error: Error) -> Arc<Self> {
-        Self::new(shared, None, name, State { phase: Phase::Settled, outcome: Some(Err(error)), ..State::default() })
+        let state = State { phase: Phase::Settled, outcome: Some(Err(error)), ..State::default() };
+        Self::new(shared, None, usize::MAX, name, state)
     }
 
-    fn new(shared: &Arc<Shared>, id: Option<AssetId>, path: &str, state: State) -> Arc<Self> {
+    fn new(shared: &Arc<Shared>, id: Option<AssetId>, position: usize, path: &str, state: State) -> Arc<Self> {
         let core = Core {
             shared: shared.clone(),
             id,
+            position,
             path: path.into(),
             version: AtomicU64::new(0),
             idle_since: AtomicU64::new(0),
