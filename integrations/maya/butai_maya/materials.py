@@ -67,7 +67,12 @@ class Surface:
         if shader is None:
             self.material = Material(group.name, _GREY)
         elif shader.type in _SHADERS:
-            self.material = self._read(shader, _SHADERS[shader.type])
+            try:
+                self.material = self._read(shader, _SHADERS[shader.type])
+            except RuntimeError as error:
+                # Another version of Maya, or of a renderer, may lack an attribute.
+                self.warnings.append(f"{shader.name} is sent as plain grey: Maya could not read it ({error}).")
+                self.material, self._maps = Material(shader.name, _GREY), {}
         else:
             self.warnings.append(f"{shader.name} is sent as plain grey: the link cannot read a {shader.type}.")
             self.material = Material(shader.name, _GREY)

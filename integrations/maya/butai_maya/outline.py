@@ -97,7 +97,7 @@ class Outline:
             return Place(node, path, parent)
         if om.MFnDagNode(path).isIntermediateObject:
             watcher.watch_edits(node)
-        elif parent is not None and any(map(node.has, _SENT)):
+        elif parent is not None and any(map(node.has, _SENT)) and not node.has(om.MFn.kVolumeLight):
             place = Place(node, path, parent) if parent.shape else parent
             place.shape, place.shape_path = node, path
             return None if place is parent else place

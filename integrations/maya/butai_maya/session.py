@@ -143,7 +143,8 @@ class Session(Host):
 
     def _sync(self, deadline: float) -> bool:
         self._deadline = deadline
-        reader = self._prepare(deadline, 0)
+        # Work that the timer began knows nothing of the edits since. Finish it, and then begin again.
+        reader = self._prepare(deadline, 0) and self._prepare(deadline, 0)
         if reader is not None:
             reader.poll_visibility(None)
         while reader is not None and time.monotonic() < deadline:

@@ -114,6 +114,12 @@ class Materials(Linked):
         self.assertEqual([paint["maps"]["normal"]["uv_set"], paint["normal_scale"], self.warnings()], [1, 0.5, ""])
         assert_close([t for n, t in self.look().nodes["|box"].frames if n[2] > 0.9], [[1, 0, 0, 1]] * 4)
 
+    def test_a_shader_that_lacks_an_attribute_costs_only_itself(self):
+        self.shade("standardSurface")
+        del program.node("paint").values["metalness"]
+        self.set("paint", base=0.5)
+        self.assertRegex(self.warnings(), "paint is sent as plain grey: .*no metalness")
+
     def test_what_is_lost_is_said(self):
         self.shade("lambert")
         cmds.connectAttr(f"{cmds.shadingNode('checker', name='squares')}.outColor", "paint.color")

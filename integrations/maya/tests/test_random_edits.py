@@ -137,7 +137,8 @@ class RandomEdits(Linked):
                 )
                 where = om.MSelectionList().add(f"{path}|{shape.name}").getDagPath(0)
                 groups, faces = om.MFnMesh(where).getConnectedShaders(where.instanceNumber())
-                names = [groups[face]._node.inputs["surfaceShader"][0].name if face >= 0 else "" for face in faces]
+                shaders = [group._node.inputs.get("surfaceShader", [group._node])[0].name for group in groups]
+                names = [shaders[face] if face >= 0 else "" for face in faces]
                 expected = sorted((name, 2 * names.count(name)) for name in set(names))
                 self.assertEqual(
                     sorted(((it or {}).get("name", ""), count) for it, count in seen.parts), expected, path

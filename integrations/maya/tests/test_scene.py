@@ -54,7 +54,7 @@ class Hierarchy(Linked):
     def test_what_cannot_be_sent_is_said_once(self):
         cmds.createNode("nurbsSurface", name="hull")
         cmds.createNode("nurbsSurface", name="keel")
-        cmds.createNode("ambientLight", name="fill")
+        cmds.createNode("volumeLight", name="fill")
         cmds.createNode("locator")
         cmds.setAttr(f"{cmds.group(cube('box'))}.scaleX", 0)
         cmds.setAttr("box.inheritsTransform", False)
@@ -171,6 +171,15 @@ class Geometry(Linked):
                 program.idle()
             self.assertEqual([program.mesh_calls["faces"], self.engine.paths()], [1, []])
             self.assertIsNotNone(self.idle_until(lambda: self.engine.nodes("land"))[0]["mesh"])
+
+    def test_sync_includes_an_edit_made_while_the_timer_was_at_work(self):
+        cube("box")
+        self.trial.check()
+        cmds.setAttr("box.translateX", 1)
+        with mock.patch.object(session, "BUDGET", 0):
+            program.idle()
+        cmds.move(0, 1, 0, "box.vtx[0]", relative=True)
+        self.trial.check()
 
 
 class Playback(Linked):

@@ -123,8 +123,8 @@ class Program:
                 self.remove(child)
 
     def disconnect(self, node, attribute):
-        """The attribute keeps the value that it had."""
-        if attribute == "inMesh":
+        """Geometry keeps the value that it had."""
+        if attribute in ("inMesh", "input"):
             with contextlib.suppress(IndexError, AttributeError):
                 node.values[attribute] = self.graph.value(node, attribute)
         del node.inputs[attribute]

@@ -9,7 +9,7 @@ from simulation.program import Crash, full_name, program
 
 _FUNCTION_SETS = """kAnimCurve kAreaLight kCamera kDagNode kDirectionalLight kExpression kFileTexture kGeometryFilt
     kIkHandle kInstancer kJoint kLight kManipulator3D kMesh kNurbsSurface kPlace2dTexture kPluginShape kPointLight kSet
-    kSpotLight kSubdiv kTime kTransform kUvChooser"""
+    kSpotLight kSubdiv kTime kTransform kUvChooser kVolumeLight"""
 _SCENE_MESSAGES = "kAfterSave kMayaExiting " + " ".join(
     f"k{when}{what}"
     for when in ("Before", "After")
