@@ -1,0 +1,73 @@
+//! Asking before unsaved work is dropped.
+
+use eframe::egui::{Context, Id, Modal, Ui, ViewportCommand};
+
+use crate::desk::Desk;
+use crate::session::FileId;
+
+#[derive(Default)]
+pub(crate) struct Closing {
+    /// What is to be closed: one file, or with `None` the window.
+    wish: Option<Option<FileId>>,
+    is_saving: bool,
+    is_allowed: bool,
+}
+
+impl Closing {
+    pub fn quit(&mut self) {
+        self.wish = Some(None);
+    }
+
+    /// Holds the window open while there is anything to lose. This must run even while the window is hidden.
+    pub fn guard(&mut self, ctx: &Context, desk: &Desk) {
+        let is_safe =
+            desk.is_settled() && !ctx.text_edit_focused() && desk.state.files.iter().all(|it| !it.is_unsaved());
+        if ctx.input(|it| it.viewport().close_requested()) && !self.is_allowed && !is_safe {
+            self.quit();
+            ctx.memory_mut(|it| it.stop_text_input());
+            for command in [ViewportCommand::CancelClose, ViewportCommand::Minimized(false)] {
+                ctx.send_viewport_cmd(command);
+            }
+        }
+    }
+
+    pub fn ui(&mut self, ui: &Ui, desk: &mut Desk) {
+        self.wish = desk.requests.close_file.take().map(Some).or(self.wish);
+        let Some(only) = self.wish.filter(|_| desk.is_settled()) else { return };
+        let unsaved = desk.state.files.iter().filter(|it| it.is_unsaved() && only.is_none_or(|id| id == it.id));
+        let names: Vec<_> = unsaved.map(|it| it.name().to_owned()).collect();
+        let mut closes = names.is_empty();
+        // After a save that failed, the window must stay and show why.
+        if std::mem::take(&mut self.is_saving) && !closes {
+            self.wish = None;
+        } else if !closes {
+            let modal = Modal::new(Id::unique("closing")).show(ui.ctx(), |ui| {
+                ui.set_width(360.0);
+                ui.heading("Save before closing?");
+                ui.label(format!("There are unsaved edits in {}.", names.join(", ")));
+                ui.add_space(8.0);
+                ui.horizontal(|ui| {
+                    if ui.button("Save").clicked() {
+                        self.is_saving = true;
+                        desk.run("Saving", move |session| session.save(only));
+                    }
+                    closes = ui.button("Discard").clicked();
+                    if ui.button("Cancel").clicked() {
+                        ui.close();
+                    }
+                });
+            });
+            self.wish.take_if(|_| modal.should_close());
+        }
+        if !closes {
+            return;
+        }
+        self.wish = None;
+        if let Some(id) = only {
+            desk.run("Closing", move |session| session.close(id));
+        } else {
+            self.is_allowed = true;
+            ui.send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The diff and the conflicts as one list of rows.
+
+use std::path::PathBuf;
+
+use butai_project::{Project, Result};
+use butai_review::diff::{self, Difference, FileDiff, Kind, Span};
+use butai_review::driver::conflicted_files;
+use butai_review::merge::Conflict;
+use butai_review::restore::Part;
+
+use crate::look;
+use crate::session::{FileId, Session, Snapshot};
+
+/// Where a conflict is.
+#[derive(Clone)]
+pub(super) enum Dispute {
+    /// Between unsaved edits and the disk.
+    Draft(FileId),
+    Merge(PathBuf),
+}
+
+pub(super) enum Row {
+    Remark(String),
+    File { path: String, remark: String, can_restore: bool },
+    Change { path: String, change: Difference },
+    Disputed { path: String, dispute: Dispute, left: usize },
+    Conflict(Dispute, Conflict),
+}
+
+/// What restoring one row takes back, where that is less than the file.
+pub(super) fn part<'a>(change: &'a Difference, object: &'a str) -> Part<'a> {
+    match (&change.property, change.kind) {
+        (Some(property), _) => Part::Property(object, property),
+        (None, Kind::Renamed) => Part::Property(object, "m_Name"),
+        (None, Kind::Added | Kind::Removed) => Part::Subtree(object),
+        (None, _) => Part::Object(object),
+    }
+}
+
+pub(super) fn rows(state: &Snapshot, revision: &str, shows_noise: bool) -> Vec<Row> {
+    let mut rows = conflicts(state);
+    let disputed: Vec<_> = rows
+        .iter()
+        .filter_map(|row| if let Row::Disputed { path, .. } = row { Some(path.clone()) } else { None })
+        .collect();
+    match diffs(state, revision) {
+        Err(error) => rows.push(Row::Remark(look::explained(&error))),
+        Ok(files) => {
+            for file in files.into_iter().filter(|it| !disputed.contains(&it.path)) {
+                let is_unsaved = state.files.iter().any(|it| it.path == file.path && it.is_unsaved());
+                let noise = (file.noise() > 0 && !shows_noise)
+                    .then(|| format!("{} of save noise", look::count(file.noise(), "change")));
+                let affects =
+                    (!file.affects.is_empty()).then(|| format!("affects {}", look::count(file.affects.len(), "file")));
+                let remarks: Vec<_> = [is_unsaved.then(|| "unsaved".to_owned()), noise, affects]
+                    .into_iter()
+                    .flatten()
+                    .chain(file.notes.clone())
+                    .collect();
+                let is_new = file
+                    .changes
+                    .iter()
+                    .any(|it| it.kind == Kind::Added && it.object.is_none() && it.property.is_none());
+                rows.push(Row::File { path: file.path.clone(), remark: remarks.join("; "), can_restore: !is_new });
+                rows.extend(
+                    file.shown(shows_noise)
+                        .map(|change| Row::Change { path: file.path.clone(), change: change.clone() }),
+                );
+            }
+        }
+    }
+    rows
+}
+
+fn conflicts(state: &Snapshot) -> Vec<Row> {
+    let (project, mut rows) = (state.project(), Vec::new());
+    let mut add = |path: &str, dispute: Dispute, conflicts: &[Conflict]| {
+        rows.push(Row::Disputed { path: path.into(), dispute: dispute.clone(), left: conflicts.len() });
+        rows.extend(conflicts.iter().map(|it| Row::Conflict(dispute.clone(), it.clone())));
+    };
+    for file in &state.files {
+        let conflicts = file.draft.as_ref().and_then(|it| it.clash()).map(|it| it.conflicts());
+        conflicts.into_iter().filter(|it| !it.is_empty()).for_each(|it| add(&file.path, Dispute::Draft(file.id), it));
+    }
+    let mut problems = Vec::new();
+    for file in conflicted_files(project.root(), true).unwrap_or_default() {
+        match Session::resolution(project, &state.options, &file) {
+            Ok(resolution) => add(resolution.name(), Dispute::Merge(file), resolution.conflicts()),
+            Err(error) => problems.push(Row::Remark(look::explained(&error))),
+        }
+    }
+    rows.extend(problems);
+    rows
+}
+
+/// The files that differ from `revision`, with open files as they would be saved.
+fn diffs(state: &Snapshot, revision: &str) -> Result<Vec<FileDiff>> {
+    let project: &Project = state.project();
+    let mut files = diff::revisions(project, &Span::parse(&project.git()?, &[revision.into()])?, &[])?;
+    let mut unsaved =
+        state.files.iter().filter_map(|it| Some((it, it.draft.as_ref().filter(|it| it.is_unsaved())?))).peekable();
+    if unsaved.peek().is_some() {
+        let earlier = project.at_revision(revision)?;
+        for (file, draft) in unsaved {
+            let Some(old) = file.guid.and_then(|guid| earlier.asset(guid)).or_else(|| earlier.at_path(&file.path))
+            else {
+                continue;
+            };
+            let diff = diff::files(&file.path, old.read()?, draft.bytes().into(), Some(project), project.limits());
+            files.retain(|it| it.path != file.path);
+            files.extend((!diff.changes.is_empty()).then_some(diff));
+        }
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+    Ok(files)
+}

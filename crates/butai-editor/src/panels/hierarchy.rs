@@ -1,0 +1,277 @@
+//! The resolved scene as a tree.
+
+use std::sync::Arc;
+
+use butai_review::draft::{Action, Slot};
+use butai_scene::{Node, NodeId, Scene, fold_name};
+use eframe::egui::{Color32, Id, Key, Modifiers, Rect, Response, Sense, StrokeKind, Ui};
+use foldhash::{HashMap, HashSet};
+
+use crate::desk::{Desk, Dragged};
+use crate::look::{self, BLUE, DIM, Icon, Pen, RED, ROW, TEXT};
+use crate::session::FileId;
+use crate::work::Query;
+
+const INDENT: f32 = 13.0;
+
+struct Row {
+    id: NodeId,
+    depth: usize,
+    /// Absent without children.
+    is_open: Option<bool>,
+    is_active: bool,
+}
+
+/// The nodes whose folding differs from the start, when only the roots are open.
+type Toggled = Arc<HashSet<NodeId>>;
+
+#[derive(Default)]
+pub(crate) struct Hierarchy {
+    search: String,
+    toggled: HashMap<FileId, Toggled>,
+    folds: u64,
+    rows: Query<(FileId, u64, u64, String), (FileId, Vec<Row>)>,
+    renaming: Option<NodeId>,
+    is_revealing: bool,
+}
+
+/// Without a search, the unfolded nodes and then the loose objects. With one, those whose name or component fits.
+fn rows(scene: &Scene, toggled: &HashSet<NodeId>, search: &str) -> Vec<Row> {
+    let search = fold_name(search.trim());
+    let fits = |name: &str| fold_name(name).contains(&search);
+    let (mut rows, mut above) = (Vec::new(), Vec::<(bool, bool)>::new());
+    for node in scene.nodes() {
+        above.truncate(node.depth());
+        let (is_shown, is_active) = above.last().copied().unwrap_or((true, true));
+        let (is_open, is_active) = (is_open(node, toggled), is_active && node.is_active());
+        above.push((is_shown && is_open, is_active));
+        if search.is_empty() && is_shown {
+            let is_open = (node.subtree().len() > 1).then_some(is_open);
+            rows.push(Row { id: node.id(), depth: node.depth(), is_open, is_active });
+        } else if !search.is_empty()
+            && (fits(node.name())
+                || node.components().iter().any(|it| it.object_type().name().eq_ignore_ascii_case(&search)))
+        {
+            rows.push(Row { id: node.id(), depth: 0, is_open: None, is_active });
+        }
+    }
+    let loose =
+        scene.loose_objects().map(|it| it.object()).filter(|it| fits(it.name()) || fits(it.object_type().name()));
+    rows.extend(loose.map(|it| Row { id: it.id(), depth: 0, is_open: None, is_active: scene.nodes().len() == 0 }));
+    // The table of ids is built on first use, which must not be in a frame.
+    rows.first().map(|row| scene.get(row.id));
+    rows
+}
+
+fn is_open(node: Node<'_>, toggled: &HashSet<NodeId>) -> bool {
+    (node.depth() == 0) != toggled.contains(&node.id())
+}
+
+impl Hierarchy {
+    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let Some(file) = desk.file() else { return look::vacant(ui, "Double-click a scene or prefab to open it") };
+        let scene = file.content.scene();
+        let field = look::search(ui, &mut self.search, "Search the scene", ui.available_width());
+        if desk.asset.is_none() && std::mem::take(&mut desk.requests.search) {
+            field.request_focus();
+        }
+        let selected = desk.node();
+        let node = selected.and_then(|id| scene.get(id)?.node());
+        let starts_renaming = desk.asset.is_none() && std::mem::take(&mut desk.requests.rename);
+        if std::mem::take(&mut desk.requests.reveal_node) || starts_renaming {
+            for above in std::iter::successors(node.and_then(Node::parent), |it| it.parent()) {
+                self.set_open(file.id, above, true);
+            }
+            self.is_revealing = true;
+        }
+        if let Some(node) = node.filter(|_| starts_renaming) {
+            self.start_renaming(node);
+        }
+
+        let (content, toggled, search) =
+            (file.clone(), self.toggled.entry(file.id).or_default().clone(), self.search.clone());
+        let key = (file.id, file.version, self.folds, self.search.clone());
+        let found = self.rows.get(&desk.work, "Listing the scene", key, move |_| {
+            (content.id, rows(content.content.scene(), &toggled, &search))
+        });
+        let Some((found, is_fresh)) = found.filter(|(it, _)| it.0 == file.id) else { return };
+        let rows = &found.1;
+        if desk.asset.is_none() && !ui.egui_wants_keyboard_input() && ui.is_enabled() {
+            self.keys(ui, desk, rows, file.id, node);
+        }
+        let reveal = (is_fresh && std::mem::take(&mut self.is_revealing))
+            .then(|| rows.iter().position(|it| Some(it.id) == desk.node()));
+
+        let ground = ui.interact(ui.available_rect_before_wrap(), ui.scope_id().with("ground"), Sense::CLICK);
+        let mut target = None;
+        look::list(ui, "hierarchy", (rows.len(), ROW), reveal.flatten(), |ui, at, rect| {
+            target = self.row(ui, desk, scene, &rows[at], rect).or(target);
+        });
+        if ground.clicked() {
+            desk.select(None);
+        }
+        let is_over = ui.rect_contains_pointer(ground.rect);
+        if let Some(slot) = target.or(is_over.then(Slot::default)).filter(|_| ui.input(|it| it.pointer.any_released()))
+        {
+            match eframe::egui::DragAndDrop::take_payload::<Dragged>(ui.ctx()).as_deref() {
+                Some(Dragged::Node { id, .. }) if Some(*id) != slot.parent => {
+                    desk.edit("Reparent", Action::Reparent(*id, slot));
+                    let parent = slot.parent.and_then(|id| scene.get(id)?.node());
+                    parent.into_iter().for_each(|parent| self.set_open(file.id, parent, true));
+                }
+                Some(Dragged::Asset { guid: Some(guid), .. }) => {
+                    desk.edit("Add instance", Action::Instantiate(*guid, slot, None));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn set_open(&mut self, file: FileId, node: Node<'_>, open: bool) {
+        let toggled = self.toggled.entry(file).or_default();
+        if is_open(node, toggled) != open {
+            let toggled = Arc::make_mut(toggled);
+            if !toggled.remove(&node.id()) {
+                toggled.insert(node.id());
+            }
+            self.folds += 1;
+        }
+    }
+
+    fn start_renaming(&mut self, node: Node<'_>) {
+        self.renaming = Some(node.id());
+    }
+
+    fn keys(&mut self, ui: &Ui, desk: &mut Desk, rows: &[Row], file: FileId, node: Option<Node<'_>>) {
+        let pressed = |key| ui.input_mut(|it| it.consume_key(Modifiers::NONE, key));
+        let step = isize::from(pressed(Key::ArrowDown)) - isize::from(pressed(Key::ArrowUp));
+        if step != 0 {
+            let at =
+                rows.iter().position(|it| Some(it.id) == desk.node()).map_or(0, |at| at.saturating_add_signed(step));
+            desk.select(rows.get(at).or(rows.last()).map(|it| it.id));
+            self.is_revealing = true;
+        }
+        let Some(node) = node else { return };
+        if pressed(Key::ArrowRight) {
+            self.set_open(file, node, true);
+        } else if pressed(Key::ArrowLeft) {
+            let is_unfolded = node.subtree().len() > 1 && is_open(node, self.toggled.entry(file).or_default());
+            match node.parent().filter(|_| !is_unfolded) {
+                Some(parent) => desk.select(Some(parent.id())),
+                None => self.set_open(file, node, false),
+            }
+            self.is_revealing = true;
+        }
+    }
+
+    /// Gives the slot that a drag points at, if it is over this row.
+    fn row(&mut self, ui: &mut Ui, desk: &mut Desk, scene: &Scene, row: &Row, rect: Rect) -> Option<Slot> {
+        let located = scene.get(row.id)?;
+        let (object, node) = (located.object(), located.node());
+        let name = if object.name().is_empty() && node.is_none() { object.object_type().name() } else { object.name() };
+        let response = look::row(ui, rect, row.id, name, desk.node() == Some(row.id));
+        let mut pen = Pen::new(ui, rect);
+        pen.skip(row.depth as f32 * INDENT);
+        if pen.fold(&response, name, row.is_open) {
+            self.set_open(desk.active?, node?, row.is_open != Some(true));
+        }
+        let fade = |color: Color32| if row.is_active { color } else { color.gamma_multiply(0.55) };
+        let (icon, tint) = node.map_or((Icon::Component, DIM), Icon::of_node);
+        pen.icon(icon, fade(tint));
+        let instance = node.and_then(Node::instance);
+        let source = instance.and_then(|it| desk.state.project().asset(it.source())).map(|it| it.path());
+        if self.renaming == Some(row.id) {
+            let rest = pen.rest;
+            self.rename(ui, desk, row.id, name, rest);
+        } else {
+            let is_broken = instance.is_some_and(|it| it.problem().is_some());
+            pen.text(
+                name,
+                fade(if is_broken {
+                    RED
+                } else if row.id.instance().is_some() {
+                    BLUE
+                } else {
+                    TEXT
+                }),
+            );
+            let above = node.and_then(Node::parent).filter(|_| !self.search.trim().is_empty()).map(Node::name);
+            pen.text_in(&above.map_or(String::new(), |it| format!("in {it}")), look::small_font(), DIM);
+        }
+        if let Some(instance) = instance.filter(|_| response.hovered()) {
+            let words = format!("An instance of {}", source.clone().unwrap_or_else(|| instance.source().to_string()));
+            response.clone().on_hover_text(instance.problem().map_or(words.clone(), |it| format!("{words}\n{it}")));
+        }
+        if response.clicked() || response.secondary_clicked() {
+            desk.select(Some(row.id));
+        }
+        let node = node?;
+        desk.requests.frame |= response.double_clicked();
+        response.dnd_set_drag_payload(Dragged::Node { id: row.id, name: name.into() });
+        response.context_menu(|ui| self.menu(ui, desk, node, source.as_deref()));
+        drop_slot(ui, &response, node, row.is_open == Some(true))
+    }
+
+    fn rename(&mut self, ui: &mut Ui, desk: &mut Desk, node: NodeId, name: &str, rect: Rect) {
+        let id = Id::unique(("rename", node));
+        if !ui.memory(|it| it.has_focus(id) || it.had_focus_last_frame(id)) {
+            look::focus_field(ui, id, 0..name.chars().count());
+        }
+        let (response, typed) = look::field(&mut look::cell(ui, rect, id, false), id, name, "New name");
+        if let Some(name) = typed {
+            desk.edit("Rename", Action::Rename(node, name));
+        }
+        if response.lost_focus() {
+            self.renaming = None;
+        }
+    }
+
+    fn menu(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node<'_>, source: Option<&str>) {
+        if ui.button("Rename").clicked() {
+            self.start_renaming(node);
+        }
+        desk.requests.frame |= ui.button("Frame").clicked();
+        if let Some(parent) = node.parent()
+            && ui.button("Move out of its parent").clicked()
+        {
+            desk.edit(
+                "Reparent",
+                Action::Reparent(node.id(), Slot { parent: parent.parent().map(Node::id), before: None }),
+            );
+        }
+        if ui.button("Copy path").clicked() {
+            ui.copy_text(node.path());
+        }
+        if let Some(source) = source {
+            ui.separator();
+            if ui.button(format!("Open {}", look::file_name(source))).clicked() {
+                desk.open(source, None);
+            }
+        }
+        ui.separator();
+        if ui.button("Delete").clicked() {
+            desk.edit("Delete", Action::Delete(node.id()));
+        }
+    }
+}
+
+/// The edges of a row mean beside the node, and its middle inside it.
+fn drop_slot(ui: &Ui, response: &Response, node: Node<'_>, is_open: bool) -> Option<Slot> {
+    response.dnd_hover_payload::<Dragged>()?;
+    let (rect, parent) = (response.rect, node.parent());
+    let height = (ui.input(|it| it.pointer.latest_pos())?.y - rect.top()) / rect.height();
+    let beside = |y, before| {
+        ui.painter().hline(rect.left() + 18.0 + node.depth() as f32 * INDENT..=rect.right(), y, (2.0, BLUE));
+        Slot { parent: parent.map(Node::id), before }
+    };
+    Some(if height < 0.25 {
+        beside(rect.top(), Some(node.id()))
+    } else if height > 0.75 && !is_open {
+        let is_next = |it: &Node<'_>| it.position() > node.position();
+        let next = parent.map_or_else(|| node.scene().roots().find(is_next), |it| it.children().find(is_next));
+        beside(rect.bottom(), next.map(Node::id))
+    } else {
+        ui.painter().rect_stroke(rect, 3, (1.5, BLUE), StrokeKind::Inside);
+        Slot { parent: Some(node.id()), before: None }
+    })
+}

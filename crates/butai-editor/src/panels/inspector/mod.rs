@@ -1,0 +1,367 @@
+//! The values of the selected node, each with where it comes from.
+
+mod picker;
+mod sheet;
+
+use std::sync::Arc;
+
+use butai_review::draft::Action;
+use butai_review::set;
+use butai_scene::{NodeId, Patch, Reference, Value};
+use eframe::egui::{Button, DragValue, FontId, Id, Rect, Response, Sense, StrokeKind, Ui, vec2};
+use foldhash::HashSet;
+use glam::{EulerRot, Quat};
+use picker::Picker;
+use sheet::{Line, Numbers, Place, Source, Widget, Writer};
+
+use super::assets::details::Details;
+use crate::desk::{Desk, Dragged};
+use crate::look::{self, AXES, BAR, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, TEXT};
+use crate::session::{FileId, OpenFile};
+use crate::work::Query;
+
+const LINE: f32 = 24.0;
+
+/// Numbers that the user has changed, which stand in for the sheet's until that has them too.
+struct Held {
+    file: FileId,
+    place: Place,
+    numbers: Vec<f64>,
+    action: Action,
+    /// Of the edit, once the pointer has let go.
+    ticket: Option<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Inspector {
+    details: Details,
+    toggled: Arc<HashSet<Place>>,
+    folds: u64,
+    sheet: Query<(FileId, u64, NodeId, u64), (FileId, NodeId, Vec<Line>)>,
+    held: Option<Held>,
+    picker: Picker,
+}
+
+impl Inspector {
+    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let is_fresh = match (desk.asset.clone(), desk.file().zip(desk.node())) {
+            (Some(path), _) => {
+                self.details.ui(ui, desk, &path);
+                true
+            }
+            (None, selected) => {
+                self.details.stop();
+                if selected.is_none() {
+                    look::vacant(ui, "Select a node or an asset");
+                }
+                selected.is_none_or(|(file, node)| self.object(ui, desk, &file, node))
+            }
+        };
+        self.picker.ui(ui, desk);
+        if let Some(held) = self.held.as_mut().filter(|it| it.ticket.is_none() && !ui.input(|it| it.pointer.any_down()))
+        {
+            held.ticket = Some(desk.edit_in(held.file, "Set value", held.action.clone()));
+        }
+        if self.held.take_if(|it| is_fresh && it.ticket.is_some_and(|ticket| ticket <= desk.state.done)).is_some() {
+            desk.trial = None;
+            ui.request_repaint();
+        }
+    }
+
+    /// Whether the lines are those of the file as it is now.
+    fn object(&mut self, ui: &mut Ui, desk: &mut Desk, file: &Arc<OpenFile>, node: NodeId) -> bool {
+        let (state, own, toggled) = (desk.state.clone(), file.clone(), self.toggled.clone());
+        let sheet =
+            self.sheet.get(&desk.work, "Reading values", (file.id, file.version, node, self.folds), move |_| {
+                let (project, scene) = (state.project(), own.content.scene());
+                let writer = Writer {
+                    project,
+                    names: project.target_names(),
+                    scene,
+                    path: &own.path,
+                    toggled: &toggled,
+                    lines: Vec::new(),
+                };
+                (own.id, node, writer.write(node))
+            });
+        let Some((sheet, is_fresh)) = sheet.filter(|(it, _)| it.0 == file.id) else { return false };
+        title(ui, desk, file, sheet.1);
+        let height = if desk.layout.shows_origins { LINE + 13.0 } else { LINE };
+        ui.push_id(sheet.1, |ui| {
+            look::list(ui, "values", (sheet.2.len(), height), None, |ui, at, rect| {
+                self.line(ui, desk, file, &sheet.2[at], rect)
+            });
+        });
+        is_fresh
+    }
+
+    fn line(&mut self, ui: &mut Ui, desk: &mut Desk, file: &OpenFile, line: &Line, whole: Rect) {
+        let (rect, is_editable) =
+            (whole.with_max_y(whole.top() + LINE).with_max_x(whole.right() - 2.0), file.draft.is_some());
+        let response = ui.interact(rect, ui.scope_id().with(&line.place), Sense::CLICK);
+        response.widget_info(|| {
+            eframe::egui::WidgetInfo::labeled(eframe::egui::Role::ListItem, true, format!("Line {}", line.name))
+        });
+        let split = rect.left() + (rect.width() * 0.4).min(190.0);
+        let (mut pen, color) = (Pen::new(ui, rect), if line.source == Source::Override { BLUE } else { DIM });
+        let mut is_folded = false;
+        match &line.widget {
+            Widget::Object { is_open, is_added, .. } => {
+                ui.painter().rect_filled(rect.shrink2(vec2(0.0, 1.0)), 3, RAISED);
+                is_folded = pen.fold(&response, &line.name, Some(*is_open)) || response.clicked();
+                pen.text(&line.label, TEXT).text_in(
+                    if *is_added { "added to the instance" } else { "" },
+                    look::small_font(),
+                    GREEN,
+                );
+            }
+            Widget::Group { is_open, summary } => {
+                pen.skip(line.depth as f32 * 10.0);
+                is_folded = pen.fold(&response, &line.name, Some(*is_open)) || response.clicked();
+                pen.text(&line.label, color).text_in(summary, look::small_font(), DIM);
+            }
+            _ => {
+                pen.rest.max.x = split - 2.0;
+                pen.skip(line.depth as f32 * 10.0 + 6.0);
+                pen.text(&line.label, color);
+            }
+        }
+        let origin = match line.source {
+            Source::Override => format!("overridden at {}", line.origin),
+            Source::Inherited => format!("overridden in a prefab, at {}", line.origin),
+            Source::Plain => format!("from {}", line.origin),
+        };
+        if desk.layout.shows_origins {
+            let below = whole.with_min_y(rect.bottom() - 2.0).with_min_x(rect.left() + 6.0 + line.depth as f32 * 10.0);
+            Pen::new(ui, below).text_in(
+                look::file_name(&line.origin),
+                FontId::proportional(10.5),
+                color.gamma_multiply(0.8),
+            );
+        }
+        if line.source != Source::Plain {
+            ui.painter().vline(rect.left() + 1.0, rect.y_range().shrink(2.0), (2.0, color));
+        }
+        if is_folded {
+            let toggled = Arc::make_mut(&mut self.toggled);
+            if !toggled.remove(&line.place) {
+                toggled.insert(line.place.clone());
+            }
+            self.folds += 1;
+        }
+        if is_editable && matches!(line.widget, Widget::Object { is_component: true, .. }) {
+            response.context_menu(|ui| {
+                if ui.button("Remove component").clicked() {
+                    desk.edit("Remove component", Action::Delete(line.place.0));
+                }
+            });
+        }
+        response.on_hover_text(format!("{}\n{origin}", line.name));
+        if matches!(line.widget, Widget::Object { .. }) {
+            return;
+        }
+
+        let (left, right) = rect.with_min_x(split).split_left_right_at_x(rect.right() - 22.0);
+        if line.source == Source::Override && is_editable {
+            let mut cell = look::cell(ui, right, (&line.place, "revert"), true);
+            if look::icon_button(&mut cell, Icon::Revert, BLUE, &format!("Revert {}", line.name)).clicked() {
+                desk.edit("Revert override", Action::Revert(line.place.0, line.place.1.clone()));
+            }
+        }
+        let mut cell = look::cell(ui, left, (&line.place, "value"), false);
+        if !is_editable {
+            cell.disable();
+        }
+        self.value(&mut cell, desk, file, line);
+    }
+
+    fn value(&mut self, ui: &mut Ui, desk: &mut Desk, file: &OpenFile, line: &Line) {
+        let set = |typed: String, is_text: bool| {
+            let mut options = set::Options::default();
+            options.is_text = is_text;
+            Action::Set(line.place.0, line.place.1.clone(), typed, options)
+        };
+        match &line.widget {
+            Widget::Object { .. } | Widget::Group { .. } => {}
+            Widget::Fixed(text) => drop(Pen::new(ui, ui.max_rect()).text(text, DIM)),
+            Widget::Text(text) => {
+                if let Some(typed) = look::field(ui, Id::unique((file.id, &line.place)), text, &line.name).1 {
+                    let is_name = line.name == "GameObject.m_Name";
+                    desk.edit(
+                        "Set value",
+                        if is_name { Action::Rename(line.place.0, typed) } else { set(typed, false) },
+                    );
+                }
+            }
+            Widget::Switch(is_on) => {
+                if ui.checkbox(&mut { *is_on }, "").accessible_name(&line.name).changed() {
+                    desk.edit("Set value", set(u8::from(!is_on).to_string(), false));
+                }
+            }
+            Widget::Numbers(sort, numbers) => {
+                let held = self.held.as_ref().filter(|it| it.file == file.id && it.place == line.place);
+                let mut shown = held.map_or(numbers, |it| &it.numbers).clone();
+                if numbers_ui(ui, sort, &mut shown, &line.name) {
+                    let object = file.content.scene().get(line.place.0).map(|it| it.object());
+                    desk.trial = object.and_then(|it| trial(it, &line.place.1.to_string(), sort, &shown)).map(Arc::new);
+                    let action = set(typed(sort, &shown, numbers), false);
+                    self.held =
+                        Some(Held { file: file.id, place: line.place.clone(), numbers: shown, action, ticket: None });
+                }
+            }
+            Widget::Reference { name, target, is_missing } => {
+                let response = reference_ui(ui, name, *target, *is_missing).accessible_name(&line.name);
+                if response.clicked() {
+                    self.picker.open(file.id, line.place.clone(), &line.label, *target);
+                }
+                response.context_menu(|ui| {
+                    let asset =
+                        target.asset().and_then(|(guid, _)| desk.state.project().asset(guid)).map(|it| it.path());
+                    let node = target.local().and_then(|id| file.content.scene().get(id)?.node());
+                    if ui.add_enabled(asset.is_some() || node.is_some(), Button::new("Go to it")).clicked() {
+                        desk.select(node.map(|it| it.id()).or(desk.node()));
+                        desk.requests.reveal_node = true;
+                        asset.into_iter().for_each(|path| desk.show_asset(path));
+                    }
+                });
+                if response.dnd_hover_payload::<Dragged>().is_some() {
+                    ui.painter().rect_stroke(response.rect, 3, (1.5, BLUE), StrokeKind::Inside);
+                }
+                let dropped = response.dnd_release_payload::<Dragged>().and_then(|dragged| match &*dragged {
+                    Dragged::Asset { path, .. } => Some(path.clone()),
+                    Dragged::Node { id, .. } => file.content.scene().get(*id).map(|it| it.path()),
+                });
+                if let Some(typed) = dropped {
+                    desk.edit("Set reference", set(typed, false));
+                }
+            }
+        }
+    }
+}
+
+fn title(ui: &mut Ui, desk: &mut Desk, file: &OpenFile, id: NodeId) {
+    let Some(located) = file.content.scene().get(id) else { return };
+    let (object, node) = (located.object(), located.node());
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::hover());
+    let toggle = look::cell(ui, rect, "origins", true).toggle_value(&mut desk.layout.shows_origins, "Origins");
+    let (icon, tint) = node.map_or((Icon::Component, DIM), Icon::of_node);
+    let name = if object.name().is_empty() { object.object_type().name() } else { object.name() };
+    Pen::new(ui, rect.with_max_x(toggle.rect.left())).icon(icon, tint).text_in(name, FontId::proportional(16.0), TEXT);
+    toggle.on_hover_text("Show the file and line that set each value");
+
+    let above = std::iter::successors(node.filter(|_| id.instance().is_some()), |it| it.parent());
+    let Some((root, instance)) = above.filter_map(|it| Some((it, it.instance()?))).next() else { return };
+    let state = desk.state.clone();
+    ui.horizontal_wrapped(|ui| {
+        ui.add_space(4.0);
+        for (nth, instance) in instance.chain().enumerate() {
+            ui.weak(if nth > 0 {
+                "a variant of"
+            } else if root.id() == id {
+                "Instance of"
+            } else {
+                "Part of"
+            });
+            match state.project().asset(instance.source()) {
+                Some(asset) if ui.link(asset.name()).clicked() => desk.open(&asset.path(), None),
+                Some(_) => {}
+                None => drop(ui.colored_label(RED, instance.source().to_string())),
+            }
+        }
+    });
+    if let Some(problem) = instance.problem() {
+        ui.colored_label(RED, problem);
+    }
+}
+
+/// Whether any number has changed.
+fn numbers_ui(ui: &mut Ui, sort: &Numbers, numbers: &mut [f64], name: &str) -> bool {
+    if *sort == Numbers::Color {
+        let before: [u8; 4] = std::array::from_fn(|at| (numbers[at] * 255.0).round() as u8);
+        let mut color = before;
+        ui.spacing_mut().interact_size.x = ui.available_width();
+        ui.name_inputs(name, |ui| ui.color_edit_button_srgba_unmultiplied(&mut color));
+        (0..4).filter(|&at| color[at] != before[at]).for_each(|at| numbers[at] = f64::from(color[at]) / 255.0);
+        return color != before;
+    }
+    ui.spacing_mut().item_spacing.x = 3.0;
+    ui.spacing_mut().button_padding.x = 3.0;
+    let (count, mut is_changed) = (numbers.len() as f32, false);
+    let width = (ui.available_width() - 3.0 * (count - 1.0)) / count;
+    ui.spacing_mut().interact_size.x = width;
+    ui.visuals_mut().widgets.inactive.weak_bg_fill = BAR;
+    for (at, number) in numbers.iter_mut().enumerate() {
+        let (part, speed) = match sort {
+            Numbers::Parts(keys) => (format!(".{}", keys[at]), 0.02),
+            Numbers::Angles => (format!(".{}", ["x", "y", "z"][at]), 0.5),
+            _ => (String::new(), 0.02),
+        };
+        let mut value = *number;
+        let drag = DragValue::new(&mut value).speed(speed).update_while_editing(false).max_decimals(3).clip_text(true);
+        let drag = drag.custom_formatter(|it, _| (it as f32).to_string());
+        let rect =
+            Rect::from_min_size(ui.max_rect().min + vec2(at as f32 * (width + 3.0), 2.0), vec2(width, LINE - 4.0));
+        let response = ui.put(rect, drag).accessible_name(format!("{name}{part}"));
+        if count > 1.0 {
+            ui.painter().vline(
+                rect.left() + 1.0,
+                rect.y_range().shrink(3.0),
+                (2.0, AXES.get(at).copied().unwrap_or(DIM)),
+            );
+        }
+        // What is whole may be an enum, so only typing gives it a fraction.
+        if *sort == (Numbers::One { is_whole: true }) && response.dragged() {
+            value = value.round();
+        }
+        if response.changed() && value.is_finite() && value as f32 != *number as f32 {
+            (*number, is_changed) = (value, true);
+        }
+    }
+    is_changed
+}
+
+/// The numbers as `butai set` takes them, with only the parts that differ from `before`.
+fn typed(sort: &Numbers, numbers: &[f64], before: &[f64]) -> String {
+    let text = |at: usize| (numbers[at] as f32).to_string();
+    let keys: Vec<&str> = match sort {
+        Numbers::One { .. } | Numbers::Angles => return (0..numbers.len()).map(text).collect::<Vec<_>>().join(","),
+        Numbers::Parts(keys) => keys.iter().map(String::as_str).collect(),
+        Numbers::Color => vec!["r", "g", "b", "a"],
+    };
+    let changed = (0..keys.len()).filter(|&at| numbers[at] != before[at] || numbers == before);
+    changed.map(|at| format!("{}: {}", keys[at], text(at))).collect::<Vec<_>>().join(", ")
+}
+
+fn trial(object: &butai_scene::Object, path: &str, sort: &Numbers, numbers: &[f64]) -> Option<Patch> {
+    let set = |path: &str, value: Value| Patch::set(object, path, value).ok();
+    let keys = match sort {
+        Numbers::One { .. } => return set(path, numbers[0].into()),
+        Numbers::Angles => {
+            let [x, y, z] = [0, 1, 2].map(|at| numbers[at].to_radians() as f32);
+            return set(path, mint::Quaternion::from(Quat::from_euler(EulerRot::YXZ, y, x, z)).into());
+        }
+        _ => object.properties().get(path)?.children().filter_map(|it| it.key()),
+    };
+    let parts: Option<Vec<_>> =
+        keys.zip(numbers).map(|(key, number)| set(&format!("{path}.{key}"), (*number).into())).collect();
+    Some(parts?.iter().flat_map(|it| it.changes().iter().cloned()).collect())
+}
+
+fn reference_ui(ui: &mut Ui, name: &str, target: Reference, is_missing: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), LINE - 4.0), Sense::click());
+    response.widget_info(|| eframe::egui::WidgetInfo::labeled(eframe::egui::Role::Button, ui.is_enabled(), name));
+    ui.painter().rect_filled(rect, 3, if response.hovered() { RAISED } else { BAR });
+    let (text, glass) = rect.split_left_right_at_x(rect.right() - 20.0);
+    Pen::new(ui, text).text(
+        name,
+        if is_missing {
+            RED
+        } else if target == Reference::Null {
+            DIM
+        } else {
+            TEXT
+        },
+    );
+    Icon::Search.paint(ui.painter(), glass.shrink(4.0), DIM);
+    response.on_hover_text(name)
+}

@@ -1,0 +1,260 @@
+//! An object's values as lines to show. Files name no types, so the widget follows from the key and the value.
+
+use butai_project::{Project, TargetNames};
+use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Scene, Shape, Step};
+use foldhash::HashSet;
+use glam::{EulerRot, Quat};
+
+/// Bookkeeping that Unity's own inspector hides too.
+const HIDDEN: [&str; 12] = [
+    "m_ObjectHideFlags",
+    "serializedVersion",
+    "m_LocalEulerAnglesHint",
+    "m_RootOrder",
+    "m_EditorHideFlags",
+    "m_EditorClassIdentifier",
+    "m_ConstrainProportionsScale",
+    "m_Icon",
+    "m_NavMeshLayer",
+    "m_StaticEditorFlags",
+    "m_PrefabAsset",
+    "m_Script",
+];
+const LONGEST_EDITED: usize = 4_000;
+
+pub(super) type Place = (NodeId, PropertyPath);
+
+pub(super) enum Widget {
+    /// The head of a node, component or loose object.
+    Object {
+        is_open: bool,
+        is_component: bool,
+        is_added: bool,
+    },
+    Group {
+        is_open: bool,
+        summary: String,
+    },
+    Text(String),
+    /// Too long to edit on a line.
+    Fixed(String),
+    Switch(bool),
+    Numbers(Numbers, Vec<f64>),
+    Reference {
+        name: String,
+        target: Reference,
+        is_missing: bool,
+    },
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Numbers {
+    One {
+        is_whole: bool,
+    },
+    Parts(Vec<String>),
+    /// A rotation, in degrees about x, y and z.
+    Angles,
+    Color,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Source {
+    Plain,
+    /// An override in a prefab that this file holds an instance of.
+    Inherited,
+    /// An override in this file, which can be reverted.
+    Override,
+}
+
+pub(super) struct Line {
+    pub place: Place,
+    pub depth: usize,
+    pub label: String,
+    /// `Type.property`, which is unique enough to name its widgets.
+    pub name: String,
+    pub widget: Widget,
+    pub source: Source,
+    pub origin: String,
+}
+
+pub(super) struct Writer<'a> {
+    pub project: &'a Project,
+    pub names: TargetNames<'a>,
+    pub scene: &'a Scene,
+    pub path: &'a str,
+    pub toggled: &'a HashSet<Place>,
+    pub lines: Vec<Line>,
+}
+
+impl Writer<'_> {
+    pub fn write(mut self, id: NodeId) -> Vec<Line> {
+        if let Some(object) = self.scene.get(id) {
+            object
+                .node()
+                .map_or(vec![object], |node| node.objects().collect())
+                .into_iter()
+                .for_each(|it| self.object(it));
+        }
+        self.lines
+    }
+
+    fn object(&mut self, located: Located<'_>) {
+        let (object, is_component) = (located.object(), located.component_index().is_some());
+        let title = located.component_label().unwrap_or(object.object_type().name().into()).into_owned();
+        let place = (object.id(), PropertyPath::default());
+        let is_open = !self.toggled.contains(&place);
+        let is_added =
+            object.id().instance().is_none() && located.node().is_some_and(|it| it.id().instance().is_some());
+        let fields = object.properties().fields();
+        let source = fields.clone().map(|it| self.source(it).0).max().unwrap_or(Source::Plain);
+        let (widget, origin) =
+            (Widget::Object { is_open, is_component, is_added }, object.properties().origin().to_string());
+        self.lines.push(Line { place, depth: 0, label: spaced(&title), name: title.clone(), widget, source, origin });
+        if is_open {
+            let is_hidden = |key: &str| HIDDEN.contains(&key) || (is_component && key == "m_Name");
+            self.children(&title, object.id(), &PropertyPath::default(), fields, 0, &is_hidden);
+        }
+    }
+
+    fn children<'p>(
+        &mut self,
+        owner: &str,
+        id: NodeId,
+        path: &PropertyPath,
+        values: impl Iterator<Item = Property<'p>>,
+        depth: usize,
+        is_hidden: &dyn Fn(&str) -> bool,
+    ) {
+        let mut repeats = foldhash::HashMap::<&str, usize>::default();
+        for (at, mut value) in values.enumerate() {
+            let mut path = path.clone();
+            let mut label = value.key().map_or_else(|| value.row_key().unwrap_or_else(|| at.to_string()), spaced);
+            path.push(value.key().map_or(Step::Index(at), |key| {
+                Step::Key(key.into(), *repeats.entry(key).and_modify(|it| *it += 1).or_insert(0))
+            }));
+            if value.key().is_some_and(is_hidden) {
+                continue;
+            }
+            // A row of a material's table is a map of one entry.
+            let mut inner = value.children().filter(|_| value.key().is_none());
+            if let (Some(only), None) = (inner.next(), inner.next())
+                && let Some(key) = only.key()
+            {
+                path.push(Step::Key(key.into(), 0));
+                (label, value) = (key.into(), only);
+            }
+            let (place, (source, origin)) = ((id, path), self.source(value));
+            let widget = self.widget(value).unwrap_or_else(|| {
+                let (count, is_list) = (value.children().count(), value.shape() == Shape::List);
+                let starts_open = matches!(value.key(), Some("m_SavedProperties" | "m_Colors" | "m_Materials"));
+                let summary = if is_list { crate::look::count(count, "item") } else { String::new() };
+                Widget::Group { is_open: starts_open != self.toggled.contains(&place), summary }
+            });
+            let (is_open, name) =
+                (matches!(widget, Widget::Group { is_open: true, .. }), format!("{owner}.{}", place.1));
+            self.lines.push(Line { place: place.clone(), depth, label, name, widget, source, origin });
+            if is_open {
+                self.children(owner, id, &place.1, value.children(), depth + 1, &|key| key == "serializedVersion");
+            }
+        }
+    }
+
+    /// The strongest source among the value's parts, and where that is written.
+    fn source(&self, value: Property<'_>) -> (Source, String) {
+        let (mut pending, mut strongest) = (vec![value], (Source::Plain, value.origin()));
+        while let Some(part) = pending.pop() {
+            let origin = part.origin();
+            let source = if origin.file() == self.path { Source::Override } else { Source::Inherited };
+            if origin.is_override() && source > strongest.0 {
+                strongest = (source, origin);
+            }
+            pending.extend(part.children());
+        }
+        (strongest.0, strongest.1.to_string())
+    }
+
+    /// `None` for a value that unfolds.
+    fn widget(&self, value: Property<'_>) -> Option<Widget> {
+        let key = value.key().unwrap_or_default();
+        match value.shape() {
+            Shape::Text(text) => Some(scalar(key, text)),
+            Shape::Reference(target) => Some(self.reference(target)),
+            Shape::Map => {
+                let keys: Vec<_> = value.children().take(5).filter_map(Property::key).collect();
+                let numbers: Vec<_> = value.children().take(5).map(|it| number(it.text()?)).collect::<Option<_>>()?;
+                Some(match (&keys[..], &numbers[..]) {
+                    (["x", "y", "z", "w"], &[x, y, z, w]) if key.to_ascii_lowercase().ends_with("rotation") => {
+                        let rotation = glam::DVec4::new(x, y, z, w)
+                            .as_vec4()
+                            .try_normalize()
+                            .map_or(Quat::IDENTITY, Quat::from_vec4);
+                        let (y, x, z) = rotation.as_dquat().to_euler(EulerRot::YXZ);
+                        Widget::Numbers(
+                            Numbers::Angles,
+                            [x, y, z].map(|it| (it.to_degrees() * 1e3).round() / 1e3 + 0.0).into(),
+                        )
+                    }
+                    (["r", "g", "b", "a"], _) if numbers.iter().all(|it| (0.0..=1.0).contains(it)) => {
+                        Widget::Numbers(Numbers::Color, numbers)
+                    }
+                    (["x", "y"] | ["x", "y", "z"] | ["x", "y", "z", "w"] | ["r", "g", "b", "a"], _) => {
+                        Widget::Numbers(Numbers::Parts(keys.into_iter().map(Into::into).collect()), numbers)
+                    }
+                    _ => return None,
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn reference(&self, target: Reference) -> Widget {
+        let name = match target {
+            Reference::Local(id) => self.scene.get(id).map(|it| crate::look::file_name(&it.path()).to_owned()),
+            Reference::Asset(guid, object) => match (self.project.asset(guid), self.names.inner_name(guid, object)) {
+                (Some(asset), Some(inner)) => Some(format!("{inner} in {}", asset.name())),
+                (Some(asset), None) => Some(asset.name().into()),
+                (None, Some(inner)) => Some(format!("{inner} (built in)")),
+                (None, None) => butai_unity::package_asset(guid).map(|it| it.name().into()),
+            },
+            _ => Some("None".into()),
+        };
+        let absent = || target.asset().map_or("Missing".into(), |(guid, _)| format!("Unknown {guid}"));
+        Widget::Reference { is_missing: name.is_none(), name: name.unwrap_or_else(absent), target }
+    }
+}
+
+/// Long runs of digits are ids or arrays in hex, which must not pass through a float.
+fn number(text: &str) -> Option<f64> {
+    let is_digits = text.bytes().all(|it| it.is_ascii_digit() || it == b'-');
+    text.parse().ok().filter(|it: &f64| it.is_finite() && text.len() < 16 && !(is_digits && text.len() >= 8))
+}
+
+fn scalar(key: &str, text: &str) -> Widget {
+    const SWITCHES: [&str; 10] = ["is", "use", "has", "enable", "enabled", "loop", "mute", "play", "receive", "flip"];
+    let words = spaced(key).to_ascii_lowercase();
+    match number(text) {
+        _ if text.len() > LONGEST_EDITED || text.contains('\n') => Widget::Fixed(text.chars().take(200).collect()),
+        _ if matches!(text, "0" | "1") && SWITCHES.contains(&words.split(' ').next().unwrap_or_default()) => {
+            Widget::Switch(text == "1")
+        }
+        Some(value) if !matches!(words.as_str(), "name" | "text") => {
+            Widget::Numbers(Numbers::One { is_whole: text.parse::<i64>().is_ok() }, vec![value])
+        }
+        _ => Widget::Text(text.into()),
+    }
+}
+
+/// `m_LocalPosition` as `Local Position`.
+fn spaced(key: &str) -> String {
+    let key = key.strip_prefix("m_").unwrap_or(key);
+    let (mut words, mut before) = (String::new(), ' ');
+    for letter in key.chars() {
+        if letter.is_ascii_uppercase() && before.is_ascii_lowercase() {
+            words.push(' ');
+        }
+        words.push(if words.is_empty() { letter.to_ascii_uppercase() } else { letter });
+        before = letter;
+    }
+    words
+}

@@ -1,0 +1,268 @@
+//! The thread behind a [`Projector`](super::Projector), which owns the stage.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use butai_formats::Material;
+use butai_render::{Orbit, Stage, View};
+use butai_runtime::Assets;
+use butai_scene::{CameraView, Color, Patch, Projection, Reference, Scene, SceneBuilder, Space};
+use eframe::egui::ColorImage;
+use foldhash::HashSet;
+use glam::{Mat4, Vec3};
+
+use super::projector::{Answer, Eye, Placed, Question, Replayed, Reply, Request, Shot, Shown, Subject, is_same};
+use crate::session::{Content, OpenFile};
+use crate::work::{Job, Work};
+
+const OUTLINE: Color = Color::from_srgb([1.0, 0.62, 0.15, 1.0]);
+/// While assets arrive, the picture is drawn again this often.
+const REDRAW: Duration = Duration::from_millis(400);
+
+pub(super) struct Booth {
+    renderer: butai_render::Renderer,
+    assets: Assets,
+    work: Work,
+    replies: Sender<Reply>,
+    stage: Stage,
+    shot: Option<Shot>,
+    content: Content,
+    /// A copy of the scene with the overlay, and the patch that takes that off.
+    overlaid: Option<(Scene, Patch)>,
+    materials: Vec<Reference>,
+    view: Option<View>,
+    problems: Vec<String>,
+}
+
+fn nothing() -> Content {
+    Content::Plain(Arc::new(SceneBuilder::new(Space::UNITY).finish()))
+}
+
+impl Booth {
+    pub fn new(renderer: &butai_render::Renderer, assets: Assets, work: Work, replies: Sender<Reply>) -> Self {
+        Self {
+            stage: Stage::new(renderer, Some(&assets)),
+            renderer: renderer.clone(),
+            assets,
+            work,
+            replies,
+            shot: None,
+            content: nothing(),
+            overlaid: None,
+            materials: Vec::new(),
+            view: None,
+            problems: Vec::new(),
+        }
+    }
+
+    pub fn serve(mut self, first: (Request, Job), inbox: &Receiver<(Request, Job)>) {
+        let (mut next, mut loading, mut drawn, mut is_stale) = (Some(first), None, Instant::now(), false);
+        loop {
+            let (mut jobs, mut newest, mut questions) = (Vec::new(), None, Vec::new());
+            for (request, job) in next.take().into_iter().chain(inbox.try_iter()) {
+                jobs.push(job);
+                match request {
+                    Request::Draw(shot) => newest = Some(*shot),
+                    Request::Ask(question) => questions.push(question),
+                }
+            }
+            let is_asked = newest.map(|shot| self.arrange(shot)).is_some();
+            is_stale |= self.stage.refresh();
+            let is_loading = self.stage.is_loading();
+            if is_asked || (!is_loading && loading.is_some()) || (is_stale && (!is_loading || drawn.elapsed() > REDRAW))
+            {
+                self.draw(is_loading);
+                self.work.ctx.request_repaint();
+                (drawn, is_stale) = (Instant::now(), false);
+            }
+            questions.into_iter().for_each(|question| self.answer(&question));
+            loading =
+                is_loading.then(|| loading.take().unwrap_or_else(|| self.work.begin("Loading meshes and textures")));
+            drop(jobs);
+            next = match inbox.recv_timeout(if is_loading { Duration::from_millis(30) } else { Duration::MAX }) {
+                Err(RecvTimeoutError::Disconnected) => return,
+                received => received.ok(),
+            };
+        }
+    }
+
+    /// Tells the stage how `shot` differs from the one before.
+    fn arrange(&mut self, shot: Shot) {
+        let last = self.shot.take().filter(|it| it.subject.identity() == shot.subject.identity());
+        if last.is_none() {
+            (self.stage, self.overlaid) = (Stage::new(&self.renderer, Some(&self.assets)), None);
+        }
+        let is_new = last.as_ref().is_none_or(|last| !last.has_subject_of(&shot));
+        if is_new {
+            self.set_subject(&shot.subject, last.as_ref().map(|it| it.subject.version()));
+        }
+        if is_new || last.as_ref().is_some_and(|last| !is_same(&last.overlay, &shot.overlay)) {
+            self.set_overlay(shot.overlay.as_deref());
+        }
+        if last.as_ref().is_none_or(|last| !last.has_materials_of(&shot)) {
+            self.set_materials(&shot.materials);
+        }
+        let before = last.as_ref().and_then(|it| it.replayed.clone());
+        if !is_same(&before, &shot.replayed) {
+            self.set_replayed(&before.unwrap_or_default(), &shot.replayed.clone().unwrap_or_default());
+        }
+        if let Some(Eye::Head(node, _)) = last.as_ref().map(|it| it.eye) {
+            self.stage.set_visible(node, None);
+        }
+        if let Eye::Head(node, _) = shot.eye
+            && self.content.scene().get(node).and_then(|it| it.node()?.camera()).is_none()
+        {
+            self.stage.set_visible(node, Some(false));
+        }
+        if is_new || last.is_some_and(|last| last.selected != shot.selected) {
+            self.stage.set_marks(shot.selected.map(|node| (node, OUTLINE)));
+        }
+        shot.time.into_iter().for_each(|time| self.stage.set_time(time));
+        self.shot = Some(shot);
+    }
+
+    fn set_subject(&mut self, subject: &Subject, staged: Option<u64>) {
+        self.problems.clear();
+        self.set_overlay(None);
+        let mut patch = None;
+        self.content = match subject {
+            Subject::Nothing => nothing(),
+            Subject::Asset(guid) => match butai_render::preview(&self.assets, *guid) {
+                Ok(scene) => Content::Plain(Arc::new(scene)),
+                Err(error) => {
+                    self.problems.push(error.to_string());
+                    nothing()
+                }
+            },
+            Subject::File(file) => file.preview.clone().map(Content::Plain).unwrap_or_else(|| {
+                patch = file.patch.as_deref().filter(|_| staged.is_some_and(|it| it + 1 == file.version));
+                file.content.clone()
+            }),
+        };
+        self.overlaid = None;
+        match patch {
+            Some(patch) => self.stage.apply(self.content.scene(), patch),
+            None => self.stage.set_scene(self.content.scene()),
+        }
+    }
+
+    fn set_overlay(&mut self, overlay: Option<&Patch>) {
+        if let Some((scene, back)) = &mut self.overlaid
+            && !back.is_empty()
+            && scene.apply(back).is_ok()
+        {
+            self.stage.apply(scene, &std::mem::take(back));
+        }
+        let Some(overlay) = overlay.filter(|it| !it.is_empty()) else { return };
+        let (scene, back) = self.overlaid.get_or_insert_with(|| (self.content.scene().clone(), Patch::default()));
+        // One that no longer fits the scene is left out.
+        if let Ok(inverse) = scene.apply(overlay) {
+            *back = inverse;
+            self.stage.apply(scene, overlay);
+        }
+    }
+
+    fn set_materials(&mut self, files: &[Arc<OpenFile>]) {
+        self.materials.drain(..).for_each(|reference| self.stage.set_material(reference, None));
+        for (file, guid) in files.iter().filter_map(|it| Some((it, it.guid?))) {
+            for object in file
+                .content
+                .scene()
+                .loose_objects()
+                .map(|it| it.object())
+                .filter(|it| it.object_type().class() == "Material")
+            {
+                let reference = Reference::Asset(guid, object.id().object());
+                self.stage.set_material(reference, Material::from_object(object, &self.assets).ok());
+                self.materials.push(reference);
+            }
+        }
+    }
+
+    fn set_replayed(&mut self, before: &Replayed, now: &Replayed) {
+        if before.spawned != now.spawned {
+            let [old, new] = [before, now].map(|it| it.spawned.iter().copied().collect::<HashSet<_>>());
+            old.difference(&new).for_each(|(node, _)| self.stage.spawn(*node, None));
+            new.difference(&old).for_each(|(node, asset)| self.stage.spawn(*node, Some(*asset)));
+        }
+        let posed: HashSet<_> = now.poses.iter().map(|(node, _)| *node).collect();
+        before
+            .poses
+            .iter()
+            .filter(|(node, _)| !posed.contains(node))
+            .for_each(|(node, _)| self.stage.pose(*node, None));
+        for (node, placed) in &now.poses {
+            match placed {
+                Placed::Local(local) => self.stage.pose(*node, Some(*local)),
+                Placed::World(world) => self.stage.pose_in_world(*node, (*world).into()),
+            }
+        }
+    }
+
+    /// From the scene's camera if that sees the content, and otherwise from where all of it is seen.
+    fn start(&self, aspect: f32) -> Orbit {
+        let (overview, space) = (self.stage.overview(aspect), self.content.scene().space());
+        let from_camera = || {
+            let node = self.stage.main_camera()?;
+            let (view, eye) =
+                (self.stage.camera_view(node, aspect)?, Mat4::from(self.stage.world_matrix(node)?).w_axis.truncate());
+            let [x, y] = view.project(overview.target, [1.0, 1.0])?;
+            let distance = eye.distance(Vec3::from(overview.target));
+            let sees_it = (0.0..1.0).contains(&x) && (0.0..1.0).contains(&y) && distance > 1e-3;
+            sees_it.then(|| Orbit::looking_as(space, &view, distance))
+        };
+        from_camera().unwrap_or(overview)
+    }
+
+    fn draw(&mut self, is_loading: bool) {
+        let Some(shot) = &self.shot else { return };
+        let (subject, aspect) = (shot.subject.identity(), shot.size[0] as f32 / shot.size[1] as f32);
+        let camera = self.stage.main_camera().and_then(|node| self.stage.camera_view(node, aspect));
+        let view = match shot.eye {
+            Eye::Orbit(orbit) => orbit.view(aspect),
+            Eye::Camera => camera.unwrap_or_else(|| self.start(aspect).view(aspect)),
+            Eye::Head(node, world) => self.stage.camera_view(node, aspect).unwrap_or_else(|| {
+                let mut lens = CameraView::new(Projection::Perspective(75.0));
+                lens.near = 0.05;
+                View::new(self.content.scene().space(), world.into(), &lens, aspect)
+            }),
+            Eye::Start => {
+                let orbit = self.start(aspect);
+                if !is_loading {
+                    let _ = self.replies.send(Reply::Answer(subject, Answer::Start(orbit)));
+                }
+                orbit.view(aspect)
+            }
+        };
+        self.view = Some(view);
+        let _ = self.replies.send(match self.stage.capture(&view, shot.size, &shot.settings) {
+            Err(error) => Reply::Failed(error.to_string()),
+            Ok(picture) => {
+                let problems = self
+                    .problems
+                    .iter()
+                    .cloned()
+                    .chain(self.stage.problems().iter().map(ToString::to_string))
+                    .collect();
+                let (has_effects, has_camera) = (self.stage.has_effects(), camera.is_some());
+                let shown = Shown { subject, view, size: shot.size, has_effects, has_camera, problems };
+                Reply::Picture(
+                    ColorImage::from_rgba_unmultiplied(shot.size.map(|it| it as usize), picture.pixels()),
+                    Box::new(shown),
+                )
+            }
+        });
+    }
+
+    fn answer(&mut self, question: &Question) {
+        let (Some(shot), Some(view)) = (&self.shot, &self.view) else { return };
+        let answer = match *question {
+            Question::Pick(pixel) => self.stage.pick(view, shot.size, pixel).ok().map(Answer::Picked),
+            Question::Bounds(node) => self.stage.bounds(node).map(Answer::Bounds),
+        };
+        if let Some(answer) = answer {
+            let _ = self.replies.send(Reply::Answer(shot.subject.identity(), answer));
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Opening, editing and saving files.
+
+use std::sync::Arc;
+
+use butai_project::{Asset, AssetType, Error, ErrorKind, Project, Result};
+use butai_review::draft::{Action, Applied, Draft};
+use butai_review::merge::{Conflict, Side};
+use butai_scene::{AssetId, Patch, Scene};
+use butai_unity::Resolved;
+
+use super::history::Step;
+use super::{Event, Notice, Session};
+
+pub(crate) type FileId = u64;
+
+#[derive(Clone)]
+pub(crate) enum Content {
+    Resolved(Arc<Resolved>),
+    /// What is not in Unity's formats, such as a glTF model.
+    Plain(Arc<Scene>),
+}
+
+impl Content {
+    pub fn scene(&self) -> &Scene {
+        match self {
+            Self::Resolved(resolved) => resolved.scene(),
+            Self::Plain(scene) => scene,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct OpenFile {
+    pub id: FileId,
+    /// Grows by one with each new content.
+    pub version: u64,
+    pub path: String,
+    pub guid: Option<AssetId>,
+    pub content: Content,
+    /// The way here from the version before, if it is known.
+    pub patch: Option<Arc<Patch>>,
+    /// What the viewport shows in place of a file that has no nodes, such as a material.
+    pub preview: Option<Arc<Scene>>,
+    /// Absent for a file that can only be looked at.
+    pub draft: Option<Draft>,
+}
+
+impl OpenFile {
+    pub fn name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.draft.as_ref().is_some_and(Draft::is_unsaved)
+    }
+}
+
+pub(super) fn find<'p>(project: &'p Project, path: &str) -> Result<Asset<'p>> {
+    project.at_path(path).map_or_else(|| project.find(path), Ok)
+}
+
+impl Session {
+    /// Shows a file, and in it the object that has this path. One that cannot be opened is shown as an asset.
+    pub fn open(&mut self, path: &str, object: Option<&str>) -> Result<()> {
+        let source = self.source.clone();
+        let asset = find(source.project(), path)?;
+        let file = match self.files.iter().find(|it| it.path == asset.path()) {
+            Some(file) => file.clone(),
+            None => {
+                let read = self.read(asset, self.last_file + 1, 0);
+                if !matches!(read, Ok(Some(_))) {
+                    self.events.push(Event::ShowAsset(asset.path()));
+                }
+                let Some(file) = read?.map(Arc::new) else { return Ok(()) };
+                self.last_file += 1;
+                self.files.push(file.clone());
+                file
+            }
+        };
+        let scene = file.content.scene();
+        let found = object.and_then(|object| match &file.content {
+            Content::Resolved(resolved) => resolved.find(object).ok(),
+            Content::Plain(scene) => scene.find(object).ok(),
+        });
+        let found = found.or_else(|| scene.loose_objects().next().filter(|_| scene.nodes().len() == 0));
+        self.events.push(Event::Show(file.id, found.map(|it| it.node().map_or(it.object().id(), |node| node.id()))));
+        Ok(())
+    }
+
+    fn read(&self, asset: Asset<'_>, id: FileId, version: u64) -> Result<Option<OpenFile>> {
+        use butai_project::Content::{Conflicted, UnityText};
+        let preview = || {
+            let guid = asset.guid().ok_or_else(|| Error::new(ErrorKind::Invalid, "it has no meta yet"));
+            let guid = guid.map_err(|error| error.in_file(asset.path(), None).with_hint("apply the safe fixes"))?;
+            let scene = butai_render::preview(&self.assets, guid);
+            scene.map(Arc::new).map_err(|error| Error::new(ErrorKind::Invalid, error.to_string()))
+        };
+        let (mut draft, mut shown) = (None, None);
+        let content = match asset.asset_type() {
+            sort if matches!(asset.content(), UnityText | Conflicted)
+                || matches!(sort, AssetType::Scene | AssetType::Prefab) =>
+            {
+                shown = (sort == AssetType::Material).then(|| preview().ok()).flatten();
+                Content::Resolved(draft.insert(Draft::open(asset)?).resolved().clone())
+            }
+            AssetType::Model if asset.name().to_ascii_lowercase().ends_with(".fbx") => {
+                Content::Resolved(Arc::new(asset.resolve()?))
+            }
+            AssetType::Model | AssetType::Effect => Content::Plain(preview()?),
+            _ => return Ok(None),
+        };
+        let (path, guid) = (asset.path(), asset.guid());
+        Ok(Some(OpenFile { id, version, path, guid, content, patch: None, preview: shown, draft }))
+    }
+
+    /// Drops a file with whatever is unsaved in it.
+    pub fn close(&mut self, id: FileId) -> Result<()> {
+        self.files.retain(|it| it.id != id);
+        self.history.forget(id);
+        Ok(())
+    }
+
+    /// Changes a file's draft, and says whether that added a step to undo.
+    pub(super) fn change(
+        &mut self,
+        id: FileId,
+        change: impl FnOnce(&mut Draft, &Project) -> Result<Applied>,
+    ) -> Result<bool> {
+        let Some(at) = self.files.iter().position(|it| it.id == id) else { return Ok(false) };
+        let file = self.files[at].clone();
+        let mut draft = file.draft.clone().ok_or_else(|| {
+            let imported = Error::new(ErrorKind::Refused, "this is an imported file, whose objects cannot be changed");
+            imported.in_file(&file.path, None).with_hint("change an instance of it")
+        })?;
+        let steps = draft.steps();
+        let applied = change(&mut draft, self.source.project())?;
+        let has_grown = draft.steps() > steps;
+        if applied.is_from_outside {
+            self.history.forget(id);
+            if draft.steps() > 0 {
+                self.history.push("Unsaved edits", Step::Draft(id));
+                self.tell(Notice::Done(format!("Merged an outside change to {} with your edits", file.name())));
+            }
+        }
+        self.events.extend(applied.added.map(|node| Event::Show(id, Some(node))));
+        self.note_all(&applied.notes);
+        self.files[at] = Arc::new(OpenFile {
+            version: file.version + 1,
+            path: draft.path().into(),
+            content: Content::Resolved(draft.resolved().clone()),
+            patch: Some(Arc::new(applied.patch)),
+            preview: file.preview.clone(),
+            draft: Some(draft),
+            ..*file
+        });
+        Ok(has_grown)
+    }
+
+    pub fn edit(&mut self, id: FileId, label: &str, action: &Action) -> Result<()> {
+        if self.change(id, |draft, project| draft.apply(project, action))? {
+            self.history.push(label, Step::Draft(id));
+        }
+        Ok(())
+    }
+
+    pub fn settle(&mut self, id: FileId, conflict: Option<&Conflict>, side: Side) -> Result<()> {
+        self.change(id, |draft, project| draft.settle(project, conflict, side)).map(drop)
+    }
+
+    /// Saves one file or all. One that fails does not keep the others from being saved.
+    pub fn save(&mut self, only: Option<FileId>) -> Result<()> {
+        self.reload(false)?;
+        let unsaved = self.files.iter().filter(|it| it.is_unsaved() && only.is_none_or(|id| id == it.id));
+        let unsaved: Vec<_> = unsaved.cloned().collect();
+        if unsaved.is_empty() {
+            return Ok(());
+        }
+        self.write(|session, project| {
+            let save = |draft: &mut Draft, _: &Project| draft.save(project).map(|()| Applied::default());
+            let outcomes: Vec<_> = unsaved.iter().map(|file| session.change(file.id, save)).collect();
+            outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))
+        })?;
+        let names: Vec<_> = unsaved.iter().map(|it| it.name()).collect();
+        self.tell(Notice::Done(format!("Saved {}", names.join(", "))));
+        Ok(())
+    }
+
+    pub(super) fn refresh_files(&mut self) {
+        let source = self.source.clone();
+        for file in self.files.clone() {
+            if file.draft.is_some() {
+                let failed = self.change(file.id, Draft::refresh).err();
+                self.events.extend(failed.map(|error| Event::Notice(Notice::Failed(error))));
+                continue;
+            }
+            // A model that is half written, or gone, stays as it was last seen.
+            let asset = file.guid.and_then(|guid| source.project().asset(guid));
+            let again = asset.and_then(|asset| self.read(asset, file.id, file.version + 1).ok()?);
+            if let Some((place, again)) = self.files.iter_mut().find(|it| it.id == file.id).zip(again) {
+                *place = Arc::new(again);
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! One list of steps to undo, across the open files and the project itself.
+
+use butai_project::Result;
+use butai_review::Edit;
+use butai_review::draft::Draft;
+
+use super::{Event, FileId, Notice, Session};
+
+/// How to cross one step, in the direction of the list that it is in.
+pub(super) enum Step {
+    /// The draft keeps the edit itself.
+    Draft(FileId),
+    Write(Edit),
+    Move {
+        from: String,
+        to: String,
+    },
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    /// To undo, and to redo.
+    lists: [Vec<(String, Step)>; 2],
+}
+
+impl History {
+    pub fn labels(&self) -> [Option<String>; 2] {
+        self.lists.each_ref().map(|list| list.last().map(|(label, _)| label.clone()))
+    }
+
+    pub fn push(&mut self, label: &str, step: Step) {
+        self.lists[0].push((label.into(), step));
+        self.lists[1].clear();
+    }
+
+    pub fn forget(&mut self, file: FileId) {
+        self.lists.iter_mut().for_each(|list| list.retain(|(_, step)| !matches!(step, Step::Draft(id) if *id == file)));
+    }
+}
+
+impl Session {
+    /// Undoes or redoes one step. A step on disk that no longer fits is dropped, so that earlier ones stay in reach.
+    pub fn retrace(&mut self, is_redo: bool) -> Result<()> {
+        let side = usize::from(is_redo);
+        let Some((label, step)) = self.history.lists[side].pop() else { return Ok(()) };
+        let back = match step {
+            Step::Draft(id) => {
+                if let Err(error) = self.change(id, if is_redo { Draft::redo } else { Draft::undo }) {
+                    self.history.lists[side].push((label, step));
+                    return Err(error);
+                }
+                self.events.push(Event::Show(id, None));
+                Some(step)
+            }
+            Step::Write(edit) => self.write(|_, _| edit.write()).map(|()| edit.reversed().map(Step::Write))?,
+            Step::Move { from, to } => self.relocate(&from, &to)?,
+        };
+        self.tell(Notice::Done(format!("{}: {label}", if is_redo { "Redone" } else { "Undone" })));
+        self.history.lists[1 - side].extend(back.map(|step| (label, step)));
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! The editor in a window of its own.
+
+use butai_project::{Error, ErrorKind, Options, Project, Result};
+use eframe::egui::{Context, Ui, ViewportBuilder};
+
+use crate::{Editor, Start};
+
+struct Window(Editor);
+
+impl eframe::App for Window {
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        self.0.attend(ctx);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.0.ui(ui);
+    }
+}
+
+/// Whether a window can be opened, as far as the environment tells.
+pub fn has_display() -> bool {
+    cfg!(any(windows, target_os = "macos")) || std::env::var_os("DISPLAY").is_some_and(|it| !it.is_empty())
+}
+
+/// Opens a window on `project`, which was opened with `options`, and returns when that is closed. It must be
+/// called on the program's main thread.
+pub fn run(project: Project, options: Options, start: Start) -> Result<()> {
+    if !has_display() {
+        let error = Error::new(ErrorKind::Io, "there is no display to open the editor on");
+        return Err(error.with_hint("run it on a desktop with X11 or XWayland; `butai render` draws without one"));
+    }
+    let viewport = ViewportBuilder::default()
+        .with_app_id("butai")
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([720.0, 480.0]);
+    let native = eframe::NativeOptions { viewport, ..Default::default() };
+    let ran = eframe::run_native(
+        "Butai",
+        native,
+        Box::new(|creation| Ok(Box::new(Window(Editor::new(&creation.egui_ctx, project, options, start)?)))),
+    );
+    ran.map_err(|error| {
+        let hint = match error {
+            eframe::Error::Wgpu(_) => {
+                "install a graphics driver; with no GPU, Debian's `mesa-vulkan-drivers` and `libvulkan1` will do"
+            }
+            _ => "check that DISPLAY names a running X server, and that `libxkbcommon-x11-0` is installed",
+        };
+        Error::new(ErrorKind::Io, format!("the editor's window could not be opened: {error}")).with_hint(hint)
+    })
+}

@@ -1,0 +1,8 @@
+//! The editor, driven as a person would drive it, in one binary.
+
+mod assets;
+mod changes;
+mod driver;
+mod scene;
+mod session;
+mod timeline;

@@ -1,0 +1,43 @@
+//! `butai edit`
+
+use crate::context::Context;
+use crate::failure::Outcome;
+
+/// Open the project in the desktop editor
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai edit\n  butai edit harbour\n  butai edit match.replay")]
+#[cfg_attr(not(feature = "gui"), expect(dead_code))]
+pub struct Args {
+    /// A path, GUID or address, or the file of a recording [default: what was open last, or else a scene]
+    #[arg(value_name = "ASSET|RECORDING")]
+    subject: Option<String>,
+}
+
+impl Args {
+    #[cfg(feature = "gui")]
+    pub fn run(self, context: &mut Context) -> Outcome {
+        use butai_editor::Start;
+
+        let project = context.project_for(false)?;
+        let start = match &self.subject {
+            None => Start::Recent,
+            Some(name) => {
+                let file = context.path(name.as_ref());
+                match butai_replay::Recording::open(&file) {
+                    Ok(_) => Start::Recording(file),
+                    Err(error) if name.ends_with(".replay") => {
+                        return Err(super::replay::problem(name.as_ref(), &error).into());
+                    }
+                    Err(_) => Start::Asset(crate::names::asset(&project, name)?.path()),
+                }
+            }
+        };
+        butai_editor::run(project, context.options.clone(), start)?;
+        Ok(crate::failure::Answer::Yes)
+    }
+
+    #[cfg(not(feature = "gui"))]
+    pub fn run(self, _: &mut Context) -> Outcome {
+        Err(crate::failure::needs_gui("edit"))
+    }
+}
