@@ -147,14 +147,21 @@ class Geometry(Linked):
         self.trial.check()
         program.mesh_calls.clear()
         before = butai_maya.status().bytes_sent
+        # As a redraw of the viewport does.
+        program.graph.dirty.clear()
         cmds.setAttr("crates.rotate", 10, 20, 30)
         self.trial.check()
         self.assertEqual(program.mesh_calls, {})
         self.assertLess(butai_maya.status().bytes_sent - before, 600)
 
     def test_an_idle_link_reads_and_sends_nothing(self):
-        cmds.setAttr(f"{cmds.polyCube()[1]}.width", 2)
+        maker = cmds.polyCube()[1]
         self.trial.check()
+        program.mesh_calls.clear()
+        cmds.setAttr(f"{maker}.width", 2)
+        self.trial.check()
+        # Reading it evaluated it, and that must not count as an edit.
+        self.assertEqual(program.mesh_calls, {"points": 1, "faces": 1})
         program.mesh_calls.clear()
         before = self.engine.stats()["bytes_received"]
         with mock.patch.object(contents, "matrix") as matrix, mock.patch("butai_maya.outline._all_paths") as walk:
