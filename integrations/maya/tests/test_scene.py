@@ -159,6 +159,7 @@ class Geometry(Linked):
         self.trial.check()
         program.mesh_calls.clear()
         cmds.setAttr(f"{maker}.width", 2)
+        self.idle_until(lambda: max(x for x, _, _ in self.engine.shown_points()) == 1)
         self.trial.check()
         # Reading it evaluated it, and that must not count as an edit.
         self.assertEqual(program.mesh_calls, {"points": 1, "faces": 1})
