@@ -47,7 +47,7 @@ class SceneFilter(bpy.types.PropertyGroup):
         update=_on_filter,
     )
     max_triangles: props.IntProperty(
-        name="Max Triangles", min=0, description="Leave out larger meshes. 0 is no limit", update=_on_filter
+        name="Max Tris", min=0, description="Leave out meshes with more triangles. 0 is no limit", update=_on_filter
     )
 
 

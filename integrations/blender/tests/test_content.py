@@ -114,6 +114,13 @@ class Objects(Studio):
         text.data.body = "Ho"
         self.check()
 
+    def test_metaballs_merge_into_one_mesh(self):
+        ops.object.metaball_add()
+        ops.object.metaball_add(location=(2, 0, 0))
+        self.assertEqual(len(self.check()["meshes"]), 1)
+        bpy.context.object.location.x = 3
+        self.check()
+
     def test_geometry_nodes_instances_share_their_mesh(self):
         item = add("Field", "plane")
         self.check()
@@ -243,6 +250,27 @@ class Surfaces(Studio):
         noise.mute = True
         self.sync()
         self.assertEqual(self.link.status.warnings, ())
+
+    def test_a_tinted_image_with_a_cutout(self):
+        material, shader = paint(add("Cube"), "Leaf")
+        nodes, links = material.node_tree.nodes, material.node_tree.links
+        image, tint, clip = (nodes.new(f"ShaderNode{kind}") for kind in ("TexImage", "Mix", "Math"))
+        image.image = bpy.data.images.new("Leaf", 2, 2, alpha=True)
+        tint.data_type, tint.blend_type, clip.operation = "RGBA", "MULTIPLY", "GREATER_THAN"
+        tint.inputs[0].default_value, tint.inputs[7].default_value = 1, (0, 0.5, 0, 1)
+        clip.inputs[1].default_value = material.alpha_threshold = 0.25
+        material.blend_method = "CLIP"
+        links.new(image.outputs["Color"], tint.inputs[6])
+        links.new(tint.outputs[2], shader.inputs["Base Color"])
+        links.new(image.outputs["Alpha"], clip.inputs[0])
+        links.new(clip.outputs[0], shader.inputs["Alpha"])
+        sent = self.material("Leaf")
+        assert_close([sent["base_color"], sent["cutoff"]], [(0, 0.5, 0, 1), 0.25])
+        self.assertEqual(
+            (sent["transparency"], list(sent["maps"]), self.link.status.warnings), ("cutout", ["base"], ())
+        )
+        links.new(nodes.new("ShaderNodeBsdfDiffuse").outputs[0], nodes["Material Output"].inputs["Surface"])
+        self.assertEqual((self.material("Leaf")["roughness"], self.engine.mirror()["textures"]), (1, {}))
 
     def test_a_value_inside_a_group(self):
         material, shader = paint(add("Cube"), "Paint")

@@ -14,7 +14,7 @@ import traceback
 import addon_utils
 import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
-from harness import TARGET, assert_close
+from harness import TARGET
 from mathutils import Euler, Vector
 
 BUTAI = os.environ.get("BUTAI") or TARGET / "debug/butai"
@@ -22,6 +22,8 @@ OUT = TARGET / "blender-viewport"
 MAGENTA = (200, 40, 160)
 #: Pixels. Blender's outline and the smoothing of edges take about this much.
 SLACK = 3
+#: Seconds for all steps.
+PATIENCE = 120
 
 
 def paint(item, color):
@@ -80,19 +82,14 @@ def magenta_box(pixels, window):
 def lined_up(name, cube, window, area):
     region, camera = next(it for it in area.regions if it.type == "WINDOW"), area.spaces.active.region_3d
     area.tag_redraw()
-    deadline = time.monotonic() + 90
     while True:
         yield 1.5
         corners = [location_3d_to_region_2d(region, camera, cube.matrix_world @ Vector(it)) for it in cube.bound_box]
         xs, ys = [region.x + it.x for it in corners], [region.y + it.y for it in corners]
         found, expected = magenta_box(screenshot(name), window), [min(xs), min(ys), max(xs), max(ys)]
-        try:
-            assert_close(found, expected, SLACK)
-            print(f"{name}: the cube is at {found}, and Blender has it at {[round(it, 1) for it in expected]}")
+        print(f"{name}: the cube is at {found}, and Blender has it at {[round(it, 1) for it in expected]}", flush=True)
+        if all(abs(one - other) <= SLACK for one, other in zip(found, expected, strict=True)):
             return
-        except AssertionError:
-            if time.monotonic() > deadline:
-                raise
 
 
 def steps(port):
@@ -105,17 +102,30 @@ def steps(port):
         cube = build()
         bpy.ops.butai.show_frames()
     space.show_region_ui, camera.view_distance = True, 11
+    next(it for it in window.screen.areas if it.type == "PROPERTIES").spaces.active.context = "RENDER"
     yield 3
+    # No script can choose the sidebar's tab.
+    sidebar = next(it for it in area.regions if it.type == "UI")
+    tab = (sidebar.x + sidebar.width - 10, window.height - sidebar.y - sidebar.height + 160)
+    subprocess.run(["xdotool", "mousemove", *map(str, tab), "sleep", "0.2", "click", "1"], check=True)
+    yield 2
     screenshot("unconnected")
     bpy.ops.butai.connect(port=port)
     yield from lined_up("perspective", cube, window, area)
     cube.location.z = 2
+    window.scene.butai.max_triangles = 1000
     yield from lined_up("moved", cube, window, area)
+    window.scene.butai.max_triangles = 0
     camera.view_perspective, camera.view_rotation = "ORTHO", Euler((1.2, 0, -0.5)).to_quaternion()
     yield from lined_up("orthographic", cube, window, area)
     cube.location.z, bpy.context.scene.camera.data.shift_x = 0.7, 0.1
+    bpy.context.scene.camera.data.show_passepartout = False
     camera.view_perspective, camera.view_camera_offset = "CAMERA", (0.05, 0.02)
     yield from lined_up("camera", cube, window, area)
+    with bpy.context.temp_override(window=window, area=area):
+        bpy.ops.view3d.localview(frame_selected=False)
+    while magenta_box(screenshot("local-view"), window)[0] != math.inf:
+        yield 1.5
     addon_utils.disable("butai_blender", default_set=True)
     yield 1
     screenshot("unloaded")
@@ -126,12 +136,17 @@ def main():
     subprocess.run([BUTAI, "link", "install", "blender", "--to", OUT], check=True)
     sys.path.insert(0, str(OUT))
     bpy.context.preferences.view.show_splash = False
+    # Quitting would otherwise replace the user's own file for recovering the last session.
+    bpy.context.preferences.filepaths.temporary_directory = str(OUT)
     addon_utils.enable("butai_blender", default_set=True)
     engine = subprocess.Popen([BUTAI, "link", "--port", "0", "--json"], cwd=OUT, stdout=subprocess.PIPE)
     script = steps(json.loads(engine.stdout.readline())["port"])
 
+    deadline = time.monotonic() + PATIENCE
+
     def step():
         try:
+            assert time.monotonic() < deadline, f"the picture did not become right; see {OUT}"
             return next(script)
         except Exception as error:
             engine.kill()
