@@ -22,6 +22,7 @@ mod assets;
 mod boundary;
 mod data;
 mod instances;
+mod link;
 mod replay;
 mod scene;
 mod values;

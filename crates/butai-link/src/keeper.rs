@@ -48,7 +48,7 @@ impl Keeper {
         let state = Arc::new(State::empty(&options));
         let mirror = Mirror { state: state.clone(), scene: Arc::new(SceneBuilder::new(options.space).finish()) };
         let keeper = Self {
-            folders: Folders::new(&options.folders)?,
+            folders: Folders::new(&options)?,
             inbox: Inbox::new(mirror.clone(), options.wake.clone()),
             bytes_received: AtomicU64::new(0),
             newest: Mutex::new(Newest { state, assigned: Assigned::default(), composer: Composer::default() }),

@@ -15,6 +15,8 @@
 //!
 //! Pictures go the other way: the game answers a [`ViewRequest`] with a [`Frame`].
 //!
+//! The feature `decode` adds `Mirror::decoded_material` and `Texture::decoded`, which give the kinds of `butai-formats`.
+//!
 //! ```
 //! use butai_link::{Event, Link, Options};
 //!
@@ -35,6 +37,8 @@
 //! # Ok::<(), butai_link::Error>(())
 //! ```
 
+#[cfg(feature = "decode")]
+mod decoded;
 mod error;
 mod inbox;
 mod keeper;

@@ -22,6 +22,8 @@ pub struct Options {
     pub space: Space,
     /// The folders in which textures may be read: none. Clients send all other images.
     pub folders: Vec<PathBuf>,
+    /// The extension of the file beside a texture that holds its GUID: `meta`.
+    pub meta_extension: String,
     /// Whether the game answers [`Event::View`](crate::Event::View): no.
     pub frames: bool,
     /// The parameters that the artist can set, besides `fxaa` and `exposure`.
@@ -44,6 +46,7 @@ impl Default for Options {
             name: "Butai".into(),
             space: Space::UNITY,
             folders: Vec::new(),
+            meta_extension: "meta".into(),
             frames: false,
             settings: Vec::new(),
             message_limit: 512 << 20,

@@ -8,9 +8,9 @@ use std::time::SystemTime;
 
 use butai_scene::AssetId;
 
-use crate::{Error, wire};
+use crate::{Error, Options, wire};
 
-/// A linked image. The link does not decode it.
+/// A linked image.
 #[derive(Clone)]
 pub struct Texture {
     pub(crate) sent: wire::Texture,
@@ -19,6 +19,8 @@ pub struct Texture {
     asset: Option<AssetId>,
     /// The file and its meta, as they were just before they were read.
     stamps: [Option<Stamp>; 2],
+    #[cfg(feature = "decode")]
+    pub(crate) decoded: Arc<std::sync::OnceLock<butai_formats::Linked<butai_formats::Texture>>>,
 }
 
 /// What lies beyond a texture's edge.
@@ -92,7 +94,15 @@ impl Texture {
 
     pub(crate) fn of_bytes(sent: wire::Texture, bytes: Result<Arc<Vec<u8>>, String>) -> Self {
         let revision = bytes.as_ref().map_or(0, |it| xxhash_rust::xxh3::xxh3_64(it));
-        Self { sent, bytes, revision, asset: None, stamps: [None, None] }
+        Self {
+            sent,
+            bytes,
+            revision,
+            asset: None,
+            stamps: [None, None],
+            #[cfg(feature = "decode")]
+            decoded: Arc::default(),
+        }
     }
 
     /// The memory that it takes besides the client's arrays.
@@ -113,21 +123,25 @@ impl std::fmt::Debug for Texture {
 }
 
 /// The folders that the game has opened to clients, with links followed.
-pub(crate) struct Folders(Vec<PathBuf>);
+pub(crate) struct Folders {
+    paths: Vec<PathBuf>,
+    meta_extension: String,
+}
 
 impl Folders {
-    pub fn new(folders: &[PathBuf]) -> Result<Self, Error> {
+    pub fn new(options: &Options) -> Result<Self, Error> {
         let real = |it: &PathBuf| dunce::canonicalize(it).map_err(|error| Error::Folder(it.clone(), error));
-        folders.iter().map(real).collect::<Result<_, _>>().map(Self)
+        let paths = options.folders.iter().map(real).collect::<Result<_, _>>()?;
+        Ok(Self { paths, meta_extension: options.meta_extension.replace(['/', '\\'], "") })
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.0.iter().map(|it| it.to_string_lossy().into()).collect()
+        self.paths.iter().map(|it| it.to_string_lossy().into()).collect()
     }
 
     /// The plain file at `path`, if it lies within a folder.
     fn find(&self, path: &Path) -> Option<Stamp> {
-        self.0.iter().find_map(|folder| {
+        self.paths.iter().find_map(|folder| {
             let path = folder.join(path);
             // On Windows, merely resolving a path on a share logs in to that server.
             if let Some(Component::Prefix(prefix)) = path.components().next()
@@ -137,7 +151,7 @@ impl Folders {
                 return None;
             }
             let path =
-                dunce::canonicalize(path).ok().filter(|it| self.0.iter().any(|folder| it.starts_with(folder)))?;
+                dunce::canonicalize(path).ok().filter(|it| self.paths.iter().any(|folder| it.starts_with(folder)))?;
             let facts = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
             Some(Stamp { path, length: facts.len(), modified: facts.modified().ok() })
         })
@@ -145,7 +159,7 @@ impl Folders {
 
     fn stamps(&self, path: &str) -> [Option<Stamp>; 2] {
         let file = self.find(Path::new(path));
-        let meta = file.as_ref().and_then(|it| self.find(&it.path.with_added_extension("meta")));
+        let meta = file.as_ref().and_then(|it| self.find(&it.path.with_added_extension(&self.meta_extension)));
         [file, meta]
     }
 

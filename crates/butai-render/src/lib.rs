@@ -26,6 +26,8 @@ mod bounds;
 mod compare;
 mod error;
 mod gpu;
+#[cfg(feature = "link")]
+mod linked;
 mod orbit;
 mod picture;
 mod preview;
@@ -38,6 +40,8 @@ pub use bounds::Bounds;
 pub use compare::compare;
 pub use error::Error;
 pub use gpu::Renderer;
+#[cfg(feature = "link")]
+pub use linked::LinkedStage;
 pub use orbit::Orbit;
 pub use picture::Picture;
 pub use preview::preview;

@@ -3,6 +3,7 @@
 mod corpus;
 pub mod edits;
 mod git;
+pub mod link;
 pub mod media;
 mod memory;
 pub mod motion;

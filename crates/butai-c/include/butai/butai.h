@@ -29,5 +29,6 @@
 #include "playing.h"
 #include "recorder.h"
 #include "player.h"
+#include "link.h"
 
 #endif

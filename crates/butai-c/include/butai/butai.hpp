@@ -20,3 +20,4 @@
 #include "instances.hpp"
 #include "playing.hpp"
 #include "replay.hpp"
+#include "link.hpp"

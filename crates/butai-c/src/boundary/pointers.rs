@@ -12,10 +12,12 @@ const LARGEST_OPTIONS: usize = 4096;
 
 /// A `const char *` that ends with a NUL.
 #[repr(transparent)]
+#[derive(Clone, Copy)]
 pub(crate) struct Text(*const c_char);
 
 /// A `const T *`.
 #[repr(transparent)]
+#[derive(Clone, Copy)]
 pub(crate) struct In<T>(*const T);
 
 /// A `T *` to write to. `T` is plain data.
@@ -68,6 +70,10 @@ impl Text {
 }
 
 impl<T: Copy> In<T> {
+    pub fn is_null(&self) -> bool {
+        self.0.is_null()
+    }
+
     /// The caller's array of `length` items.
     pub fn slice(&self, name: &str, length: usize) -> Result<&[T]> {
         if length == 0 {

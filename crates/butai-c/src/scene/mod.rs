@@ -6,6 +6,7 @@ mod resolve;
 mod views;
 
 use butai_formats::{Model, SceneAsset};
+use butai_link::Mirror;
 use butai_scene::{Located, Node, NodeId, Object, ObjectType, Reference, Scene};
 pub(crate) use patch::{Listed, butai_patch};
 
@@ -38,6 +39,7 @@ pub struct butai_object {
 impl Datum {
     pub(crate) fn scene(&self) -> Result<&Scene> {
         let within = self.find().map(SceneAsset::scene).or_else(|| self.find().map(Model::scene));
+        let within = within.or_else(|| self.find().map(Mirror::scene));
         within.map_or_else(|| self.get("a scene or a model"), Ok)
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use butai_formats::{Model, SceneAsset};
+use butai_link::Mirror;
 use butai_scene::Reference;
 
 use crate::assets::*;
@@ -30,6 +31,19 @@ fn in_model(model: &Model, reference: Reference, kind: butai_kind) -> Result<but
     })
 }
 
+fn in_mirror(mirror: &Mirror, reference: Reference, kind: butai_kind) -> Result<butai_data> {
+    Ok(match kind {
+        BUTAI_KIND_MESH => butai_data::of(mirror.mesh(reference).ok_or_else(|| lacks("mesh"))?.clone()),
+        BUTAI_KIND_MATERIAL => {
+            butai_data::of(Arc::new(mirror.decoded_material(reference).ok_or_else(|| lacks("material"))?))
+        }
+        BUTAI_KIND_TEXTURE => {
+            butai_data::of(mirror.texture(reference).ok_or_else(|| lacks("texture"))?.decoded().get()?)
+        }
+        _ => return Err(not_held(kind)),
+    })
+}
+
 fn lacks(what: &str) -> Failure {
     Failure::not_found(format_args!("the reference names no {what} here"))
 }
@@ -48,9 +62,10 @@ extern "C" fn butai_scene_resolve(
 ) -> butai_result {
     data.fill(|| {
         let (datum, reference) = (scene.get()?, reference.get("reference")?.checked()?);
-        match datum.find() {
-            Some(model) => in_model(model, reference, kind),
-            None => in_scene(datum.get("a loaded scene or model")?, reference, kind),
+        match (datum.find(), datum.find()) {
+            (Some(model), _) => in_model(model, reference, kind),
+            (_, Some(mirror)) => in_mirror(mirror, reference, kind),
+            _ => in_scene(datum.get("a loaded scene or model")?, reference, kind),
         }
     })
 }
@@ -65,6 +80,12 @@ extern "C" fn butai_scene_material(
     material.fill(|| {
         let datum = scene.get()?;
         let view = datum.node(node)?.mesh().ok_or_else(|| Failure::not_found("the node shows no mesh"))?;
+        if let Some(mirror) = datum.find() {
+            return match view.materials.get(part) {
+                Some(Reference::Null) => Ok(butai_data::of(Arc::new(butai_formats::Material::default()))),
+                named => in_mirror(mirror, named.copied().unwrap_or(Reference::Null), BUTAI_KIND_MATERIAL),
+            };
+        }
         let Some(model) = datum.find::<Model>() else {
             return Ok(butai_data::of(datum.get::<SceneAsset>("a loaded scene or model")?.material_in(&view, part)?));
         };

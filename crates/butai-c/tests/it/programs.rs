@@ -37,6 +37,11 @@ fn play_is_recorded_and_played_back() {
 }
 
 #[test]
+fn a_linked_scene_is_mirrored_and_frames_go_back() {
+    check("link", &[], &[&game()]);
+}
+
+#[test]
 fn instances_play_and_the_game_adds_kinds() {
     check("instances", &[], &[&game()]);
 }

@@ -125,7 +125,7 @@ impl Project {
 
     /// A destination need not exist, so its form decides: it is taken from the root if it starts with an asset
     /// folder that the working folder does not have, and otherwise from the working folder.
-    fn typed_destination(&self, typed: &str) -> Result<String> {
+    pub(super) fn typed_destination(&self, typed: &str) -> Result<String> {
         let tidy = paths::tidy(typed);
         let rooted = self.layout.real_path(&tidy).unwrap_or_else(|| tidy.clone());
         let is_rooted = rest_in_root(&self.layout, &rooted).is_some_and(|(root, _)| !root.path.is_empty())

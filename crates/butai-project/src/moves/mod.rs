@@ -14,6 +14,7 @@ mod action;
 mod addresses;
 mod commit;
 pub(crate) mod copy;
+mod create;
 mod destination;
 pub(crate) mod journal;
 pub(crate) mod lock;

@@ -1,6 +1,6 @@
 //! Local and world transforms.
 
-use butai_scene::Scene;
+use butai_scene::{NodeId, Object, ObjectId, PropertiesBuilder, Scene, SceneBuilder, Space};
 
 use crate::made_up::{object, scene};
 
@@ -49,4 +49,20 @@ fn a_rect_transform_follows_its_anchors() {
     let scene = scene(nodes, vec![]);
     assert_places(&scene, &[[400., 300., 1.], [10., 10., 2.], [785., 585., 3.]]);
     assert_eq!(scene.nodes().nth(1).unwrap().local_transform().position, [-390., -290., 1.].into());
+}
+
+#[test]
+fn a_matrix_that_shears_keeps_its_shear_in_another_space() {
+    let sheared = [[1.0, 0.0, 0.0, 0.0], [0.5, 2.0, 0.0, 0.0], [0.0, 0.25, -1.0, 0.0], [4.0, 5.0, 6.0, 1.0]];
+    let (mut builder, mut fields) = (SceneBuilder::new(Space::BLENDER), PropertiesBuilder::new("".into()));
+    let [node, transform] = [1, 2].map(|id| NodeId::own(ObjectId(id)));
+    let components = vec![Object::for_matrix(transform, sheared.into(), &mut fields)];
+    builder.add_node(0, Object::for_node(node, "Leaning", true, &mut fields), components, None);
+
+    let scene = builder.finish().into_space(Space::UNREAL);
+    let expected = Space::BLENDER.to(Space::UNREAL).matrix(sheared.map(|it| it.map(|part| part as f32)).into());
+    let actual = scene.local_matrices().next().unwrap();
+    let parts = <[f32; 16]>::from(actual).into_iter().zip(<[f32; 16]>::from(expected));
+    assert!(parts.into_iter().all(|(a, b)| (a - b).abs() < 1e-5), "{actual:?}");
+    assert_eq!(scene.world_matrices(), [actual]);
 }

@@ -1,0 +1,105 @@
+//! Which id each linked thing was saved under.
+//!
+//! A client's own ids need not outlive its session, and names change. So a thing is recognised by either.
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use butai_project::{Error, ErrorKind, Result};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: &str = "butai link ledger";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    format: String,
+    version: u32,
+    /// The scene's GUID.
+    pub scene: String,
+    pub nodes: Vec<Row>,
+    pub models: Vec<Row>,
+    pub materials: Vec<Row>,
+    pub textures: Vec<Row>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Row {
+    /// A fileID or a GUID.
+    pub id: String,
+    /// The client's id.
+    pub client: String,
+    /// The name; for a node, a hash of its path.
+    pub name: String,
+}
+
+/// A row for something that is there now.
+pub struct Matched {
+    pub row: Row,
+    pub is_renamed: bool,
+}
+
+impl Ledger {
+    pub fn new(scene: String) -> Self {
+        Self { format: FORMAT.into(), version: VERSION, scene, ..Self::default() }
+    }
+
+    pub fn read(root: &Path, path: &str) -> Result<Option<Self>> {
+        let Some(bytes) = crate::files::read(root, path)? else { return Ok(None) };
+        let damaged = |cause: String, line| {
+            let hint = "restore it from version control, or save the scene under another name";
+            Error::new(ErrorKind::Invalid, cause).in_file(path, line).with_hint(hint)
+        };
+        let ledger: Self = serde_json::from_slice(&bytes).map_err(|it| {
+            damaged(format!("the record of the last save is damaged: {it}"), it.line().try_into().ok())
+        })?;
+        match (ledger.format.as_str(), ledger.version) {
+            (FORMAT, VERSION) => Ok(Some(ledger)),
+            _ => Err(damaged("this release cannot read the record of the last save".into(), None)),
+        }
+    }
+
+    /// One row to a line and sorted by id, so that it changes as little as the scene.
+    pub fn text(&self) -> String {
+        let list = |(key, rows): (&str, &Vec<Row>)| {
+            let mut lines: Vec<_> = rows.iter().filter_map(|it| serde_json::to_string(it).ok()).collect();
+            lines.sort();
+            format!("\"{key}\": [\n{}\n]", lines.join(",\n"))
+        };
+        let Self { scene, nodes, models, materials, textures, .. } = self;
+        let lists = [("nodes", nodes), ("models", models), ("materials", materials), ("textures", textures)].map(list);
+        format!(
+            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"scene\": \"{scene}\",\n{}}}\n",
+            lists.join(",\n")
+        )
+    }
+}
+
+/// Gives each client id and name in `now` the id of its old row, or else a `fresh` one, which is asked for with a rising
+/// number until it is free. Where the two point to different rows, the client's id counts if `trusts_client`.
+pub fn assign(
+    old: &[Row],
+    now: Vec<(String, String)>,
+    trusts_client: bool,
+    fresh: impl Fn(&str, u64) -> String,
+) -> Vec<Matched> {
+    let (mut found, mut claimed) = (vec![None::<&Row>; now.len()], HashSet::default());
+    for (by_client, by_name) in [(true, true), (trusts_client, !trusts_client), (!trusts_client, trusts_client)] {
+        let mut free: HashMap<_, VecDeque<_>> = HashMap::default();
+        for row in old.iter().filter(|it| !claimed.contains(&it.id)) {
+            free.entry((by_client.then_some(&row.client), by_name.then_some(&row.name))).or_default().push_back(row);
+        }
+        for (slot, (client, name)) in found.iter_mut().zip(&now).filter(|it| it.0.is_none()) {
+            let rows = free.get_mut(&(by_client.then_some(client), by_name.then_some(name)));
+            *slot = rows.and_then(VecDeque::pop_front).filter(|it| claimed.insert(&it.id));
+        }
+    }
+    let mut taken: HashSet<_> = old.iter().map(|it| it.id.clone()).collect();
+    let matched = |((client, name), old): ((String, String), Option<&Row>)| {
+        let mut free = || (0..).map(|attempt| fresh(&client, attempt)).find(|it| taken.insert(it.clone()));
+        let id = old.map(|it| it.id.clone()).or_else(&mut free).unwrap_or_default();
+        Matched { is_renamed: old.is_some_and(|it| it.name != name), row: Row { id, client, name } }
+    };
+    now.into_iter().zip(found).map(matched).collect()
+}

@@ -1,0 +1,39 @@
+//! Images that are not in the project yet.
+
+use butai_link::{Texture, Wrap};
+
+/// The extension that the bytes call for. Whatever is no image has none, and is never written: a client must not be
+/// able to put a script into the project.
+pub fn extension(texture: &Texture) -> Option<&'static str> {
+    const SIGNATURES: [(&[u8], &str); 11] = [
+        (b"\x89PNG", "png"),
+        (b"\xff\xd8\xff", "jpg"),
+        (b"BM", "bmp"),
+        (b"GIF8", "gif"),
+        (b"II*\0", "tif"),
+        (b"MM\0*", "tif"),
+        (b"8BPS", "psd"),
+        (b"#?R", "hdr"),
+        (b"v/1\x01", "exr"),
+        (b"DDS ", "dds"),
+        (b"RIFF", "webp"),
+    ];
+    let bytes = texture.bytes().ok()?;
+    let known = SIGNATURES.into_iter().find(|it| bytes.starts_with(it.0)).map(|it| it.1);
+    // TGA has no signature, but its second and third bytes can have only a few values.
+    known.or(matches!(bytes, [_, 0 | 1, 1..=3 | 9..=11, ..]).then_some("tga"))
+}
+
+/// The end of the image's meta.
+pub fn importer(texture: &Texture, is_normal_map: bool) -> String {
+    let [u, v] = texture.wrap().map(|it| match it {
+        Wrap::Clamp => 1,
+        Wrap::Mirror => 2,
+        _ => 0,
+    });
+    let [srgb, filter, kind] = [texture.is_srgb(), !texture.is_nearest(), is_normal_map].map(u8::from);
+    format!(
+        "TextureImporter:\n  serializedVersion: 12\n  mipmaps:\n    sRGBTexture: {srgb}\n  textureSettings:\n    \
+         serializedVersion: 2\n    filterMode: {filter}\n    wrapU: {u}\n    wrapV: {v}\n  textureType: {kind}\n"
+    )
+}

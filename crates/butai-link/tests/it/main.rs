@@ -1,0 +1,9 @@
+//! The link's tests. Each has an engine and its clients on a loopback port of its own.
+
+mod bad_clients;
+mod engine;
+mod frames;
+mod hierarchy;
+mod meshes;
+mod sessions;
+mod textures;
