@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import bpy
+
 from .core import Map, Material
 
 _WRAPS = {"REPEAT": "repeat", "MIRROR": "mirror"}
@@ -96,7 +98,7 @@ class MaterialReader:
             transparency="blend" if material.diffuse_color[3] < 1 else "opaque",
             double_sided=not material.use_backface_culling,
         )
-        tree = material.node_tree if material.use_nodes else None
+        tree = material.node_tree if bpy.app.version >= (5, 0) or material.use_nodes else None
         output = tree and (tree.get_output_node("EEVEE") or tree.get_output_node("ALL"))
         shader = _follow(output.inputs["Surface"]) if output else _Found(None)
         if shader.type == "BSDF_PRINCIPLED":

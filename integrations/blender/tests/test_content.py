@@ -1,6 +1,8 @@
 """Each kind of thing that a scene holds."""
 
 import math
+import sys
+from unittest import mock
 
 import bpy
 from harness import assert_close, assert_same_points, wait_until
@@ -329,8 +331,12 @@ class Surfaces(Studio):
 
     def test_an_unsaved_image_becomes_a_png_of_the_same_pixels(self):
         pixels = [0, 0.2, 1, 1, 1, 0, 0, 0.4, 0, 1, 0, 1, 0.6, 0.6, 0.6, 1]
-        image = bpy.data.images.new("Painted", 2, 2, alpha=True)
-        image.pixels = pixels
-        file = self.folder / "painted.png"
-        file.write_bytes(self.addon.images.texture(image, self.addon.materials.Sampled("", "repeat", False)).data)
-        assert_close(bpy.data.images.load(str(file)).pixels[:], pixels)
+        in_srgb = [0, 0.485, 1, 1, 1, 0, 0, 0.4, 0, 1, 0, 1, 0.798, 0.798, 0.798, 1]
+        file, use = self.folder / "painted.png", self.addon.materials.Sampled("", "repeat", False)
+        for is_float, expected in ((False, pixels), (True, in_srgb)):
+            image = bpy.data.images.new("Painted", 2, 2, alpha=True, float_buffer=is_float)
+            image.pixels = pixels
+            file.write_bytes(self.addon.images.texture(image, use).data)
+            assert_close(bpy.data.images.load(str(file)).pixels[:], expected, 0.003)
+            with mock.patch.dict(sys.modules, numpy=None):
+                self.assertEqual(self.addon.images.texture(image, use).data, file.read_bytes())
