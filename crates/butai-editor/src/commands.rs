@@ -11,6 +11,7 @@ pub(crate) enum Command {
     Save,
     CloseFile,
     Refresh,
+    Listen,
     Quit,
     Undo,
     Redo,
@@ -30,10 +31,11 @@ const CTRL: Modifiers = Modifiers::COMMAND;
 const PLAIN: Modifiers = Modifiers::NONE;
 
 /// The menu, the name and the keys. A shortcut with Shift must come before the same one without.
-const COMMANDS: [(&str, &str, Command, KeyboardShortcut); 16] = [
+const COMMANDS: [(&str, &str, Command, KeyboardShortcut); 17] = [
     ("File", "Save all", Command::Save, keys(CTRL, Key::S)),
     ("File", "Close file", Command::CloseFile, keys(CTRL, Key::W)),
     ("File", "Look for changes", Command::Refresh, keys(PLAIN, Key::F5)),
+    ("File", "Listen for Maya or Blender", Command::Listen, keys(CTRL, Key::L)),
     ("File", "Quit", Command::Quit, keys(CTRL, Key::Q)),
     ("", "", Command::Redo, keys(CTRL.plus(Modifiers::SHIFT), Key::Z)),
     ("Edit", "Undo", Command::Undo, keys(CTRL, Key::Z)),
@@ -124,6 +126,7 @@ impl Editor {
             Command::Save => drop(desk.run("Saving", |session| session.save(None))),
             Command::CloseFile => desk.requests.close_file = desk.active,
             Command::Refresh => drop(desk.run("Looking for changes", |session| session.reload(true))),
+            Command::Listen => _ = desk.run("Listening", |session| session.listen(None)),
             Command::Quit => self.closing.quit(),
             Command::Undo => drop(desk.run("Undoing", |session| session.retrace(false))),
             Command::Redo => drop(desk.run("Redoing", |session| session.retrace(true))),

@@ -46,6 +46,7 @@ impl Editor {
         match start {
             Start::Asset(path) => desk.open(&path, None),
             Start::Recording(path) => desk.requests.recording = Some(path),
+            Start::Link(port) => _ = desk.run("Listening", move |session| session.listen(port)),
             Start::Recent => {
                 let recent = desk.layout.recent.get(project.root()).and_then(|path| project.at_path(path));
                 let scenes = project.assets().filter(|it| {

@@ -44,4 +44,6 @@ pub enum Start {
     Asset(String),
     /// A recording, over the scene that has its objects.
     Recording(PathBuf),
+    /// What Maya or Blender sends to this port of this computer, or else to the usual one.
+    Link(Option<u16>),
 }

@@ -2,6 +2,8 @@
 
 use butai_project::{Error, ErrorKind, Options, Project, Result};
 use eframe::egui::{Context, Ui, ViewportBuilder};
+use eframe::egui_wgpu::WgpuSetup;
+use eframe::wgpu::Backends;
 
 use crate::{Editor, Start};
 
@@ -33,7 +35,11 @@ pub fn run(project: Project, options: Options, start: Start) -> Result<()> {
         .with_app_id("butai")
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([720.0, 480.0]);
-    let native = eframe::NativeOptions { viewport, ..Default::default() };
+    let mut native = eframe::NativeOptions { viewport, ..Default::default() };
+    // The same backends as the renderer's. OpenGL is slow to load, and some of its drivers crash at exit.
+    if let WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
+        setup.instance_descriptor.backends = Backends::from_env().unwrap_or(Backends::PRIMARY);
+    }
     let ran = eframe::run_native(
         "Butai",
         native,

@@ -19,17 +19,20 @@ pub(crate) fn list(
     reveal: Option<usize>,
     mut row: impl FnMut(&mut Ui, usize, Rect),
 ) {
-    ScrollArea::vertical().id_salt(name).auto_shrink(false).animated(false).show_viewport(ui, |ui, seen| {
-        let (origin, width) = (ui.max_rect().min, ui.available_width());
-        let place = |at: usize| Rect::from_min_size(origin + vec2(0.0, at as f32 * height), vec2(width, height));
-        ui.set_min_height(rows as f32 * height);
-        for at in (seen.top().max(0.0) / height) as usize..((seen.bottom() / height).ceil() as usize).min(rows) {
-            row(ui, at, place(at));
-        }
-        if let Some(at) = reveal {
-            ui.scroll_to_rect(place(at), None);
-        }
-    });
+    ScrollArea::vertical().id_salt(name).auto_shrink(false).min_scrolled_height(0.0).animated(false).show_viewport(
+        ui,
+        |ui, seen| {
+            let (origin, width) = (ui.max_rect().min, ui.available_width());
+            let place = |at: usize| Rect::from_min_size(origin + vec2(0.0, at as f32 * height), vec2(width, height));
+            ui.set_min_height(rows as f32 * height);
+            for at in (seen.top().max(0.0) / height) as usize..((seen.bottom() / height).ceil() as usize).min(rows) {
+                row(ui, at, place(at));
+            }
+            if let Some(at) = reveal {
+                ui.scroll_to_rect(place(at), None);
+            }
+        },
+    );
 }
 
 /// A place for widgets within a row, which takes no room of its own.

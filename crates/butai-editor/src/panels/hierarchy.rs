@@ -85,7 +85,7 @@ impl Hierarchy {
             self.is_revealing = true;
         }
         if let Some(node) = node.filter(|_| starts_renaming) {
-            self.start_renaming(node);
+            self.renaming = Some(node.id());
         }
 
         let (content, toggled, search) =
@@ -136,10 +136,6 @@ impl Hierarchy {
             }
             self.folds += 1;
         }
-    }
-
-    fn start_renaming(&mut self, node: Node<'_>) {
-        self.renaming = Some(node.id());
     }
 
     fn keys(&mut self, ui: &Ui, desk: &mut Desk, rows: &[Row], file: FileId, node: Option<Node<'_>>) {
@@ -228,7 +224,7 @@ impl Hierarchy {
 
     fn menu(&mut self, ui: &mut Ui, desk: &mut Desk, node: Node<'_>, source: Option<&str>) {
         if ui.button("Rename").clicked() {
-            self.start_renaming(node);
+            self.renaming = Some(node.id());
         }
         desk.requests.frame |= ui.button("Frame").clicked();
         if let Some(parent) = node.parent()

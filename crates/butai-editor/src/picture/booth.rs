@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use butai_formats::Material;
-use butai_render::{Orbit, Stage, View};
+use butai_render::{LinkedStage, Orbit, View};
 use butai_runtime::Assets;
 use butai_scene::{CameraView, Color, Patch, Projection, Reference, Scene, SceneBuilder, Space};
 use eframe::egui::ColorImage;
@@ -25,7 +25,8 @@ pub(super) struct Booth {
     assets: Assets,
     work: Work,
     replies: Sender<Reply>,
-    stage: Stage,
+    /// It serves any scene; only a link's needs more than its plain stage.
+    linked: LinkedStage,
     shot: Option<Shot>,
     content: Content,
     /// A copy of the scene with the overlay, and the patch that takes that off.
@@ -42,7 +43,7 @@ fn nothing() -> Content {
 impl Booth {
     pub fn new(renderer: &butai_render::Renderer, assets: Assets, work: Work, replies: Sender<Reply>) -> Self {
         Self {
-            stage: Stage::new(renderer, Some(&assets)),
+            linked: LinkedStage::new(renderer, Some(&assets)),
             renderer: renderer.clone(),
             assets,
             work,
@@ -68,8 +69,8 @@ impl Booth {
                 }
             }
             let is_asked = newest.map(|shot| self.arrange(shot)).is_some();
-            is_stale |= self.stage.refresh();
-            let is_loading = self.stage.is_loading();
+            is_stale |= self.linked.stage().refresh();
+            let is_loading = self.linked.stage().is_loading();
             if is_asked || (!is_loading && loading.is_some()) || (is_stale && (!is_loading || drawn.elapsed() > REDRAW))
             {
                 self.draw(is_loading);
@@ -91,7 +92,7 @@ impl Booth {
     fn arrange(&mut self, shot: Shot) {
         let last = self.shot.take().filter(|it| it.subject.identity() == shot.subject.identity());
         if last.is_none() {
-            (self.stage, self.overlaid) = (Stage::new(&self.renderer, Some(&self.assets)), None);
+            (self.linked, self.overlaid) = (LinkedStage::new(&self.renderer, Some(&self.assets)), None);
         }
         let is_new = last.as_ref().is_none_or(|last| !last.has_subject_of(&shot));
         if is_new {
@@ -108,17 +109,17 @@ impl Booth {
             self.set_replayed(&before.unwrap_or_default(), &shot.replayed.clone().unwrap_or_default());
         }
         if let Some(Eye::Head(node, _)) = last.as_ref().map(|it| it.eye) {
-            self.stage.set_visible(node, None);
+            self.linked.stage().set_visible(node, None);
         }
         if let Eye::Head(node, _) = shot.eye
             && self.content.scene().get(node).and_then(|it| it.node()?.camera()).is_none()
         {
-            self.stage.set_visible(node, Some(false));
+            self.linked.stage().set_visible(node, Some(false));
         }
         if is_new || last.is_some_and(|last| last.selected != shot.selected) {
-            self.stage.set_marks(shot.selected.map(|node| (node, OUTLINE)));
+            self.linked.stage().set_marks(shot.selected.map(|node| (node, OUTLINE)));
         }
-        shot.time.into_iter().for_each(|time| self.stage.set_time(time));
+        shot.time.into_iter().for_each(|time| self.linked.stage().set_time(time));
         self.shot = Some(shot);
     }
 
@@ -141,9 +142,12 @@ impl Booth {
             }),
         };
         self.overlaid = None;
+        if let Content::Linked(mirror) = &self.content {
+            return self.linked.update(mirror);
+        }
         match patch {
-            Some(patch) => self.stage.apply(self.content.scene(), patch),
-            None => self.stage.set_scene(self.content.scene()),
+            Some(patch) => self.linked.stage().apply(self.content.scene(), patch),
+            None => self.linked.stage().set_scene(self.content.scene()),
         }
     }
 
@@ -152,19 +156,19 @@ impl Booth {
             && !back.is_empty()
             && scene.apply(back).is_ok()
         {
-            self.stage.apply(scene, &std::mem::take(back));
+            self.linked.stage().apply(scene, &std::mem::take(back));
         }
         let Some(overlay) = overlay.filter(|it| !it.is_empty()) else { return };
         let (scene, back) = self.overlaid.get_or_insert_with(|| (self.content.scene().clone(), Patch::default()));
         // One that no longer fits the scene is left out.
         if let Ok(inverse) = scene.apply(overlay) {
             *back = inverse;
-            self.stage.apply(scene, overlay);
+            self.linked.stage().apply(scene, overlay);
         }
     }
 
     fn set_materials(&mut self, files: &[Arc<OpenFile>]) {
-        self.materials.drain(..).for_each(|reference| self.stage.set_material(reference, None));
+        self.materials.drain(..).for_each(|reference| self.linked.stage().set_material(reference, None));
         for (file, guid) in files.iter().filter_map(|it| Some((it, it.guid?))) {
             for object in file
                 .content
@@ -174,7 +178,7 @@ impl Booth {
                 .filter(|it| it.object_type().class() == "Material")
             {
                 let reference = Reference::Asset(guid, object.id().object());
-                self.stage.set_material(reference, Material::from_object(object, &self.assets).ok());
+                self.linked.stage().set_material(reference, Material::from_object(object, &self.assets).ok());
                 self.materials.push(reference);
             }
         }
@@ -183,30 +187,31 @@ impl Booth {
     fn set_replayed(&mut self, before: &Replayed, now: &Replayed) {
         if before.spawned != now.spawned {
             let [old, new] = [before, now].map(|it| it.spawned.iter().copied().collect::<HashSet<_>>());
-            old.difference(&new).for_each(|(node, _)| self.stage.spawn(*node, None));
-            new.difference(&old).for_each(|(node, asset)| self.stage.spawn(*node, Some(*asset)));
+            old.difference(&new).for_each(|(node, _)| self.linked.stage().spawn(*node, None));
+            new.difference(&old).for_each(|(node, asset)| self.linked.stage().spawn(*node, Some(*asset)));
         }
         let posed: HashSet<_> = now.poses.iter().map(|(node, _)| *node).collect();
         before
             .poses
             .iter()
             .filter(|(node, _)| !posed.contains(node))
-            .for_each(|(node, _)| self.stage.pose(*node, None));
+            .for_each(|(node, _)| self.linked.stage().pose(*node, None));
         for (node, placed) in &now.poses {
             match placed {
-                Placed::Local(local) => self.stage.pose(*node, Some(*local)),
-                Placed::World(world) => self.stage.pose_in_world(*node, (*world).into()),
+                Placed::Local(local) => self.linked.stage().pose(*node, Some(*local)),
+                Placed::World(world) => self.linked.stage().pose_in_world(*node, (*world).into()),
             }
         }
     }
 
     /// From the scene's camera if that sees the content, and otherwise from where all of it is seen.
-    fn start(&self, aspect: f32) -> Orbit {
-        let (overview, space) = (self.stage.overview(aspect), self.content.scene().space());
+    fn start(&mut self, aspect: f32) -> Orbit {
+        let stage = &*self.linked.stage();
+        let (overview, space) = (stage.overview(aspect), self.content.scene().space());
         let from_camera = || {
-            let node = self.stage.main_camera()?;
+            let node = stage.main_camera()?;
             let (view, eye) =
-                (self.stage.camera_view(node, aspect)?, Mat4::from(self.stage.world_matrix(node)?).w_axis.truncate());
+                (stage.camera_view(node, aspect)?, Mat4::from(stage.world_matrix(node)?).w_axis.truncate());
             let [x, y] = view.project(overview.target, [1.0, 1.0])?;
             let distance = eye.distance(Vec3::from(overview.target));
             let sees_it = (0.0..1.0).contains(&x) && (0.0..1.0).contains(&y) && distance > 1e-3;
@@ -216,13 +221,19 @@ impl Booth {
     }
 
     fn draw(&mut self, is_loading: bool) {
-        let Some(shot) = &self.shot else { return };
+        let Some(mut shot) = self.shot.clone() else { return };
+        // A free eye keeps the backdrop that the scene was made for. A black one would hide what is dark.
+        let main = self.linked.stage().main_camera().and_then(|id| self.content.scene().get(id)?.node()?.camera());
+        let backdrop = main.and_then(|it| it.background).map(|it| it.to_srgb()).filter(|it| it[..3] != [0.0; 3]);
+        shot.settings.background =
+            shot.settings.background.or(backdrop.map(|[r, g, b, _]| Color::from_srgb([r, g, b, 1.0])));
+
         let (subject, aspect) = (shot.subject.identity(), shot.size[0] as f32 / shot.size[1] as f32);
-        let camera = self.stage.main_camera().and_then(|node| self.stage.camera_view(node, aspect));
+        let camera = self.linked.stage().main_camera().and_then(|node| self.linked.stage().camera_view(node, aspect));
         let view = match shot.eye {
             Eye::Orbit(orbit) => orbit.view(aspect),
             Eye::Camera => camera.unwrap_or_else(|| self.start(aspect).view(aspect)),
-            Eye::Head(node, world) => self.stage.camera_view(node, aspect).unwrap_or_else(|| {
+            Eye::Head(node, world) => self.linked.stage().camera_view(node, aspect).unwrap_or_else(|| {
                 let mut lens = CameraView::new(Projection::Perspective(75.0));
                 lens.near = 0.05;
                 View::new(self.content.scene().space(), world.into(), &lens, aspect)
@@ -236,16 +247,16 @@ impl Booth {
             }
         };
         self.view = Some(view);
-        let _ = self.replies.send(match self.stage.capture(&view, shot.size, &shot.settings) {
+        let _ = self.replies.send(match self.linked.stage().capture(&view, shot.size, &shot.settings) {
             Err(error) => Reply::Failed(error.to_string()),
             Ok(picture) => {
                 let problems = self
                     .problems
                     .iter()
                     .cloned()
-                    .chain(self.stage.problems().iter().map(ToString::to_string))
+                    .chain(self.linked.stage().problems().iter().map(ToString::to_string))
                     .collect();
-                let (has_effects, has_camera) = (self.stage.has_effects(), camera.is_some());
+                let (has_effects, has_camera) = (self.linked.stage().has_effects(), camera.is_some());
                 let shown = Shown { subject, view, size: shot.size, has_effects, has_camera, problems };
                 Reply::Picture(
                     ColorImage::from_rgba_unmultiplied(shot.size.map(|it| it as usize), picture.pixels()),
@@ -258,8 +269,8 @@ impl Booth {
     fn answer(&mut self, question: &Question) {
         let (Some(shot), Some(view)) = (&self.shot, &self.view) else { return };
         let answer = match *question {
-            Question::Pick(pixel) => self.stage.pick(view, shot.size, pixel).ok().map(Answer::Picked),
-            Question::Bounds(node) => self.stage.bounds(node).map(Answer::Bounds),
+            Question::Pick(pixel) => self.linked.stage().pick(view, shot.size, pixel).ok().map(Answer::Picked),
+            Question::Bounds(node) => self.linked.stage().bounds(node).map(Answer::Bounds),
         };
         if let Some(answer) = answer {
             let _ = self.replies.send(Reply::Answer(shot.subject.identity(), answer));

@@ -12,7 +12,7 @@ pub(crate) use projector::{Answer, Eye, Placed, Projector, Question, Replayed, S
 pub(crate) use thumbnails::Thumbnails;
 
 /// The process's renderer, which the first thread that needs it starts.
-fn renderer() -> Result<&'static Renderer, String> {
+pub(crate) fn renderer() -> Result<&'static Renderer, String> {
     static RENDERER: OnceLock<Result<Renderer, String>> = OnceLock::new();
     RENDERER.get_or_init(|| Renderer::headless().map_err(|error| error.to_string())).as_ref().map_err(Clone::clone)
 }

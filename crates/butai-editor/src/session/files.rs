@@ -18,6 +18,7 @@ pub(crate) enum Content {
     Resolved(Arc<Resolved>),
     /// What is not in Unity's formats, such as a glTF model.
     Plain(Arc<Scene>),
+    Linked(butai_link::Mirror),
 }
 
 impl Content {
@@ -25,6 +26,7 @@ impl Content {
         match self {
             Self::Resolved(resolved) => resolved.scene(),
             Self::Plain(scene) => scene,
+            Self::Linked(mirror) => mirror.scene(),
         }
     }
 }
@@ -80,7 +82,7 @@ impl Session {
         let scene = file.content.scene();
         let found = object.and_then(|object| match &file.content {
             Content::Resolved(resolved) => resolved.find(object).ok(),
-            Content::Plain(scene) => scene.find(object).ok(),
+            _ => scene.find(object).ok(),
         });
         let found = found.or_else(|| scene.loose_objects().next().filter(|_| scene.nodes().len() == 0));
         self.events.push(Event::Show(file.id, found.map(|it| it.node().map_or(it.object().id(), |node| node.id()))));
@@ -116,6 +118,7 @@ impl Session {
     /// Drops a file with whatever is unsaved in it.
     pub fn close(&mut self, id: FileId) -> Result<()> {
         self.files.retain(|it| it.id != id);
+        self.listening.take_if(|it| it.file == id);
         self.history.forget(id);
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 mod files;
 mod history;
+mod link;
 mod project;
 mod source;
 
@@ -69,6 +70,9 @@ enum Message {
     Run(u64, Job, Command),
     /// Something on disk may have changed.
     Look,
+    /// The link has news.
+    Linked,
+    End,
 }
 
 pub(crate) struct Session {
@@ -80,6 +84,9 @@ pub(crate) struct Session {
     files: Vec<Arc<OpenFile>>,
     last_file: FileId,
     history: History,
+    listening: Option<link::Listening>,
+    /// For the threads that report to this one.
+    messages: Sender<Message>,
     done: u64,
     /// What follows the next snapshot.
     events: Vec<Event>,
@@ -123,6 +130,8 @@ impl Remote {
             files: Vec::new(),
             last_file: 0,
             history: History::default(),
+            listening: None,
+            messages: messages.clone(),
             done: 0,
             events: Vec::new(),
             work: work.clone(),
@@ -140,6 +149,12 @@ impl Remote {
     }
 }
 
+impl Drop for Remote {
+    fn drop(&mut self) {
+        let _ = self.messages.send(Message::End);
+    }
+}
+
 impl Session {
     fn serve(mut self, inbox: &Receiver<Message>, outbox: &Sender<Event>, is_due: &AtomicBool) {
         let mut last_trouble = None;
@@ -150,6 +165,11 @@ impl Session {
                     self.events.extend(failed.map(|error| Event::Notice(Notice::Failed(error))));
                     self.done = ticket;
                     job
+                }
+                Message::End => return,
+                Message::Linked => {
+                    self.take_link_news();
+                    self.work.begin("Taking in the link")
                 }
                 Message::Look => {
                     is_due.store(false, Ordering::Release);

@@ -29,7 +29,7 @@ fn rows_are_restored_one_by_one() {
     editor.click("Restore Town/Lighthouse");
     editor.command(Key::S);
     assert_eq!(scratch.read(SCENE), scene.replace("m_Name: Shrine", "m_Name: Temple"));
-    editor.click("Restore Temple");
+    editor.click("Restore Temple m_Name");
     editor.command(Key::S);
     assert_eq!(scratch.read(SCENE), scene);
 }

@@ -3,6 +3,7 @@
 mod assets;
 mod changes;
 mod driver;
+mod link;
 mod scene;
 mod session;
 mod timeline;

@@ -93,8 +93,11 @@ fn the_viewport_selects_by_click_and_moves_along_one_axis() {
         prefab.scene().roots().next().unwrap().local_transform().position
     };
     let (before, mut editor) = (position(), Driver::open(&scratch, Start::Asset(path.into())));
+    let edge = editor.place("Viewport").center_bottom() + vec2(0.0, 4.0);
+    editor.drag(edge, edge + vec2(0.0, 60.0));
     let view = editor.place("Viewport");
-    editor.click_at(view.left_bottom() + vec2(5.0, -5.0));
+    assert!(view.bottom() > edge.y + 40.0, "the edge resizes the panel below");
+    editor.click_at(view.left_bottom() + vec2(10.0, -10.0));
     assert!(!editor.has("Move along y"));
     editor.click_at(view.center());
     assert!(editor.has("Transform.m_LocalPosition.y"));

@@ -3,8 +3,9 @@
 use std::hash::{BuildHasher, RandomState};
 
 use butai_project::{Asset, AssetType, Error, ErrorKind, Project};
-use butai_scene::{AssetId, NodeId, ObjectId, PropertyPath};
+use butai_scene::{AssetId, NodeId, ObjectId};
 use butai_unity::{Document, FileRef, Splice, class};
+use foldhash::HashSet;
 use glam::{DVec3, Vec3};
 
 use super::action::{self, Slot, is_prefab, transform};
@@ -26,6 +27,9 @@ pub(super) fn instantiate(
     let missing = || Error::new(ErrorKind::NotFound, format!("no asset has the GUID {guid}"));
     let source = project.asset(guid).ok_or_else(missing)?;
     require_fit(file, source)?;
+    if project.at_path(file.resolved.path()).and_then(Asset::guid).is_some_and(|own| contains(project, guid, own)) {
+        return Err(refusal("a prefab cannot contain itself", "choose another prefab").into());
+    }
     let parent = placing::parent_of(file.resolved, slot)?;
 
     let mut result = file.document.clone();
@@ -40,11 +44,6 @@ pub(super) fn instantiate(
 
     let (bare, resolved) = (result.clone(), resolve(project, file.resolved.path(), &result)?);
     let root = resolved.instance_root(instance).ok_or_else(|| refusal("the source is empty", "choose another"))?;
-    let nested = resolved.warnings().into_iter().find(|it| it.kind() == butai_unity::WarningKind::PrefabCycle);
-    let is_new = |_: &_| file.resolved.warnings().iter().all(|it| it.kind() != butai_unity::WarningKind::PrefabCycle);
-    if nested.filter(is_new).is_some() {
-        return Err(refusal("a prefab cannot contain itself", "choose another prefab").into());
-    }
     if let Some(problem) = root.instance().and_then(|it| it.problem()) {
         return Err(refusal(format!("{} cannot be placed: {problem}", source.path()), "mend that file first").into());
     }
@@ -69,7 +68,7 @@ pub(super) fn instantiate(
     let node = action::node(&after, root.id())?;
     let mut local = pose::Local::from(node.local_transform());
     local.position = pose::into_space_of(parent).map_or(DVec3::ZERO, |it| it.transform_point3(point.as_dvec3()));
-    let values: Vec<(PropertyPath, _)> = pose::values(node, local)?;
+    let values = pose::values(node, local)?;
     Ok((set::assign(project, Version::new(&result, &after), transform(node)?, &values)?, root.id()))
 }
 
@@ -91,6 +90,18 @@ fn require_fit(file: Version<'_>, source: Asset<'_>) -> Attempt {
         _ => (format!("{} is neither a prefab nor a model", source.path()), "assign it to a property"),
     };
     Err(refusal(cause, hint).into())
+}
+
+/// Whether `outer` is `inner`, or holds an instance of it at any depth. Resolving the draft would not tell, since
+/// that reads `inner` as it is on disk.
+fn contains(project: &Project, outer: AssetId, inner: AssetId) -> bool {
+    let (resolver, mut seen, mut pending) = (project.resolver(), HashSet::from_iter([outer]), vec![outer]);
+    while let Some(guid) = pending.pop() {
+        let Some(prefab) = resolver.prefab(guid) else { continue };
+        let sources = prefab.scene().nodes().filter_map(|it| Some(it.instance()?.source()));
+        pending.extend(sources.filter(|it| seen.insert(*it)));
+    }
+    seen.contains(&inner)
 }
 
 /// Ids are drawn by lot, so that two people's additions merge. Those just after it are free for its stubs.

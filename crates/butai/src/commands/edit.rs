@@ -11,6 +11,10 @@ pub struct Args {
     /// A path, GUID or address, or the file of a recording [default: what was open last, or else a scene]
     #[arg(value_name = "ASSET|RECORDING")]
     subject: Option<String>,
+
+    /// Show what Maya or Blender sends, live [default port: 7431]
+    #[arg(long, value_name = "PORT", conflicts_with = "subject")]
+    link: Option<Option<u16>>,
 }
 
 impl Args {
@@ -20,7 +24,7 @@ impl Args {
 
         let project = context.project_for(false)?;
         let start = match &self.subject {
-            None => Start::Recent,
+            None => self.link.map_or(Start::Recent, Start::Link),
             Some(name) => {
                 let file = context.path(name.as_ref());
                 match butai_replay::Recording::open(&file) {

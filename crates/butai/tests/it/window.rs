@@ -59,7 +59,7 @@ fn a_window_opens_takes_an_edit_saves_it_and_closes() {
             "--window",
             &window,
             "120",
-            "112",
+            "116",
             "click",
             "1",
             "sleep",

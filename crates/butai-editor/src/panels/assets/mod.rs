@@ -103,8 +103,11 @@ impl Assets {
             .listing
             .get(&desk.work, "Listing assets", state.epoch, move |_| (state.epoch, Listing::of(state.project())));
         let Some((listing, is_fresh)) = listing else { return };
-        let folders = Panel::left(("folders", desk.layout.generation)).default_size(210.0).size_range(120.0..=500.0);
-        folders.frame(Frame::NONE.inner_margin(vec2(4.0, 0.0))).show(ui, |ui| self.folders(ui, desk, &listing));
+        let folders = Panel::left(("folders", desk.layout.generation)).default_size(190.0).size_range(120.0..=500.0);
+        folders.frame(Frame::NONE.inner_margin(vec2(4.0, 0.0))).show(ui, |ui| {
+            self.folders(ui, desk, &listing);
+            ui.take_available_space();
+        });
 
         let mut found = None;
         if !self.search.trim().is_empty() || self.sort.is_some() {

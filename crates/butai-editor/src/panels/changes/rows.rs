@@ -31,7 +31,6 @@ pub(super) enum Row {
 pub(super) fn part<'a>(change: &'a Difference, object: &'a str) -> Part<'a> {
     match (&change.property, change.kind) {
         (Some(property), _) => Part::Property(object, property),
-        (None, Kind::Renamed) => Part::Property(object, "m_Name"),
         (None, Kind::Added | Kind::Removed) => Part::Subtree(object),
         (None, _) => Part::Object(object),
     }

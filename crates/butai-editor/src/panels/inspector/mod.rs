@@ -252,9 +252,10 @@ fn title(ui: &mut Ui, desk: &mut Desk, file: &OpenFile, id: NodeId) {
     let above = std::iter::successors(node.filter(|_| id.instance().is_some()), |it| it.parent());
     let Some((root, instance)) = above.filter_map(|it| Some((it, it.instance()?))).next() else { return };
     let state = desk.state.clone();
-    ui.horizontal_wrapped(|ui| {
-        ui.add_space(4.0);
-        for (nth, instance) in instance.chain().enumerate() {
+    for (nth, instance) in instance.chain().enumerate() {
+        ui.horizontal(|ui| {
+            ui.add_space(4.0);
+            ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
             ui.weak(if nth > 0 {
                 "a variant of"
             } else if root.id() == id {
@@ -267,8 +268,8 @@ fn title(ui: &mut Ui, desk: &mut Desk, file: &OpenFile, id: NodeId) {
                 Some(_) => {}
                 None => drop(ui.colored_label(RED, instance.source().to_string())),
             }
-        }
-    });
+        });
+    }
     if let Some(problem) = instance.problem() {
         ui.colored_label(RED, problem);
     }
@@ -298,10 +299,18 @@ fn numbers_ui(ui: &mut Ui, sort: &Numbers, numbers: &mut [f64], name: &str) -> b
         };
         let mut value = *number;
         let drag = DragValue::new(&mut value).speed(speed).update_while_editing(false).max_decimals(3).clip_text(true);
-        let drag = drag.custom_formatter(|it, _| (it as f32).to_string());
+        // Entering a field and leaving it must not write the shortened number.
+        let (room, full) = ((width / 8.0) as usize, (*number as f32).to_string());
+        let untouched = shortened(*number, room);
+        let drag = drag
+            .custom_formatter(|it, _| shortened(it, room))
+            .custom_parser(|text| text.trim().parse().ok().filter(|_| text != untouched));
         let rect =
             Rect::from_min_size(ui.max_rect().min + vec2(at as f32 * (width + 3.0), 2.0), vec2(width, LINE - 4.0));
         let response = ui.put(rect, drag).accessible_name(format!("{name}{part}"));
+        if full != untouched {
+            response.clone().on_hover_text(full);
+        }
         if count > 1.0 {
             ui.painter().vline(
                 rect.left() + 1.0,
@@ -318,6 +327,15 @@ fn numbers_ui(ui: &mut Ui, sort: &Numbers, numbers: &mut [f64], name: &str) -> b
         }
     }
     is_changed
+}
+
+/// The number with as many decimals as `room` characters hold.
+fn shortened(number: f64, room: usize) -> String {
+    let full = (number as f32).to_string();
+    match full.find('.').filter(|_| full.len() > room) {
+        Some(point) => format!("{number:.*}", room.saturating_sub(point + 1)),
+        None => full,
+    }
 }
 
 /// The numbers as `butai set` takes them, with only the parts that differ from `before`.

@@ -2,7 +2,7 @@
 
 use butai_project::{AssetType, Filter, Project};
 use butai_review::draft::Action;
-use butai_scene::{Reference, fold_name};
+use butai_scene::{PropertyPath, Reference, Step, fold_name};
 use eframe::egui::{Color32, Id, Key, Modal, Ui, vec2};
 
 use super::sheet::Place;
@@ -38,6 +38,19 @@ pub(super) struct Picker {
     candidates: Query<Asking, (Place, Vec<Candidate>)>,
 }
 
+/// The type of asset that one of Unity's own fields takes, for when it is empty or holds something built in.
+fn sort_by_name(path: &PropertyPath) -> Option<AssetType> {
+    let key = path.steps().iter().rev().find_map(|step| if let Step::Key(key, _) = step { Some(key) } else { None })?;
+    Some(match key.as_str() {
+        "m_Materials" | "m_SkyboxMaterial" => AssetType::Material,
+        "m_Mesh" => AssetType::Model,
+        "m_Sprite" | "m_Texture" => AssetType::Texture,
+        "m_Shader" => AssetType::Shader,
+        "m_audioClip" | "m_Resource" => AssetType::Audio,
+        _ => return None,
+    })
+}
+
 /// Unless all are asked for, those of the sort that the reference leads to now.
 fn candidates(project: &Project, file: &OpenFile, asking: &Asking) -> Vec<Candidate> {
     let (scene, search) = (file.content.scene(), fold_name(asking.search.trim()));
@@ -51,7 +64,8 @@ fn candidates(project: &Project, file: &OpenFile, asking: &Asking) -> Vec<Candid
             typed: "None".into(),
         });
     }
-    if let (Content::Resolved(resolved), None) = (&file.content, present.asset()) {
+    let named = sort_by_name(&asking.place.1).filter(|_| !asking.shows_all);
+    if let (Content::Resolved(resolved), None, None) = (&file.content, present.asset(), named) {
         let sort = present.local().and_then(|id| scene.get(id)).map(|it| it.object().object_type());
         for object in scene.objects().filter(|it| sort.is_none_or(|sort| sort == it.object().object_type())) {
             let owner = object.node().map_or(object.object().name(), |it| it.name());
@@ -71,11 +85,12 @@ fn candidates(project: &Project, file: &OpenFile, asking: &Asking) -> Vec<Candid
             }
         }
     }
-    if present.local().is_some() {
+    if present.local().is_some() && named.is_none() {
         return found;
     }
     let mut filter = Filter::default();
-    filter.asset_type = present.asset().and_then(|(guid, _)| project.asset(guid)).map(|it| it.asset_type().to_string());
+    let held = present.asset().and_then(|(guid, _)| project.asset(guid)).map(|it| it.asset_type());
+    filter.asset_type = held.or(named).map(|it| it.to_string());
     let mut opened = 0;
     for asset in project.list(&filter).unwrap_or_default().into_iter().filter(|it| it.asset_type() != AssetType::Folder)
     {

@@ -113,7 +113,9 @@ impl Writer<'_> {
         self.lines.push(Line { place, depth: 0, label: spaced(&title), name: title.clone(), widget, source, origin });
         if is_open {
             let is_hidden = |key: &str| HIDDEN.contains(&key) || (is_component && key == "m_Name");
-            self.children(&title, object.id(), &PropertyPath::default(), fields, 0, &is_hidden);
+            let mut fields: Vec<_> = fields.collect();
+            fields.sort_by_key(|it| !matches!(it.key(), Some("m_Name" | "m_IsActive" | "m_LocalPosition")));
+            self.children(&title, object.id(), &PropertyPath::default(), fields.into_iter(), 0, &is_hidden);
         }
     }
 

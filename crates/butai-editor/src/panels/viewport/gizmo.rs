@@ -94,8 +94,16 @@ impl Gizmo {
                 continue;
             }
             let side = if matches!(handle, Handle::Along(_)) { 32.0 } else { 18.0 };
-            let response =
-                ui.interact(Rect::from_center_size(grip, Vec2::splat(side)).intersect(lens.rect), id, Sense::DRAG);
+            // The grip slides along the shaft to meet a pointer that is near.
+            let near = ui.pointer_hover_pos().filter(|_| matches!(handle, Handle::Along(_))).and_then(|pointer| {
+                let share = ((pointer - at).dot(tips[axis]) / tips[axis].length_sq()).clamp(0.5, 0.82);
+                Some(at + tips[axis] * share).filter(|it| it.distance(pointer) < 7.0)
+            });
+            let response = ui.interact(
+                Rect::from_center_size(near.unwrap_or(grip), Vec2::splat(side)).intersect(lens.rect),
+                id,
+                Sense::DRAG,
+            );
             response.widget_info(|| {
                 WidgetInfo::labeled(Role::Button, true, format!("Move {name} {}", ["x", "y", "z"][axis]))
             });

@@ -7,9 +7,7 @@ use std::sync::Arc;
 use butai_render::{Bounds, Orbit};
 use butai_review::draft::Action;
 use butai_scene::{Axis, NodeId, Space};
-use eframe::egui::{
-    Align, Color32, Frame, Layout, PointerButton, Rect, Response, Role, Sense, Slider, Ui, WidgetInfo, vec2,
-};
+use eframe::egui::{Align, Frame, Layout, PointerButton, Rect, Response, Role, Sense, Slider, Ui, WidgetInfo, vec2};
 use foldhash::HashMap;
 pub(crate) use gizmo::Lens;
 use gizmo::{Gizmo, Motion};
@@ -61,7 +59,8 @@ impl Viewport {
         if file.is_none() && !timeline.is_open() {
             return look::vacant(ui, "Double-click a scene, prefab, model or material to open it");
         }
-        let response = ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG);
+        // The rim belongs to the handles that resize the panels around it.
+        let response = ui.allocate_rect(rect.shrink(5.0), Sense::CLICK | Sense::DRAG).with_new_rect(rect);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Viewport"));
         self.receive(desk, rect.aspect_ratio());
         self.carried.take_if(|it| it.ticket.is_some_and(|ticket| ticket <= desk.state.done));
@@ -217,7 +216,7 @@ impl Viewport {
     fn toolbar(&mut self, ui: &mut Ui, desk: &mut Desk, rect: Rect) {
         let Some(shown) = self.projector.shown.clone() else { return };
         let mut cell = look::cell(ui, rect.with_max_y(rect.top() + 38.0).shrink(6.0), "toolbar", true);
-        Frame::NONE.fill(Color32::from_black_alpha(150)).corner_radius(5).inner_margin(3).show(&mut cell, |ui| {
+        Frame::NONE.fill(BAR.gamma_multiply(0.92)).corner_radius(5).inner_margin(3).show(&mut cell, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let config = eframe::egui::menu::MenuConfig::new()
                     .close_behavior(eframe::egui::PopupCloseBehavior::CloseOnClickOutside);
