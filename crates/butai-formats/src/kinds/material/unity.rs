@@ -162,8 +162,15 @@ fn interpret(material: Material, render_type: Option<&str>) -> Material {
     let (colors, maps): (&[&str], &[&str]) = match family {
         Family::Universal => (&["_BaseColor"], &["_BaseMap"]),
         Family::Standard | Family::Fixed(_) => (&["_Color"], &["_MainTex"]),
-        Family::Unknown => (&["_BaseColor", "_Color", "_TintColor"], &["_BaseMap", "_BaseColorMap", "_MainTex"]),
+        Family::Unknown => (
+            &["_BaseColor", "_MainColor", "_AlbedoColor", "_Color", "_TintColor", "_Tint"],
+            &["_BaseMap", "_BaseColorMap", "_MainTex", "_MainTexture", "_AlbedoMap", "_Albedo", "_DiffuseMap"],
+        ),
     };
+    let [colors, maps] = [colors, maps].map(|names| match family {
+        Family::Unknown => names.iter().flat_map(|name| spellings(&material, name)).collect(),
+        _ => names.to_vec(),
+    });
     let color = |names: &[&str]| names.iter().find_map(|name| material.vector(name));
     let number = |names: &[&str]| names.iter().find_map(|name| material.number(name));
     let map = |names: &[&str]| names.iter().find_map(|name| material.texture(name)).cloned();
@@ -174,9 +181,9 @@ fn interpret(material: Material, render_type: Option<&str>) -> Material {
             color(&["_TintColor"]).map(|tint| Color::from_linear(Color::from_srgb(tint).to_linear().map(|it| it * 2.0)))
         }
         Some(10720 | 10721 | 10750..=10752) => None,
-        _ => color(colors).map(Color::from_srgb),
+        _ => color(&colors).map(Color::from_srgb),
     };
-    let base_map = map(maps).filter(|_| built_in != Some(UNLIT_COLOR));
+    let base_map = map(&maps).filter(|_| built_in != Some(UNLIT_COLOR));
 
     // Unity's own shaders read every map at the coordinates of the main one.
     let is_tiled_as_one = matches!(family, Family::Standard | Family::Universal);
@@ -204,11 +211,20 @@ fn interpret(material: Material, render_type: Option<&str>) -> Material {
     }
 }
 
+/// The material's properties that have this name but for case and underscores, such as `_Base_Color_`. The name itself
+/// comes first.
+fn spellings<'a>(material: &'a Material, name: &'a str) -> impl Iterator<Item = &'a str> {
+    let letters = |name: &'a str| name.bytes().filter(|&it| it != b'_').map(|it| it.to_ascii_lowercase());
+    let others = material.properties.keys().map(String::as_str).filter(move |own| letters(own).eq(letters(name)));
+    std::iter::once(name).chain(others)
+}
+
 fn transparency(material: &Material, family: Family, render_type: Option<&str>) -> Transparency {
     let number = |name| material.number(name).map(|number| number as i32);
     let has = |keyword| material.keywords.iter().any(|it| it == keyword);
     let cutout = Transparency::Cutout(material.number("_Cutoff").unwrap_or(0.5));
     let queue = material.render_queue.unwrap_or(0);
+    let is_see_through = number("_ZWrite") == Some(0) && number("_DstBlend").is_some_and(|factor| factor != 0);
     match family {
         Family::Fixed(Transparency::Cutout(_)) => cutout,
         Family::Fixed(fixed) => fixed,
@@ -224,7 +240,12 @@ fn transparency(material: &Material, family: Family, render_type: Option<&str>) 
             [.., Some(1)] => cutout,
             _ => Transparency::Opaque,
         },
-        Family::Unknown if render_type == Some("Transparent") || queue > 2500 || has("_SURFACE_TYPE_TRANSPARENT") => {
+        Family::Unknown
+            if render_type == Some("Transparent")
+                || queue > 2500
+                || is_see_through
+                || has("_SURFACE_TYPE_TRANSPARENT") =>
+        {
             const ONE: i32 = 1;
             if number("_DstBlend") == Some(ONE) { Transparency::Additive } else { Transparency::Blend }
         }

@@ -55,6 +55,16 @@ fn each_shader_heeds_its_own_properties() {
 }
 
 #[test]
+fn an_unknown_shader_s_names_are_found_in_any_spelling() {
+    let saved = "    m_Floats:\n    - _ZWrite: 0\n    - _DstBlend: 10\n    \
+                 m_Colors:\n    - _Color: {r: 1, g: 1, b: 1, a: 1}\n    - _base_Color_: {r: 0, g: 0, b: 1, a: 1}\n";
+    let project = Scratch::unity();
+    project.asset("Assets/Plate.mat", 1, material(CUSTOM, "", saved));
+    let plate = open(&project.root(), Space::UNITY).load::<Material>("Assets/Plate.mat").wait().unwrap();
+    assert_eq!((plate.base_color.to_srgb(), plate.transparency), ([0.0, 0.0, 1.0, 1.0], Transparency::Blend));
+}
+
+#[test]
 fn a_variant_inherits_and_old_files_are_read() {
     let old = "    m_Floats:\n      data:\n        first: {name: _Metallic}\n        second: 1\n      data:\n        \
                first: {name: _Mode}\n        second: 2\n";
