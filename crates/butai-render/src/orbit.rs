@@ -8,7 +8,7 @@ use crate::view::axes;
 use crate::{Bounds, View};
 
 /// The share of the picture that what is framed fills.
-const FILL: f32 = 0.92;
+const FILL: f32 = 0.9;
 
 /// A camera that looks at a point, and that a person turns, pans and zooms.
 #[derive(Clone, Copy, PartialEq, Debug)]

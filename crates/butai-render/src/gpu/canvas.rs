@@ -138,7 +138,7 @@ impl Canvas {
             let [source, halo, marks] = [source, halo, marks].map(BindingResource::TextureView);
             let sampler = BindingResource::Sampler(&gpu.pipelines.smoothing);
             let group = gpu.bind(&gpu.pipelines.screen, [self.frame.as_entire_binding(), source, halo, marks, sampler]);
-            let mut pass = begin(encoder, Some(target), filter == Filter::Spread, None);
+            let mut pass = begin(encoder, Some(target), matches!(filter, Filter::Spread | Filter::Outline), None);
             pass.set_pipeline(&gpu.pipelines.filter(filter));
             pass.set_bind_group(0, &group, &[]);
             pass.draw(0..3, 0..1);
@@ -148,11 +148,14 @@ impl Canvas {
             halos.windows(2).for_each(|pair| run(Filter::Shrink, &pair[0], &pair[1]));
             halos.windows(2).rev().for_each(|pair| run(Filter::Spread, &pair[1], &pair[0]));
         }
-        if plan.frame.fxaa > 0.0 || plan.frame.samples > 1.0 {
-            run(Filter::Resolve, light, resolved);
-            run(Filter::Finish, resolved, output);
-        } else {
-            run(Filter::Resolve, light, output);
+        let is_smoothed = plan.frame.fxaa > 0.0 || plan.frame.samples > 1.0;
+        let rough = if is_smoothed { resolved } else { output };
+        run(Filter::Resolve, light, rough);
+        if !plan.marked.is_empty() {
+            run(Filter::Outline, light, rough);
+        }
+        if is_smoothed {
+            run(Filter::Finish, rough, output);
         }
     }
 }

@@ -3,7 +3,7 @@
 struct Light {
     // w is the range, or 0 for a directional light.
     position: vec4f,
-    // Towards the light. w is 1 if it has the shadow map.
+    // Towards the light.
     direction: vec4f,
     color: vec4f,
     // The factor and the offset that turn the cosine from a spot's axis into its strength.
@@ -18,6 +18,8 @@ struct Frame {
     steps: array<vec4f, 3>,
     // The eye, or with w = 0 the direction towards it.
     eye: vec4f,
+    // The direction of view, and how far the eye lies along it.
+    ahead: vec4f,
     // w is the factor of exposure.
     up: vec4f,
     // Each of these is above, around and below.
@@ -27,7 +29,7 @@ struct Frame {
     fog_color: vec4f,
     // Unity's mode, the density, the start and the end.
     fog: vec4f,
-    // The size of a texel in the world and in the map, and the strength.
+    // The size of a texel in the world and in the map, and the strength. Only the first light casts them.
     shadow: vec4f,
     // The grid's two axes. The first w is the step of its fine lines, and the second their opacity.
     grid: array<vec4f, 2>,

@@ -16,6 +16,9 @@ pub(crate) struct Style {
     pub is_cutout: bool,
     pub is_lit: bool,
     pub is_two_sided: bool,
+    /// Whether it has a base map, and whether it has any other.
+    pub is_textured: bool,
+    pub is_detailed: bool,
 }
 
 pub(crate) struct GpuMaterial {
@@ -60,14 +63,16 @@ impl Gpu {
             Transparency::Cutout(cutoff) => (false, Some(cutoff)),
             _ => (false, None),
         };
+        let slots = GpuMaterial::maps(material);
+        let found = slots.map(|slot| slot.and_then(|slot| Some((slot, slot.texture.get().ok()?))));
         let style = Style {
             is_blended,
             is_cutout: cutoff.is_some(),
             is_lit: !material.unlit,
             is_two_sided: material.double_sided,
+            is_textured: found[0].is_some(),
+            is_detailed: found[1..].iter().any(Option::is_some),
         };
-        let slots = GpuMaterial::maps(material);
-        let found = slots.map(|slot| slot.and_then(|slot| Some((slot, slot.texture.get().ok()?))));
         let is_lost = |at: usize| slots[at].is_some() && found[at].is_none();
         let is_gltf = material.texture(GLTF_SURFACE).is_some();
         let mut data = MaterialData {

@@ -1,7 +1,7 @@
 //! Meshes on the device.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use butai_runtime::{Error, Result};
 use butai_scene::Mesh;
@@ -18,6 +18,22 @@ pub(crate) struct GpuMesh {
     pub extent: Extent,
     /// Those of the source, but safe to draw.
     pub parts: Vec<Range<u32>>,
+    tips: OnceLock<Vec<Vec3>>,
+}
+
+impl GpuMesh {
+    /// The vertices that lie furthest in each of 124 directions. From any side, they have nearly the mesh's outline.
+    pub fn tips(&self) -> &[Vec3] {
+        self.tips.get_or_init(|| {
+            let points = self.source.positions.iter().step_by(self.source.positions.len() / 20_000 + 1);
+            let points = points.map(|&it| Vec3::from(it)).filter(|it| it.is_finite()).enumerate();
+            // As if the mesh filled a cube, so that a long one has tips at its sides too.
+            let squeeze = self.extent.half().max(Vec3::splat(1e-20)).recip();
+            let ways = (0..125).map(|at| (glam::ivec3(at % 5, at / 5 % 5, at / 25) - 2).as_vec3() * squeeze);
+            let furthest = |way: Vec3| points.clone().max_by(|(_, a), (_, b)| a.dot(way).total_cmp(&b.dot(way)));
+            ways.filter_map(furthest).collect::<std::collections::BTreeMap<_, _>>().into_values().collect()
+        })
+    }
 }
 
 impl Gpu {
@@ -51,6 +67,7 @@ impl Gpu {
             extent: mesh.positions.iter().map(|&it| Vec3::from(it)).collect(),
             parts: mesh.parts.iter().cloned().chain(whole).map(|it| if is_whole(&it) { it } else { 0..0 }).collect(),
             source: mesh.clone(),
+            tips: OnceLock::new(),
         }
     }
 }

@@ -52,7 +52,8 @@ impl Renderer {
     /// Opens a device of its own, with no window. wgpu's variables, such as `WGPU_BACKEND`, choose among adapters.
     pub fn headless() -> Result<Self, Error> {
         let mut settings = wgpu::InstanceDescriptor::new_without_display_handle();
-        settings.flags = wgpu::InstanceFlags::empty();
+        // Another crate can switch OpenGL on. Merely looking for it is slow, and its clean-up can race with the exit.
+        (settings.backends, settings.flags) = (wgpu::Backends::PRIMARY, wgpu::InstanceFlags::empty());
         let instance = wgpu::Instance::new(settings.with_env());
         let power_preference = wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance);
         let wanted = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };

@@ -35,6 +35,8 @@ impl Variant {
     /// Leaves out what makes no difference in the pass.
     pub fn new(pass: Pass, mut style: Style, is_clockwise: bool) -> Self {
         style.is_lit &= pass == Pass::Color;
+        style.is_detailed &= pass == Pass::Color;
+        style.is_textured &= pass == Pass::Color || style.is_blended || style.is_cutout;
         style.is_two_sided |= matches!(pass, Pass::Shadow | Pass::Mark);
         Self { pass, style, is_clockwise: is_clockwise && (style.is_lit || !style.is_two_sided) }
     }
@@ -48,6 +50,7 @@ pub(super) enum Filter {
     Shrink,
     Spread,
     Resolve,
+    Outline,
     Finish,
 }
 
@@ -134,7 +137,13 @@ impl Pipelines {
     }
 
     fn make_surface(&self, Variant { pass, style, is_clockwise }: Variant) -> wgpu::RenderPipeline {
-        let switches = [("LIT", style.is_lit), ("CUTOUT", style.is_cutout), ("BLENDED", style.is_blended)];
+        let switches = [
+            ("LIT", style.is_lit),
+            ("CUTOUT", style.is_cutout),
+            ("BLENDED", style.is_blended),
+            ("TEXTURED", style.is_textured),
+            ("DETAILED", style.is_detailed),
+        ];
         let constants = switches.map(|(name, is_on)| (name, f64::from(is_on)));
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let corners =
@@ -192,6 +201,7 @@ impl Pipelines {
             // A halo has no alpha, so it is added.
             Filter::Grid | Filter::Spread => target(LIGHT, Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
             Filter::Excess | Filter::Shrink => target(LIGHT, None),
+            Filter::Outline => target(SCREEN, Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
             Filter::Resolve | Filter::Finish => target(SCREEN, None),
         };
         let module = &self.screen_shader;

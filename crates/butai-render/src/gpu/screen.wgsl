@@ -78,20 +78,22 @@ fn mark_at(pixel: vec2i) -> u32 {
     return textureLoad(marks, clamp(pixel, vec2i(0), vec2i(textureDimensions(marks)) - 1), 0).x;
 }
 
-// The colour of the outline at a pixel, premultiplied. Within a marked shape it is a faint wash.
-fn outline(pixel: vec2i) -> vec4f {
+// Within a marked shape it is a faint wash.
+@fragment
+fn outline(corner: Corner) -> @location(0) vec4f {
+    let pixel = vec2i(corner.position.xy);
     let own = mark_at(pixel);
     var near = own;
-    for (var turn = 0; turn < 16; turn++) {
-        let angle = f32(turn) * 0.3926991;
-        let reach = frame.finish.y * select(1.0, 0.5, turn % 2 == 1);
-        near = max(near, mark_at(pixel + vec2i(round(vec2f(cos(angle), sin(angle)) * reach))));
+    var offset = vec2f(frame.finish.y, 0.0);
+    for (var turn = 0; turn < 12; turn++) {
+        near = max(near, mark_at(pixel + vec2i(round(offset * select(1.0, 0.5, (turn & 1) == 1)))));
+        offset = mat2x2f(0.866, 0.5, -0.5, 0.866) * offset;
     }
     let color = unpack4x8unorm(near);
     return vec4f(color.rgb, 1.0) * color.a * select(1.0, 0.1, near == own);
 }
 
-// From light to the colours of a screen, with the background behind and the outlines on top.
+// From light to the colours of a screen, with the background behind.
 @fragment
 fn resolve(corner: Corner) -> @location(0) vec4f {
     let pixel = vec2i(corner.position.xy);
@@ -104,12 +106,7 @@ fn resolve(corner: Corner) -> @location(0) vec4f {
     }
     // Light that is only added needs some alpha to be seen on a transparent background.
     let alpha = saturate(max(drawn.a + behind.a, brightest(light)));
-    var color = vec4f(to_srgb(saturate(light / max(alpha, 1e-5))), 1.0) * alpha;
-    if frame.finish.y > 0.0 {
-        let mark = outline(pixel);
-        color = mark + color * (1.0 - mark.a);
-    }
-    return color;
+    return vec4f(to_srgb(saturate(light / max(alpha, 1e-5))), 1.0) * alpha;
 }
 
 fn luma(color: vec4f) -> f32 {

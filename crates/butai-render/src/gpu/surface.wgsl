@@ -1,5 +1,8 @@
 // Meshes and quads: in colour, as shadows, and as the tags that picking and outlines read.
 
+// A renderer without a GPU pays for both sides of a branch, so what is costly is switched off for a whole pipeline.
+override TEXTURED: bool;
+override DETAILED: bool;
 override LIT: bool;
 override CUTOUT: bool;
 override BLENDED: bool;
@@ -122,7 +125,7 @@ fn flipped(uv: vec2f) -> vec2f {
 
 fn base_color(point: Point) -> vec4f {
     var texel = vec4f(1.0);
-    if material.base.v.w > 0.0 {
+    if TEXTURED {
         var uv = coordinates(material.base, point.uvs);
         let across = dpdx(uv);
         let down = dpdy(uv);
@@ -148,7 +151,7 @@ fn surface_normal(point: Point, is_front: bool, to_eye: vec3f) -> vec3f {
     let side = select(-1.0, 1.0, is_front);
     let has_normal = dot(point.normal, point.normal) > 1e-8;
     var normal = select(flat_normal * sign(dot(flat_normal, to_eye)), unit(point.normal) * side, has_normal);
-    if material.normal.v.w > 0.0 {
+    if DETAILED && material.normal.v.w > 0.0 {
         let uv = coordinates(material.normal, point.uvs);
         let uv_across = dpdx(uv);
         let uv_down = dpdy(uv);
@@ -166,15 +169,15 @@ fn surface_normal(point: Point, is_front: bool, to_eye: vec3f) -> vec3f {
 
 fn sunlight(world: vec3f, normal: vec3f) -> f32 {
     let at = (frame.shadow_clip * vec4f(world + normal * frame.shadow.x * 2.0, 1.0)).xyz;
-    if any(abs(at.xy) > vec2f(1.0)) {
+    if frame.shadow.z == 0.0 || any(abs(at.xy) > vec2f(1.0)) {
         return 1.0;
     }
     var lit = 0.0;
-    for (var tap = 0; tap < 9; tap++) {
-        let offset = vec2f(f32(tap % 3 - 1), f32(tap / 3 - 1)) * frame.shadow.y;
+    for (var tap = 0; tap < 4; tap++) {
+        let offset = (vec2f(f32(tap & 1), f32(tap >> 1)) - 0.5) * 1.4 * frame.shadow.y;
         lit += textureSampleCompareLevel(shadow_map, shadow_sampler, flipped(at.xy * 0.5 + 0.5) + offset, min(at.z, 1.0));
     }
-    return mix(1.0, lit / 9.0, frame.shadow.z);
+    return mix(1.0, lit / 4.0, frame.shadow.z);
 }
 
 struct Shaded {
@@ -188,6 +191,7 @@ fn shade(point: Point, normal: vec3f, to_eye: vec3f, albedo: vec3f, metallic: f3
     let alpha = max(roughness * roughness, 0.01);
     var diffuse = gradient(frame.ambient[0], frame.ambient[1], frame.ambient[2], dot(normal, frame.up.xyz)).rgb;
     var highlights = vec3f(0.0);
+    let sun = sunlight(point.world, normal);
     for (var index = 0u; index < frame.light_count.x; index++) {
         let light = frame.lights[index];
         var to_light = light.direction.xyz;
@@ -199,20 +203,16 @@ fn shade(point: Point, normal: vec3f, to_eye: vec3f, albedo: vec3f, metallic: f3
             let cone = saturate(dot(to_light, light.direction.xyz) * light.cone.x + light.cone.y);
             strength = 2.0 / (1.0 + 25.0 * squared) * saturate((1.0 - squared) * 2.8) * cone * cone;
         }
-        strength *= dot(normal, to_light);
-        if strength <= 0.0 {
-            continue;
+        strength *= dot(normal, to_light) * select(1.0, sun, index == 0u);
+        if strength > 0.0 {
+            let between = unit(to_light + to_eye);
+            let aligned = saturate(dot(normal, between));
+            let spread = aligned * aligned * (alpha * alpha - 1.0) + 1.00001;
+            let graze = saturate(dot(to_light, between));
+            let peak = alpha * alpha / (spread * spread * max(graze * graze, 0.1) * (alpha * 4.0 + 2.0));
+            diffuse += light.color.rgb * strength;
+            highlights += light.color.rgb * strength * peak;
         }
-        if light.direction.w > 0.0 {
-            strength *= sunlight(point.world, normal);
-        }
-        let between = unit(to_light + to_eye);
-        let aligned = saturate(dot(normal, between));
-        let spread = aligned * aligned * (alpha * alpha - 1.0) + 1.00001;
-        let graze = saturate(dot(to_light, between));
-        let peak = alpha * alpha / (spread * spread * max(graze * graze, 0.1) * (alpha * 4.0 + 2.0));
-        diffuse += light.color.rgb * strength;
-        highlights += light.color.rgb * strength * peak;
     }
     let height = dot(reflect(-to_eye, normal), frame.up.xyz);
     let sharp = sky(frame.reflected[0], frame.reflected[1], frame.reflected[2], height);
@@ -225,7 +225,7 @@ fn shade(point: Point, normal: vec3f, to_eye: vec3f, albedo: vec3f, metallic: f3
 
 // The share of a point's own colour that the fog leaves.
 fn clearness(world: vec3f) -> f32 {
-    let distance = max(dot(world - frame.starts[0].xyz, unit(frame.steps[0].xyz)), 0.0);
+    let distance = max(dot(world, frame.ahead.xyz) - frame.ahead.w, 0.0);
     let depth = distance * frame.fog.y;
     let even = saturate((frame.fog.w - distance) / max(frame.fog.w - frame.fog.z, 1e-6));
     return select(exp(-depth * select(1.0, depth, frame.fog.x == 3.0)), even, frame.fog.x == 1.0);
@@ -236,12 +236,12 @@ fn in_color(point: Point, @builtin(front_facing) is_front: bool) -> @location(0)
     let base = base_color(point);
     let alpha = select(1.0, saturate(base.a), BLENDED);
     var color = material.emission.rgb;
-    if material.glow.v.w > 0.0 {
+    if DETAILED && material.glow.v.w > 0.0 {
         color *= textureSample(glow_map, glow_sampler, flipped(coordinates(material.glow, point.uvs))).rgb;
     }
     if LIT {
         var finish = vec2f(material.metallic, material.roughness);
-        if material.surface.v.w > 0.0 {
+        if DETAILED && material.surface.v.w > 0.0 {
             let texel = textureSample(surface_map, surface_sampler, flipped(coordinates(material.surface, point.uvs)));
             finish = select(finish * texel.bg, vec2f(texel.r, 1.0 - texel.a * (1.0 - finish.y)), material.surface_layout > 0.0);
         }

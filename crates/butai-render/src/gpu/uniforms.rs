@@ -25,6 +25,7 @@ pub(crate) struct FrameData {
     pub starts: [Row; 3],
     pub steps: [Row; 3],
     pub eye: Row,
+    pub ahead: Row,
     pub up: [f32; 3],
     pub exposure: f32,
     pub ambient: [Row; 3],

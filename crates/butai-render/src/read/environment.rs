@@ -30,9 +30,11 @@ impl Environment {
         Self { sky: None, ambient: STUDIO_LIGHT, reflected: STUDIO, fog_color: [0.0; 4], fog: [0.0; 4] };
 
     pub fn read(scene: &Scene) -> Self {
-        let mut loose = scene.loose_objects().map(|it| it.object());
-        let settings = loose.find(|it| it.object_type().class() == "RenderSettings");
-        settings.map_or(Self::STUDIO, |it| Self::of(it, scene.space().metres_per_unit as f32))
+        Self::settings(scene).map_or(Self::STUDIO, |it| Self::of(it, scene.space().metres_per_unit as f32))
+    }
+
+    pub(super) fn settings(scene: &Scene) -> Option<&Object> {
+        scene.loose_objects().map(|it| it.object()).find(|it| it.object_type().class() == "RenderSettings")
     }
 
     fn of(settings: &Object, unit: f32) -> Self {

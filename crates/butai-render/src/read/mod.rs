@@ -68,11 +68,15 @@ pub(crate) struct Reader {
     coarse: HashSet<NodeId>,
     /// In Unity's space: what is further this way is drawn first. Without it, that is what is further from the eye.
     pub sort_axis: Option<Vec3>,
+    /// Whether it is a prefab by itself, which has no sun, and no script to start its particles.
+    pub is_prefab: bool,
 }
 
 impl Reader {
     pub fn new(scene: &Scene) -> Self {
-        let mut reader = Self::default();
+        let is_from_prefab = |root: Node<'_>| root.object().properties().origin().file().ends_with(".prefab");
+        let is_prefab = scene.roots().take(2).map(is_from_prefab).eq([true]) && Environment::settings(scene).is_none();
+        let mut reader = Self { is_prefab, ..Self::default() };
         for component in scene.nodes().flat_map(Node::components) {
             match component.object_type().class() {
                 "LODGroup" if number(component, "m_Enabled", 1) != 0 => reader.note_levels(component),
@@ -108,7 +112,9 @@ impl Reader {
                 "SpriteRenderer" => (node.sprite().filter(|it| it.enabled))
                     .map(|view| Part::Sprite(view, number(component, "m_SpriteSortPoint", 0) == 1)),
                 "TilemapRenderer" => Tilemap::read(node, component).map(|it| Part::Tiles(it.into())),
-                "ParticleSystemRenderer" => ParticleSystem::read(node, component).map(|it| Part::System(it.into())),
+                "ParticleSystemRenderer" => {
+                    ParticleSystem::read(node, component, self.is_prefab).map(|it| Part::System(it.into()))
+                }
                 "Light" => node.light().filter(|it| it.enabled).map(|view| {
                     let has_shadows = number(component, "m_Shadows.m_Type", 1) != 0;
                     Part::Light(view, number(component, "m_Shadows.m_Strength", 1.0) * f32::from(has_shadows))
@@ -118,7 +124,8 @@ impl Reader {
             };
             parts.extend(part);
         }
-        let plays = |it: &EffectView| it.enabled && it.plays_at_start && it.effect.asset().is_some();
+        let plays =
+            |it: &EffectView| it.enabled && (it.plays_at_start || self.is_prefab) && it.effect.asset().is_some();
         parts.extend(node.effects().filter(plays).map(Part::Effect));
         let placeholder = node.instance().filter(|it| it.problem().is_some());
         // The prefabs before the last are only variants of it.

@@ -9,10 +9,10 @@ use super::varying::{Amount, Shade};
 use super::{Sorting, find, first_material, items, number, parse, sorting, vector};
 
 const MOST_PARTICLES: usize = 10_000;
-/// From here on, `m_RenderMode` asks for meshes or for nothing.
-const NOT_FLAT: u8 = 4;
+/// The value of `m_RenderMode` for meshes. Those below are squares, and the one above is for nothing.
+const MESHES: u8 = 4;
 
-/// A square that faces the eye.
+/// A particle or a marker.
 pub(crate) struct Speck {
     pub position: Vec3,
     pub size: f32,
@@ -25,6 +25,8 @@ pub(crate) struct Speck {
 
 pub(crate) struct ParticleSystem {
     pub material: Reference,
+    /// What each particle is, unless it is a square that faces the eye.
+    pub mesh: Option<Reference>,
     pub sorting: Sorting,
     duration: f32,
     is_looping: bool,
@@ -59,10 +61,12 @@ struct Shape {
 }
 
 impl ParticleSystem {
-    pub(super) fn read(node: Node<'_>, renderer: &Object) -> Option<Self> {
-        let system = node.component("ParticleSystem").filter(|it| number(it, "playOnAwake", 1) != 0)?;
+    pub(super) fn read(node: Node<'_>, renderer: &Object, is_started: bool) -> Option<Self> {
+        let system = node.component("ParticleSystem").filter(|it| is_started || number(it, "playOnAwake", 1) != 0)?;
         let is_on = |module: &str| number(system, &format!("{module}.enabled"), 0) != 0;
-        let is_drawn = number(renderer, "m_Enabled", 1) != 0 && number(renderer, "m_RenderMode", 0) < NOT_FLAT;
+        let mode = number(renderer, "m_RenderMode", 0);
+        let is_drawn = number(renderer, "m_Enabled", 1) != 0 && mode <= MESHES;
+        let mesh = find(renderer, "m_Mesh").and_then(|it| it.reference());
         let of = |module: &str, key: &str| find(system, module).filter(|_| is_on(module))?.field(key);
         let initial = |key, default| Amount::read(find(system, "InitialModule").and_then(|it| it.field(key)), default);
         let duration = number(system, "lengthInSec", 5f32).max(0.05);
@@ -73,6 +77,7 @@ impl ParticleSystem {
         let tiles = ["UVModule.tilesX", "UVModule.tilesY"].map(|path| number(system, path, 1f32).max(1.0));
         (is_drawn && is_on("EmissionModule")).then(|| Self {
             material: first_material(renderer),
+            mesh: mesh.filter(|&it| mode == MESHES && it != Reference::Null),
             sorting: sorting(renderer),
             duration,
             is_looping: number(system, "looping", 1) != 0,

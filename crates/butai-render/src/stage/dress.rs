@@ -1,5 +1,7 @@
 //! Turning a node's parts into pieces, with whatever has loaded so far.
 
+use std::sync::Arc;
+
 use butai_scene::{LightView, MeshView, Reference, Space, SpriteDrawing, SpriteView};
 use glam::{Mat4, Vec2, Vec3};
 
@@ -7,7 +9,7 @@ use super::library::{Cut, Key, Library, Thing};
 use super::particles::{Emitter, Source};
 use super::pieces::Piece;
 use crate::gpu::Shape;
-use crate::read::{Casting, Part, Sorting, Tilemap, slices};
+use crate::read::{Casting, Part, ParticleSystem, Sorting, Tilemap, slices};
 use crate::view::between;
 
 /// What is worked out anew for each picture.
@@ -56,12 +58,7 @@ impl Dresser<'_> {
                     self.emit(Emitter::new(source, shape, (0, 0), self.space), at);
                 }
             }
-            Part::System(system) => {
-                if let Some(Thing::Material(material)) = self.get(Key::Particle(system.material), None) {
-                    let (source, shape) = (Source::System(system.clone()), self.library.quad(material));
-                    self.emit(Emitter::new(source, shape, system.sorting, self.space), at);
-                }
-            }
+            Part::System(system) => self.system(system, at),
             Part::Whole(asset) => {
                 if let Some(Thing::Whole(parts)) = self.get(Key::Whole(*asset), Some(at)) {
                     parts.iter().for_each(|(inner, part)| self.add(part, at * *inner));
@@ -79,6 +76,21 @@ impl Dresser<'_> {
 
     fn emit(&mut self, emitter: Emitter, at: Mat4) {
         self.outfit.extras.push((at, Extra::Emitter(emitter.into())));
+    }
+
+    fn system(&mut self, system: &Arc<ParticleSystem>, at: Mat4) {
+        let key = if system.mesh.is_some() { Key::Material } else { Key::Particle };
+        let Some(Thing::Material(material)) = self.get(key(system.material), None) else { return };
+        let (shape, solid) = match system.mesh.map(|mesh| self.get(Key::Mesh(mesh), Some(at))) {
+            None => (self.library.quad(material), None),
+            Some(Some(Thing::Mesh(mesh, to_scene))) if mesh.parts.first().is_some_and(|it| !it.is_empty()) => {
+                (Shape { indices: mesh.parts[0].clone(), mesh, material }, Some(to_scene))
+            }
+            _ => return,
+        };
+        let mut emitter = Emitter::new(Source::System(system.clone()), shape, system.sorting, self.space);
+        emitter.solid = solid;
+        self.emit(emitter, at);
     }
 
     fn mesh(&mut self, view: &MeshView, casting: Casting, sorting: Sorting, at: Mat4) {

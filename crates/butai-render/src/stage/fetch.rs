@@ -174,10 +174,18 @@ impl Errand<'_> {
                     self.needs.push(asset);
                     self.watch(asset, || handle.clone()).err()
                 }
-                None => texture.get().err().map(Lack::Failed),
+                None => match texture.handle().and_then(|handle| handle.path().parse().ok()) {
+                    Some(absent) => self.locate(Reference::Asset(absent, ObjectId(0)), "texture").err(),
+                    None => texture.get().err(),
+                }
+                .map(Lack::Failed),
             };
             if let Some(Lack::Failed(error)) = problem {
-                self.problems.push(error);
+                self.problems.push(if error.asset().is_some() || material.name.is_empty() {
+                    error
+                } else {
+                    error.in_asset(&material.name)
+                });
             }
         }
         self.library.gpu.material(material)
@@ -217,11 +225,12 @@ impl Errand<'_> {
 
     fn particle(&mut self, reference: Reference) -> Found<Thing> {
         let material = self.optional(reference)?;
-        let is_known = |slot: &TextureSlot| slot.texture.handle().is_some() || slot.texture.get().is_ok();
-        let is_square = material.base_map.is_none() && material.shader != Reference::Null;
-        let map = material.base_map.filter(is_known).or((!is_square).then(|| TextureSlot::new(stock::DOT.clone())));
         let is_additive = material.transparency == Transparency::Additive;
-        Ok(Thing::Material(self.upload(&stock::flat(map, material.base_color, is_additive))))
+        let mut with = |map| self.upload(&stock::flat(map, material.base_color, is_additive));
+        // Even if its texture is not there, this is what notes the problem or waits for it.
+        let own = with(material.base_map.clone().filter(|slot| slot.texture.handle().is_some()));
+        let has_look = own.style.is_textured || (material.base_map.is_none() && material.shader != Reference::Null);
+        Ok(Thing::Material(if has_look { own } else { with(Some(TextureSlot::new(stock::DOT.clone()))) }))
     }
 
     fn effect(&mut self, effect: Reference) -> Found<Thing> {
@@ -266,7 +275,8 @@ fn part_gone(model: &Data<Model>, what: &str, reference: Reference) -> Error {
 /// What a prefab or model shows, but for its cameras. An instance gives the root its place, so its own does not count.
 fn flatten(scene: &Scene, space: Space) -> Vec<(Mat4, Part)> {
     let scene = scene.clone().into_space(space);
-    let (reader, mut placed, mut parts) = (Reader::new(&scene), Vec::<Option<Mat4>>::new(), Vec::new());
+    let (mut reader, mut placed, mut parts) = (Reader::new(&scene), Vec::<Option<Mat4>>::new(), Vec::new());
+    reader.is_prefab = false;
     for (node, local) in scene.nodes().zip(scene.local_matrices()) {
         let matrix = match node.parent() {
             Some(parent) => placed[parent.position()].filter(|_| node.is_active()).map(|it| it * Mat4::from(local)),

@@ -97,10 +97,12 @@ impl Stage {
     pub(crate) fn outline(&self, node: Option<NodeId>) -> impl Iterator<Item = Vec3> + Clone + '_ {
         self.shown_below(node).flat_map(|node| {
             let pieces = node.slots.iter().filter_map(|&slot| self.pieces.get(slot, u32::MAX));
-            let pieces = pieces.map(|(placed, item)| (item.shape.mesh.extent, node.world * placed.piece.local));
-            let extras = node.extras.iter().map(|(local, extra)| (extent(extra, node.world * *local), Mat4::IDENTITY));
-            let all = pieces.chain(extras).filter(|(extent, _)| !extent.is_empty());
-            all.flat_map(|(extent, world)| extent.corners().map(move |corner| world.transform_point3(corner)))
+            let pieces = pieces.flat_map(|(placed, item)| {
+                let world = node.world * placed.piece.local;
+                item.shape.mesh.tips().iter().map(move |&tip| world.transform_point3(tip))
+            });
+            let extras = node.extras.iter().map(|(local, extra)| extent(extra, node.world * *local));
+            pieces.chain(extras.filter(|it| !it.is_empty()).flat_map(Extent::corners))
         })
     }
 

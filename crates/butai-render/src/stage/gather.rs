@@ -45,8 +45,13 @@ impl<'a> Seen<'a> {
         let (x, y) = (right * turn.x + up * turn.y, up * turn.x - right * turn.y);
         let corner = (speck.position - (x + y) / 2.0).extend(1.0);
         let world = Mat4::from_cols(x.extend(0.0), y.extend(0.0), forward.extend(0.0), corner);
-        self.fleeting.push(Placement::new(&world, speck.tint, speck.rect));
-        Item { shape, slot: self.lasting + self.fleeting.len() as u32 - 1, node, is_mirrored: false }
+        self.add(&world, speck, shape, node)
+    }
+
+    fn add(&mut self, world: &Mat4, speck: &Speck, shape: &'a Shape, node: u32) -> Item<'a> {
+        self.fleeting.push(Placement::new(world, speck.tint, speck.rect));
+        let slot = self.lasting + self.fleeting.len() as u32 - 1;
+        Item { shape, slot, node, is_mirrored: world.determinant() < 0.0 }
     }
 }
 
@@ -90,8 +95,14 @@ impl Stage {
                 Extra::Marker => (vec![marker_at(&world, view)], &self.marker, (i32::MAX, 0)),
                 _ => continue,
             };
-            for (speck, sequence) in specks.iter().zip(0..).filter(|(speck, _)| frustum.touches(speck.extent())) {
-                let item = seen.square(speck, shape, node);
+            for (speck, sequence) in specks.iter().zip(0..) {
+                let item = match extra {
+                    Extra::Emitter(emitter) if let Some(at) = emitter.place(speck, world) => {
+                        seen.add(&at, speck, shape, node)
+                    }
+                    _ if frustum.touches(speck.extent()) => seen.square(speck, shape, node),
+                    _ => continue,
+                };
                 seen.blended.push((rank(&item, sorting, world.w_axis.truncate(), speck.position, sequence), item));
             }
         }

@@ -25,6 +25,7 @@ impl Stage {
             [middle[at], across[at] - middle[at], upward[at] - middle[at]].map(|it| it.as_vec3().extend(0.0).into())
         });
         frame.eye = if is_perspective { view.eye().extend(1.0) } else { (-ahead).extend(0.0) }.into();
+        frame.ahead = ahead.extend(view.eye().dot(ahead)).into();
         (frame.up, frame.exposure) = (up.into(), settings.exposure.clamp(-30.0, 30.0).exp2().max(0.0));
 
         let ambient = settings.ambient.map(|color| [color.to_linear(); 3]);
@@ -38,7 +39,7 @@ impl Stage {
             (.., Some(sky)) if is_perspective => sky,
             _ => plain(BACKDROP, 1.0),
         };
-        if settings.fog && (is_perspective || view.background.is_some()) {
+        if settings.fog {
             (frame.fog, frame.fog_color) = (environment.fog, environment.fog_color);
         }
 
@@ -75,11 +76,13 @@ impl Stage {
         };
         let mut lights: Vec<_> = all.clone().filter_map(weigh).collect();
         lights.sort_by(|(a, ..), (b, ..)| b.0.cmp(&a.0).then(b.1.total_cmp(&a.1)));
-        if all.clone().next().is_none() {
+        let counts =
+            |(_, light, _): (Mat4, &LightView, f32)| !self.reader.is_prefab || light.shape == LightShape::Directional;
+        if !all.clone().any(counts) {
             let ([right, up, ahead], mut key) = (view.axes(), LightView::new(LightShape::Directional));
             (key.color, key.intensity) = (Color::from_srgb([1.0, 0.98, 0.95, 1.0]), 0.8);
             let towards = (up * 0.55 - right * 0.45 - ahead * 0.7).normalize_or(Vec3::Y);
-            lights.push(((true, 1.0), light_data(&key, Vec3::ZERO, towards), 0.0));
+            lights.insert(0, ((true, 1.0), light_data(&key, Vec3::ZERO, towards), 0.0));
         }
         plan.frame.light_count[0] = lights.len().min(MOST_LIGHTS) as u32;
         plan.frame.lights.iter_mut().zip(&lights).for_each(|(slot, light)| *slot = light.1);
@@ -92,7 +95,7 @@ impl Stage {
             Some(((clip, width, casters), shadow)) => {
                 let texel = 1.0 / plan.shadow_side as f32;
                 plan.frame.shadow = [width * texel, texel, shadow.min(1.0), 0.0];
-                (plan.frame.shadow_clip, plan.frame.lights[0].direction[3]) = (clip.to_cols_array_2d(), 1.0);
+                plan.frame.shadow_clip = clip.to_cols_array_2d();
                 plan.casters = plan.batches(Pass::Shadow, casters.into_iter().map(|item| (item, 0)));
             }
             None => plan.shadow_side = 1,

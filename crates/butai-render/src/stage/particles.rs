@@ -22,6 +22,8 @@ pub(super) struct Emitter {
     source: Source,
     pub shape: Shape,
     pub sorting: Sorting,
+    /// If the shape is a mesh and no square, the matrix from its space to the scene's.
+    pub solid: Option<Mat4>,
     /// From the space in which the source works to the scene's.
     to_scene: Mat4,
 }
@@ -29,7 +31,7 @@ pub(super) struct Emitter {
 impl Emitter {
     pub fn new(source: Source, shape: Shape, sorting: Sorting, scene: Space) -> Self {
         let own = if let Source::Effect(.., space) = source { space } else { Space::UNITY };
-        Self { source, shape, sorting, to_scene: between(own, scene) }
+        Self { source, shape, sorting, solid: None, to_scene: between(own, scene) }
     }
 
     /// The particles `seconds` after the start, or else in full swing.
@@ -65,13 +67,23 @@ impl Emitter {
         specks
     }
 
+    /// The world matrix of a particle that is a mesh. It stands as its emitter does.
+    pub fn place(&self, speck: &Speck, world: Mat4) -> Option<Mat4> {
+        let (solid, rotation) = (self.solid?, world.to_scale_rotation_translation().1);
+        let turn = self.to_scene * Mat4::from_rotation_z(speck.angle) * self.to_scene.inverse();
+        let size = Vec3::splat(speck.size / self.to_scene.x_axis.length());
+        Some(Mat4::from_scale_rotation_translation(size, rotation, speck.position) * turn * solid)
+    }
+
     /// The box that it fills in full swing.
     pub fn extent(&self, world: Mat4) -> Extent {
-        self.particles(None, world).iter().map(Speck::extent).collect()
+        let extent = |it: &Speck| self.place(it, world).map_or(it.extent(), |at| self.shape.mesh.extent.moved(&at));
+        self.particles(None, world).iter().map(extent).collect()
     }
 }
 
 impl Speck {
+    /// As a square.
     pub fn extent(&self) -> Extent {
         Extent::around(self.position, Vec3::splat(self.size.abs() * 0.71))
     }

@@ -38,6 +38,20 @@ fn a_parent_and_its_child_change_places() {
 }
 
 #[test]
+fn edits_alone_are_made_together_or_not_at_all() {
+    let mut dock = scene(&[(0, 1, "Boat"), (0, 2, "Boat")]);
+    let rename = |number, name| Patch::set(dock.get(id(number)).unwrap().object(), "m_Name", name).unwrap();
+    let [first, second, stale] = [rename(1, "Skiff"), rename(2, "Ferry"), rename(1, "Raft")];
+    let joined = |patches: &[&Patch]| patches.iter().flat_map(|it| it.changes()).cloned().collect::<Patch>();
+    assert_eq!(dock.apply(&joined(&[&first, &second, &stale])).unwrap_err().object(), id(1));
+    assert_eq!(paths(&dock), ["Boat", "Boat[2]"]);
+    let undo = dock.apply(&joined(&[&first, &second])).unwrap();
+    assert_eq!(paths(&dock), ["Skiff", "Ferry"]);
+    dock.apply(&undo).unwrap();
+    assert_eq!(paths(&dock), ["Boat", "Boat[2]"]);
+}
+
+#[test]
 fn a_patch_that_does_not_fit_changes_nothing() {
     let mut dock = scene(&[(0, 1, "Dock"), (1, 2, "Boat"), (0, 3, "Sea")]);
     let below = |parent, after| Place { holder: Holder::Children(Some(id(parent))), after };
