@@ -90,7 +90,8 @@ impl AssetType {
             && butai_scene::closest(word, TYPES.map(|(_, name, _)| name)).is_some()
     }
 
-    pub(crate) fn of_name(name: &str) -> Self {
+    /// The type of a file with this name or path.
+    pub fn of_name(name: &str) -> Self {
         let (_, own) = paths::split_extension(name);
         let known = TYPES.iter().find(|(_, _, extensions)| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)));
         known.map_or(Self::Other, |(asset_type, ..)| *asset_type)

@@ -8,8 +8,8 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    address, cat, check, demo, deps, diff, dump, git, index, init, label, ls, merge, meta, pack, refs, relocate,
-    replay, resolve, restore, set, show, sync, tree, unused, which, why,
+    address, cat, check, completions, demo, deps, diff, dump, edit, git, index, init, label, link, ls, merge, meta,
+    pack, refs, relocate, render, replay, resolve, restore, set, show, sync, tree, unused, which, why,
 };
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -73,6 +73,10 @@ enum Command {
     Pack(pack::Args),
     Cat(cat::Args),
     Replay(replay::Args),
+    Render(render::Args),
+    Edit(edit::Args),
+    Link(link::Args),
+    Completions(completions::Args),
 }
 
 impl Cli {
@@ -104,6 +108,11 @@ impl Cli {
     /// Whether the command ends sooner than threads start, and under the usual limits needs no large stack.
     pub fn is_brief(&self) -> bool {
         matches!(self.command, Command::Merge(_)) && self.limits.is_empty()
+    }
+
+    /// Whether the command may open a window, which only the main thread can.
+    pub fn has_window(&self) -> bool {
+        matches!(self.command, Command::Edit(_) | Command::Demo(_))
     }
 
     pub fn run(self) -> Outcome {
@@ -139,6 +148,10 @@ impl Cli {
             Command::Pack(args) => args.run(context),
             Command::Cat(args) => args.run(context),
             Command::Replay(args) => args.run(context),
+            Command::Render(args) => args.run(context),
+            Command::Edit(args) => args.run(context),
+            Command::Link(args) => args.run(context),
+            Command::Completions(args) => args.run(context),
         };
         let flushed = context.out.flush();
         outcome?.after(flushed)

@@ -55,6 +55,13 @@ impl From<io::Error> for Failure {
     }
 }
 
+/// The failure of a command that this build leaves out.
+#[cfg(not(feature = "gui"))]
+pub fn needs_gui(command: &str) -> Failure {
+    let error = Error::new(ErrorKind::Invalid, format!("`{command}` needs graphics, and this butai was built without"));
+    error.with_hint("build it with the feature `gui`, as `cargo install --locked --path crates/butai` does").into()
+}
+
 /// Reports a failure, and gives the status.
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     let error = match outcome {

@@ -17,6 +17,7 @@
 mod affected;
 mod file;
 mod inherited;
+mod marks;
 mod materials;
 mod naming;
 pub(crate) mod noise_rules;
@@ -48,6 +49,8 @@ pub struct FileDiff {
     pub notes: Vec<String>,
     /// The scenes and prefabs that come out differently because of this prefab or model, sorted.
     pub affects: Vec<String>,
+    /// How it looked before and after, as PNG files, for the web page. A diff leaves them to its caller to draw.
+    pub pictures: [Option<Vec<u8>>; 2],
 }
 
 /// The sort of a [`Difference`]. It prints as its name in lower case.

@@ -44,6 +44,13 @@ impl Span {
         };
         Ok(Self { old: git.tree_of(&old)?, new: new.map(|it| git.tree_of(&it)).transpose()? })
     }
+
+    /// `project` as it is at the old end, and at the new one.
+    pub fn projects(&self, project: &Project) -> Result<[Project; 2]> {
+        let at_new = || self.new.as_deref().map_or_else(|| project.reopen(), |it| project.at_revision(it));
+        let (old, new) = rayon::join(|| project.at_revision(&self.old), at_new);
+        Ok([old?, new?])
+    }
 }
 
 /// A file's old and new path.

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use butai_project::AssetType;
+
 use super::Options;
 use super::wording::{self, Role, visible};
 use crate::diff::{FileDiff, count};
@@ -14,7 +17,7 @@ pub fn html(files: &[FileDiff], options: Options) -> String {
     let mut out = format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
 <title>{summary}</title><style>
 {}</style></head><body>
 <header><h1>{summary}</h1><input id="search" type="search" placeholder="Search files, objects and values" aria-label="Search">
@@ -30,6 +33,7 @@ pub fn html(files: &[FileDiff], options: Options) -> String {
 fn section(file: &FileDiff, out: &mut String) {
     let (path, changes) = (escape(&visible(&file.path)), count(file.shown(false).count(), "change"));
     let _ = writeln!(out, r#"<details open><summary><h2>{path}</h2><span class="aside">{changes}</span></summary>"#);
+    pictures(file, out);
     for group in wording::by_node(file, true) {
         let class = if group.iter().all(|it| it.noise.is_some()) { r#" class="noise""# } else { "" };
         let _ = write!(out, "<section{class}>");
@@ -60,6 +64,26 @@ fn section(file: &FileDiff, out: &mut String) {
         let _ = writeln!(out, r#"<p class="aside">{}</p>"#, escape(&visible(&remark)));
     }
     *out += "</details>\n";
+}
+
+fn pictures(file: &FileDiff, out: &mut String) {
+    if file.pictures.iter().all(Option::is_none) {
+        return;
+    }
+    *out += r#"<div class="pictures">"#;
+    for (caption, png) in ["Before", "After"].into_iter().zip(&file.pictures) {
+        if let Some(png) = png {
+            let _ = write!(out, r#"<figure><img alt="{caption}" src="data:image/png;base64,"#);
+            BASE64_STANDARD.encode_string(png, out);
+            let _ = writeln!(out, r#""><figcaption>{caption}</figcaption></figure>"#);
+        }
+    }
+    if file.pictures.iter().all(Option::is_some) && file.shown(false).any(|it| it.object.is_some()) {
+        let keys = ["added", "removed", "changed"].map(|kind| format!(r#"<span class="{kind}">{kind}</span>"#));
+        let has_nodes = matches!(AssetType::of_name(&file.path), AssetType::Scene | AssetType::Prefab);
+        out.extend(has_nodes.then(|| format!(r#"<div class="legend">Outlined: {}</div>"#, keys.concat())));
+    }
+    *out += "</div>\n";
 }
 
 /// For text between tags. No name ever stands in an attribute.

@@ -46,12 +46,16 @@ impl Args {
         let mut tour = Tour { out: &mut context.out, folder };
         writeln!(tour.out, "A small Unity project, a harbour at dusk, is now in {}", PATH.of(tour.folder.display()))?;
         tour.read()?;
+        #[cfg(feature = "gui")]
+        tour.render()?;
         tour.diff()?;
         tour.merge()?;
         tour.relocate()?;
         tour.pack()?;
         tour.replay()?;
         writeln!(tour.out, "\nTry your own project: {}", STRONG.of("butai -C PATH/TO/PROJECT index"))?;
+        #[cfg(feature = "gui")]
+        tour.edit()?;
         Ok(Answer::Yes)
     }
 }
@@ -85,6 +89,16 @@ impl Tour<'_> {
             "Who uses this sprite, all the way up to the scene?",
             &["refs", "--all", "Assets/Sprites/Walker.png", "Walker_2"],
         )
+    }
+
+    /// A computer that cannot draw still gets the rest of the tour.
+    #[cfg(feature = "gui")]
+    fn render(&mut self) -> Result<(), Failure> {
+        match self.step("It can be seen too, even with no GPU.", &["render", "harbour", "-o", "harbour.png"]) {
+            Err(Failure::Project(error)) => crate::output::warn_of(&error),
+            other => other?,
+        }
+        Ok(())
     }
 
     fn diff(&mut self) -> Result<(), Failure> {
@@ -164,6 +178,21 @@ impl Tour<'_> {
         self.step(caption, &["replay", "info", "host.replay", "--events"])?;
         self.step("It plays back from any moment, even between frames.", &["replay", "at", "host.replay", "3.51"])?;
         self.step("A second player saw something else. Where?", &["replay", "diff", "host.replay", "client.replay"])
+    }
+
+    /// Only for a person who is watching: a script must not be left waiting for a window to close.
+    #[cfg(feature = "gui")]
+    fn edit(&mut self) -> Result<(), Failure> {
+        use std::io::{IsTerminal, stdin, stdout};
+
+        if !stdin().is_terminal() || !stdout().is_terminal() || !butai_editor::has_display() {
+            return Ok(());
+        }
+        match self.step("Look around in the editor. Its Timeline lists the recordings.", &["edit", "harbour"]) {
+            Err(Failure::Project(error)) => crate::output::warn_of(&error),
+            other => other?,
+        }
+        Ok(())
     }
 
     fn step(&mut self, caption: &str, words: &[&str]) -> Result<(), Failure> {

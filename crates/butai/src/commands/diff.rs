@@ -11,6 +11,18 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
 use crate::output;
+#[cfg(feature = "gui")]
+use crate::pictures;
+
+/// A build without graphics draws none.
+#[cfg(not(feature = "gui"))]
+mod pictures {
+    use super::{FileDiff, Project, Span};
+
+    pub fn add_to_revisions(_: &mut [FileDiff], _: &Project, _: &Span) {}
+
+    pub fn add_to_loose(_: &mut FileDiff, _: [Vec<u8>; 2], _: Project) {}
+}
 
 /// Show what changed, by name: between revisions, against the working tree, or between two files
 #[derive(clap::Args)]
@@ -42,6 +54,10 @@ pub struct Args {
     /// Write a searchable web page
     #[arg(long, value_name = "OUT")]
     html: Option<PathBuf>,
+
+    /// Leave pictures of scenes, prefabs, models and materials out of that page
+    #[arg(long, requires = "html")]
+    no_pictures: bool,
 
     /// Exit with 1 if there are changes; save noise counts only with --all
     #[arg(long)]
@@ -75,6 +91,10 @@ impl Args {
         Answer::of(!(self.exit_code && differs)).after(context.out.write_all(text.as_bytes()))
     }
 
+    fn wants_pictures(&self) -> bool {
+        self.html.is_some() && !self.no_pictures
+    }
+
     fn committed(&self, context: &Context) -> Result<Vec<FileDiff>, Error> {
         let project = context.project()?;
         let span = Span::parse(&project.git()?, &self.revisions).map_err(|error| {
@@ -85,7 +105,10 @@ impl Args {
                 None => error,
             }
         })?;
-        let files = diff::revisions(project, &span, &self.paths)?;
+        let mut files = diff::revisions(project, &span, &self.paths)?;
+        if self.wants_pictures() {
+            pictures::add_to_revisions(&mut files, project, &span);
+        }
         let is_unknown = |typed: &&String| {
             !typed.contains('*') && !context.path(Path::new(typed)).exists() && project.find(typed).is_err()
         };
@@ -104,7 +127,11 @@ impl Args {
         let root = near.filter(|_| !self.no_project && before != after).find_map(|path| Project::root_above(&path));
         let project =
             root.and_then(|root| Project::open_with(root, context.options.clone()).inspect_err(output::warn_of).ok());
-        let file = diff::files(&new.to_string_lossy(), before, after, project.as_ref(), context.options.limits);
+        let sides = self.wants_pictures().then(|| [before.clone(), after.clone()]);
+        let mut file = diff::files(&new.to_string_lossy(), before, after, project.as_ref(), context.options.limits);
+        if let Some((sides, project)) = sides.zip(project) {
+            pictures::add_to_loose(&mut file, sides, project);
+        }
         Ok(Some(file).filter(|it| !it.changes.is_empty() || !it.notes.is_empty()).into_iter().collect())
     }
 }

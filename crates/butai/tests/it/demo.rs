@@ -27,6 +27,7 @@ fn unpacks_the_sample_and_tours_it() {
     ] {
         assert!(tour.stdout.contains(shown), "no `{shown}` in:\n{tour}");
     }
+    assert_eq!(scratch.path("harbour/harbour.png").exists(), cfg!(feature = "gui"), "{tour}");
     let index = butai(&scratch, &["-C", "harbour", "index", "--json"]).ok().json();
     assert_eq!(index["problems"], serde_json::json!([]));
 }

@@ -1,6 +1,8 @@
 //! The command, run as a user runs it. Most tests read as transcripts.
 
 mod check;
+#[cfg(target_os = "linux")]
+mod completions;
 mod demo;
 mod diff;
 mod diff_formats;
@@ -8,10 +10,14 @@ mod dump;
 mod editing;
 mod git;
 mod identity;
+mod link;
 mod merging;
 mod packs;
 mod reading;
 mod relocate;
+#[cfg(feature = "gui")]
+mod render;
 mod replay;
 mod robustness;
 mod run;
+mod window;
