@@ -49,7 +49,7 @@ impl Args {
 }
 
 /// The library's error, about the file as it was typed.
-fn problem(file: &Path, error: &butai_replay::Error) -> Error {
+pub(super) fn problem(file: &Path, error: &butai_replay::Error) -> Error {
     use butai_replay::ErrorKind::{Read, Write};
     let kind = if matches!(error.kind(), Read | Write) { ErrorKind::Io } else { ErrorKind::Invalid };
     Error::new(kind, error.cause()).in_file(file.display(), error.line()).with_hint(error.hint())
