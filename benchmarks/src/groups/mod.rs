@@ -1,10 +1,13 @@
 //! The groups of jobs. To add one, give it a file and a line in [`GROUPS`].
 
 mod check;
+mod editor;
 mod index;
+mod link;
 mod merge;
+mod render;
 pub mod replay;
-mod runtime;
+pub mod runtime;
 
 use crate::bench::Bench;
 
@@ -21,4 +24,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "merge", run: merge::jobs },
     Group { name: "runtime", run: runtime::jobs },
     Group { name: "replay", run: replay::jobs },
+    Group { name: "render", run: render::jobs },
+    Group { name: "link", run: link::jobs },
+    Group { name: "editor", run: editor::jobs },
 ];

@@ -1,4 +1,4 @@
-//! Draws a [`Scene`](butai_scene::Scene) with wgpu, on or off screen. It is a preview, and runs no shader of the game's.
+//! Draws a [`Scene`](butai_scene::Scene) with wgpu, on or off screen. It is a preview, with shaders of its own.
 //!
 //! A [`Renderer`] is a graphics device. A [`Stage`] holds one scene on it, loads what the scene refers to, and follows
 //! its patches. A [`View`] says from where it is seen, and an [`Orbit`] is a view that a person moves.

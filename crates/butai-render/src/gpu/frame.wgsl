@@ -69,5 +69,6 @@ fn gradient(above: vec4f, around: vec4f, below: vec4f, height: f32) -> vec4f {
 fn sky(above: vec4f, around: vec4f, below: vec4f, height: f32) -> vec4f {
     let rest = 1.0 - abs(height);
     let squared = rest * rest;
-    return gradient(above, around, below, select(-min(-height * 14.0, 1.0), 1.0 - squared * squared * squared, height > 0.0));
+    let bent = select(max(height * 14.0, -1.0), 1.0 - squared * squared * squared, height > 0.0);
+    return gradient(above, around, below, bent);
 }

@@ -43,7 +43,8 @@ fn grid(corner: Corner) -> Ground {
     // It gives way to a floor in the same plane.
     let depth = clip.z / clip.w * select(0.999999, 0.998, frame.eye.w > 0.0);
     let is_ahead = along > 0.0 && along < 1e20;
-    return Ground(select(vec4f(0.0), vec4f(0.4, 0.4, 0.42, 1.0) * alpha, is_ahead), select(0.0, saturate(depth), is_ahead));
+    let color = select(vec4f(0.0), vec4f(0.4, 0.4, 0.42, 1.0) * alpha, is_ahead);
+    return Ground(color, select(0.0, saturate(depth), is_ahead));
 }
 
 fn around(uv: vec2f, reach: f32) -> vec4f {
@@ -71,7 +72,8 @@ fn spread(corner: Corner) -> @location(0) vec4f {
 }
 
 fn to_srgb(color: vec3f) -> vec3f {
-    return select(1.055 * pow(max(color, vec3f(1e-9)), vec3f(1.0 / 2.4)) - 0.055, color * 12.92, color <= vec3f(0.0031308));
+    let curved = 1.055 * pow(max(color, vec3f(1e-9)), vec3f(1.0 / 2.4)) - 0.055;
+    return select(curved, color * 12.92, color <= vec3f(0.0031308));
 }
 
 fn mark_at(pixel: vec2i) -> u32 {

@@ -175,7 +175,8 @@ fn sunlight(world: vec3f, normal: vec3f) -> f32 {
     var lit = 0.0;
     for (var tap = 0; tap < 4; tap++) {
         let offset = (vec2f(f32(tap & 1), f32(tap >> 1)) - 0.5) * 1.4 * frame.shadow.y;
-        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, flipped(at.xy * 0.5 + 0.5) + offset, min(at.z, 1.0));
+        let uv = flipped(at.xy * 0.5 + 0.5) + offset;
+        lit += textureSampleCompareLevel(shadow_map, shadow_sampler, uv, min(at.z, 1.0));
     }
     return mix(1.0, lit / 4.0, frame.shadow.z);
 }
@@ -219,7 +220,8 @@ fn shade(point: Point, normal: vec3f, to_eye: vec3f, albedo: vec3f, metallic: f3
     let blurred = gradient(frame.reflected[0], frame.reflected[1], frame.reflected[2], height);
     let edge = 1.0 - saturate(dot(normal, to_eye));
     let at_edge = max(vec3f(saturate(1.04 - roughness + metallic)), head_on);
-    let mirrored = mix(sharp, blurred, saturate(roughness * 2.5)).rgb * mix(head_on, at_edge, edge * edge * edge * edge);
+    let fresnel = mix(head_on, at_edge, edge * edge * edge * edge);
+    let mirrored = mix(sharp, blurred, saturate(roughness * 2.5)).rgb * fresnel;
     return Shaded(diffuse * albedo * (1.0 - metallic), highlights * head_on + mirrored / (alpha * alpha + 1.0));
 }
 
@@ -243,7 +245,8 @@ fn in_color(point: Point, @builtin(front_facing) is_front: bool) -> @location(0)
         var finish = vec2f(material.metallic, material.roughness);
         if DETAILED && material.surface.v.w > 0.0 {
             let texel = textureSample(surface_map, surface_sampler, flipped(coordinates(material.surface, point.uvs)));
-            finish = select(finish * texel.bg, vec2f(texel.r, 1.0 - texel.a * (1.0 - finish.y)), material.surface_layout > 0.0);
+            let in_unity = vec2f(texel.r, 1.0 - texel.a * (1.0 - finish.y));
+            finish = select(finish * texel.bg, in_unity, material.surface_layout > 0.0);
         }
         let to_eye = unit(frame.eye.xyz - point.world * frame.eye.w);
         let shaded = shade(point, surface_normal(point, is_front, to_eye), to_eye, base.rgb, finish.x, finish.y);

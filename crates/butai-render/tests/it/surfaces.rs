@@ -124,7 +124,8 @@ fn a_mesh_and_a_material_can_be_stored_in_the_scene() {
         numbers.iter().flat_map(|it| it.to_le_bytes()).map(|byte| format!("{byte:02x}")).collect()
     };
     let mesh = format!(
-        "m_Name: Kite\nserializedVersion: 10\nm_SubMeshes: [{{firstByte: 0, indexCount: 3}}, {{firstByte: 6, indexCount: 3}}]\n\
+        "m_Name: Kite\nserializedVersion: 10\n\
+         m_SubMeshes: [{{firstByte: 0, indexCount: 3}}, {{firstByte: 6, indexCount: 3}}]\n\
          m_IndexBuffer: 000001000200020003000000\nm_VertexData: {{m_VertexCount: 4, _typelessdata: {}, \
          m_Channels: [{{stream: 0, offset: 0, format: 0, dimension: 3}}]}}",
         hex(&[0.0, -3.0, 0.0, -3.0, 0.0, 0.0, 0.0, 3.0, 0.0, 3.0, 0.0, 0.0]),
