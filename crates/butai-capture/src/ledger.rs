@@ -76,8 +76,8 @@ impl Ledger {
     }
 }
 
-/// Gives each client id and name in `now` the id of its old row, or else a `fresh` one, which is asked for with a rising
-/// number until it is free. Where the two point to different rows, the client's id counts if `trusts_client`.
+/// Gives each client id and name in `now` the id of its old row, or else a `fresh` one, which is asked for with a
+/// rising number until it is free. Where the two point to different rows, the client's id counts if `trusts_client`.
 pub fn assign(
     old: &[Row],
     now: Vec<(String, String)>,

@@ -87,7 +87,8 @@ pub fn text(material: &Material, name: &str, is_universal: bool, texture: impl F
         let map = material.maps.get(role);
         let [[wide, _], [_, high], [x, y]] = map.map_or([[1.0, 0.0], [0.0, 1.0], [0.0; 2]], |it| it.transform);
         format!(
-            "{}:\n        m_Texture: {}\n        m_Scale: {{x: {wide}, y: {high}}}\n        m_Offset: {{x: {x}, y: {y}}}",
+            "{}:\n        m_Texture: {}\n        m_Scale: {{x: {wide}, y: {high}}}\n        \
+             m_Offset: {{x: {x}, y: {y}}}",
             names[usize::from(is_universal)],
             yaml::reference(map.map_or(Reference::Null, |it| texture(it.texture))),
         )

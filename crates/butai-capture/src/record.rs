@@ -27,7 +27,8 @@ pub struct MirrorRecorder {
 
 fn is_pose(change: &Change) -> bool {
     let Change::Edit(_, Edit::Set(path, ..)) = change else { return false };
-    matches!(path.steps(), [Step::Key(key, _), ..] if ["m_LocalPosition", "m_LocalRotation", "m_LocalScale"].contains(&&**key))
+    let Some(Step::Key(key, _)) = path.steps().first() else { return false };
+    ["m_LocalPosition", "m_LocalRotation", "m_LocalScale"].contains(&key.as_str())
 }
 
 impl MirrorRecorder {

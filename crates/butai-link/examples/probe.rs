@@ -145,7 +145,8 @@ fn answer(link: &Link, stats: &Stats, line: &str) -> Option<Value> {
             return Some(json!({
                 "connected": link.client().is_some(), "client": link.client(), "bytes_received": link.bytes_received(),
                 "updates": stats.updates, "changes": stats.changes, "meshes_changed": stats.meshes_changed,
-                "frames": stats.frames, "last_view": stats.last_view, "errors": stats.errors, "warnings": stats.warnings,
+                "frames": stats.frames, "last_view": stats.last_view, "errors": stats.errors,
+                "warnings": stats.warnings,
             }));
         }
         ("assign", rest) => {
@@ -189,7 +190,8 @@ fn describe(mirror: &Mirror) -> Value {
             (role.clone(), json!({"texture": texture, "uv_set": map.uv_set, "transform": map.transform}))
         });
         Some(json!({
-            "name": it.name, "base_color": it.base_color.to_linear(), "metallic": it.metallic, "roughness": it.roughness,
+            "name": it.name, "base_color": it.base_color.to_linear(), "metallic": it.metallic,
+            "roughness": it.roughness,
             "emission": it.emission.to_linear()[..3], "normal_scale": it.normal_scale,
             "transparency": word(it.transparency),
             "cutoff": if let Transparency::Cutout(cutoff) = it.transparency { cutoff } else { 0.5 },

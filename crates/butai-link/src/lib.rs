@@ -15,7 +15,8 @@
 //!
 //! Pictures go the other way: the game answers a [`ViewRequest`] with a [`Frame`].
 //!
-//! The feature `decode` adds `Mirror::decoded_material` and `Texture::decoded`, which give the kinds of `butai-formats`.
+//! The feature `decode` adds `Mirror::decoded_material` and `Texture::decoded`, which give the kinds of `butai-
+//! formats`.
 //!
 //! ```
 //! use butai_link::{Event, Link, Options};

@@ -80,14 +80,16 @@ fn materials_and_textures_load_as_they_were_linked_under_either_pipeline() {
         let image = std::fs::read(studio.scratch.path("Assets/Textures/OldSign.png")).unwrap();
         studio.scene["textures"] = json!({
             "own": {"path": "Assets/Textures/Planks.png"},
-            "new": {"path": "C:\\art\\bumps.png", "data": studio.client.array(&image), "srgb": false, "wrap": ["clamp", "mirror"]},
+            "new": {"path": "C:\\art\\bumps.png", "data": studio.client.array(&image), "srgb": false,
+                "wrap": ["clamp", "mirror"]},
             "code": {"path": "Evil.cs", "data": studio.client.array(b"class Evil {}")},
         });
         let tiled = json!({"texture": "own", "transform": [[2, 0], [0, 3], [0.5, 0]]});
         studio.scene["materials"]["wood"] = json!({
             "name": "Wood", "base_color": [0.5, 0.25, 0, 0.5], "emission": [0, 2, 0], "metallic": 1, "roughness": 0.25,
             "transparency": "cutout", "cutoff": 0.75, "double_sided": true,
-            "maps": {"base": tiled, "normal": {"texture": "new"}, "emission": {"texture": "code"}, "roughness": {"texture": "own"}},
+            "maps": {"base": tiled, "normal": {"texture": "new"}, "emission": {"texture": "code"},
+                "roughness": {"texture": "own"}},
         });
         studio.scene["materials"]["lid"] = json!({"name": "Lid", "unlit": true, "transparency": "additive"});
         let report = studio.save();

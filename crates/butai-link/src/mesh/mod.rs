@@ -1,6 +1,7 @@
 //! From a client's raw arrays to indexed triangles, split by material, in the game's axes.
 
 mod arrays;
+mod normals;
 mod tangents;
 mod weld;
 
@@ -10,7 +11,8 @@ use std::sync::Arc;
 pub use arrays::{Arrays, Shelf};
 use arrays::{Attribute, Topology, Word, check_range, floats, index};
 use butai_scene::Mesh;
-use glam::{Mat3A, Vec3A, Vec3Swizzles};
+use glam::{Mat3A, Vec3A};
+use normals::smooth_normals;
 use weld::Weld;
 
 use crate::error::Refusal;
@@ -19,6 +21,8 @@ use crate::wire::Geometry;
 
 const MOST_SLOTS: u32 = 1 << 16;
 const MOST_UV_SETS: usize = 8;
+/// From here on, computing normals beside all the rest repays starting a thread.
+const TRIANGLES_FOR_A_THREAD: usize = 20_000;
 
 /// A mesh, and what spares its next deformation the welding.
 pub struct Built {
@@ -40,37 +44,45 @@ impl Built {
         let tangents = sent.tangents.as_ref().map(|it| Attribute::<4>::read("tangents", it, &topology, shelf));
         let (normals, tangents) = (normals.transpose()?, tangents.transpose()?);
 
-        let kept = before.and_then(|it| Some((it.weld.clone()?, &it.mesh)));
-        let (weld, mut mesh) = match kept.filter(|(weld, _)| fits(weld, &normals) && fits(weld, &tangents)) {
-            Some((weld, old)) => {
-                let mut mesh = Mesh::default();
-                (mesh.uv_sets, mesh.colors) = (old.uv_sets.clone(), old.colors.clone());
-                (mesh.indices, mesh.parts) = (old.indices.clone(), old.parts.clone());
-                (weld, mesh)
-            }
-            None => {
-                let points = topology.corners.iter().map(|&it| u32::from_le_bytes(it)).collect();
-                let mut weld = Weld::new(points, positions.len());
-                split(&mut weld, &normals);
-                split(&mut weld, &tangents);
-                let mesh = lay_out(&sent, &topology, &mut weld, shelf, axes.mirrors())?;
-                (Arc::new(weld), mesh)
-            }
-        };
-
         let directions = Mat3A::from(axes.directions.as_mat3());
         let points = directions * axes.factor as f32;
         let point = |corner: usize| index(topology.corners[corner]);
         let unit = |normal: Vec3A| (directions * normal).normalize_or(Vec3A::Y).to_array();
         let (low, high) = (Vec3A::splat(f32::MIN), Vec3A::splat(f32::MAX));
         let placed = |corner| (points * Vec3A::from(floats(&positions[point(corner)]))).clamp(low, high).to_array();
-        mesh.positions = weld.gather(placed);
+
+        let lay_out_and_place = || {
+            let kept = before.and_then(|it| Some((it.weld.clone()?, &it.mesh)));
+            let (weld, mut mesh) = match kept.filter(|(weld, _)| fits(weld, &normals) && fits(weld, &tangents)) {
+                Some((weld, old)) => {
+                    let mut mesh = Mesh::default();
+                    (mesh.uv_sets, mesh.colors) = (old.uv_sets.clone(), old.colors.clone());
+                    (mesh.indices, mesh.parts) = (old.indices.clone(), old.parts.clone());
+                    (weld, mesh)
+                }
+                None => {
+                    let points = topology.corners.iter().map(|&it| u32::from_le_bytes(it)).collect();
+                    let mut weld = Weld::new(points, positions.len());
+                    split(&mut weld, &normals);
+                    split(&mut weld, &tangents);
+                    let mesh = lay_out(&sent, &topology, &mut weld, shelf, axes.mirrors())?;
+                    (Arc::new(weld), mesh)
+                }
+            };
+
+            mesh.positions = weld.gather(placed);
+            Ok::<_, Refusal>((weld, mesh))
+        };
+        let smooth = || if normals.is_none() { smooth_normals(&positions, &topology) } else { Vec::new() };
+        let is_large = normals.is_none() && topology.triangles.len() > TRIANGLES_FOR_A_THREAD;
+        let (laid_out, smooth) = std::thread::scope(|scope| {
+            let thread = is_large.then(|| std::thread::Builder::new().spawn_scoped(scope, smooth).ok()).flatten();
+            (lay_out_and_place(), thread.and_then(|it| it.join().ok()).unwrap_or_else(smooth))
+        });
+        let (weld, mut mesh) = laid_out?;
         mesh.normals = match normals.as_ref().map(Attribute::getter) {
             Some(normal) => weld.gather(|corner| unit(normal(corner).into())),
-            None => {
-                let smooth = smooth_normals(&positions, &topology);
-                weld.gather(|corner| unit(smooth[point(corner)]))
-            }
+            None => weld.gather(|corner| unit(smooth[point(corner)])),
         };
         if let Some(tangent) = tangents.as_ref().map(Attribute::getter) {
             let convert = |([x, y, z, sign], &normal): ([f32; 4], _)| {
@@ -172,33 +184,4 @@ fn lay_out(
 /// The ranges of indices for these numbers of triangles.
 fn parts(counts: &[u32]) -> Vec<Range<u32>> {
     counts.iter().scan(0, |start, count| Some(std::mem::replace(start, *start + 3 * count)..*start)).collect()
-}
-
-/// For each point, the sum of its triangles' normals, each weighted by its angle there, as in Blender and Maya.
-fn smooth_normals(positions: &[[Word; 3]], on: &Topology<'_>) -> Vec<Vec3A> {
-    let mut sums = vec![Vec3A::ZERO; positions.len()];
-    let point = |corner: Word| index(on.corners[index(corner)]);
-    let position = |point: usize| Vec3A::from(floats(&positions[point]));
-    for &[a, b, c] in on.triangles {
-        let (a, b, c) = (point(a), point(b), point(c));
-        let (ab, bc, ca) = (position(b) - position(a), position(c) - position(b), position(a) - position(c));
-        let Some(normal) = ab.cross(bc).try_normalize() else { continue };
-        // One lane for each corner, with the edge that leaves it.
-        let edges = Mat3A::from_cols(ab, bc, ca).transpose();
-        let (x, y, z) = (edges.x_axis, edges.y_axis, edges.z_axis);
-        let lengths = (x * x + y * y + z * z).sqrt();
-        let angles = arc_cosines(-(x * x.zxy() + y * y.zxy() + z * z.zxy()) / (lengths * lengths.zxy()));
-        sums[a] += normal * angles.xxx();
-        sums[b] += normal * angles.yyy();
-        sums[c] += normal * angles.zzz();
-    }
-    sums
-}
-
-/// Within 0.0001, by Abramowitz and Stegun's 4.4.45. The exact function would take most of a deformation's time.
-#[inline(always)]
-fn arc_cosines(cosines: Vec3A) -> Vec3A {
-    let x = cosines.abs().min(Vec3A::ONE);
-    let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - 0.018_729_3 * x)));
-    Vec3A::select(cosines.cmplt(Vec3A::ZERO), std::f32::consts::PI - acute, acute)
 }

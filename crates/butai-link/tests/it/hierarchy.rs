@@ -100,7 +100,8 @@ fn lights_and_cameras_arrive_in_the_games_axes_and_unit() {
     let (mut engine, mut client) = Engine::connected(|it| it.space = Space::UNITY);
     let space = json!({"up": "y", "forward": "+z", "left_handed": false, "metres_per_unit": 0.01});
     let nodes = json!({
-        "l": {"name": "Lamp", "matrix": at(100.0, 200.0, 300.0), "light": {"shape": "spot", "range": 500, "intensity": 2}},
+        "l": {"name": "Lamp", "matrix": at(100.0, 200.0, 300.0), "light": {"shape": "spot", "range": 500,
+            "intensity": 2}},
         "c": {"name": "Eye", "camera": {"orthographic_size": 50, "near": 10}},
     });
     engine.apply(&mut client, json!({"complete": true, "space": space, "nodes": nodes}));

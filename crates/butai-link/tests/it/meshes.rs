@@ -59,6 +59,24 @@ fn normals_that_are_left_out_are_weighted_by_angle() {
 }
 
 #[test]
+fn a_large_fan_gets_its_normals_and_welds_in_linear_time() {
+    const TRIANGLES: u32 = 100_000;
+    let (mut engine, mut client) = Engine::connected(|_| {});
+    let rim = (0..=TRIANGLES).flat_map(|it| [it as f32, 1e5, 0.0]);
+    // Each corner at the hub has coordinates of its own.
+    let uvs = (0..TRIANGLES).flat_map(|it| [it as f32, 1.0, 0.0, 0.0, 0.0, 0.0]);
+    let fan = json!({
+        "positions": client.array(&floats(&Vec::from_iter([0.0; 3].into_iter().chain(rim)))),
+        "corners": client.array(&indices(&Vec::from_iter((1..=TRIANGLES).flat_map(|it| [0, it + 1, it])))),
+        "triangles": client.array(&indices(&Vec::from_iter(0..3 * TRIANGLES))),
+        "uv_sets": [{"values": client.array(&floats(&Vec::from_iter(uvs))), "per": "corner"}],
+    });
+    let mesh = show(&mut engine, &mut client, &fan);
+    assert_eq!(mesh.positions.len() as u32, 2 * TRIANGLES + 1);
+    mesh.normals.iter().for_each(|&normal| assert_near(normal, Vec3::Z));
+}
+
+#[test]
 fn attributes_come_per_point_corner_or_face_and_through_indices() {
     let (mut engine, mut client) = Engine::connected(|it| it.space = Space::UNITY);
     let mut cube = client.cube();
@@ -116,7 +134,10 @@ fn instances_and_equal_meshes_share_their_data_and_a_rename_changes_none() {
 fn an_empty_mesh_and_numbers_that_are_not_finite_are_harmless() {
     let (mut engine, mut client) = Engine::connected(|_| {});
     let none = client.array(&[]);
-    let empty = json!({"positions": none, "corners": none, "triangles": none, "uv_sets": [{"values": none, "per": "face"}], "tangent_uv_set": 0});
+    let empty = json!({
+        "positions": none, "corners": none, "triangles": none,
+        "uv_sets": [{"values": none, "per": "face"}], "tangent_uv_set": 0,
+    });
     assert!(show(&mut engine, &mut client, &empty).positions.is_empty());
 
     let mut cube = client.cube();

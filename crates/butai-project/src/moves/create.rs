@@ -55,7 +55,8 @@ impl Project {
     }
 
     /// Writes a new file at `path` from the root, with its folders, and a meta that has `guid` and then the text
-    /// `importer`. It fails if the file exists, or a meta with another GUID. [Reopen](Self::reopen) the project to see it.
+    /// `importer`. It fails if the file exists, or a meta with another GUID. [Reopen](Self::reopen) the project to see
+    /// it.
     pub fn create_asset(&self, path: &str, guid: AssetId, bytes: &[u8], importer: &str) -> Result<()> {
         self.require_listed(path, false)?;
         self.create_folder(paths::split(path).0)?;

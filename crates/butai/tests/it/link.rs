@@ -50,8 +50,10 @@ fn send_dock(client: &mut Client, height: f32) {
     let update = json!({
         "document": "dock.blend",
         "meshes": {"m": client.cube()},
-        "materials": {"r": {"name": "Red", "base_color": [1, 0, 0, 1], "unlit": true}, "g": {"name": "Green", "base_color": [0, 1, 0, 1], "unlit": true}},
-        "nodes": {"p": {"name": "Pier"}, "c": {"name": "Crate", "parent": "p", "mesh": "m", "materials": ["r", "g"], "matrix": at(1.0, 1.0, height)}},
+        "materials": {"r": {"name": "Red", "base_color": [1, 0, 0, 1], "unlit": true}, "g": {"name": "Green",
+            "base_color": [0, 1, 0, 1], "unlit": true}},
+        "nodes": {"p": {"name": "Pier"}, "c": {"name": "Crate", "parent": "p", "mesh": "m", "materials": ["r", "g"],
+            "matrix": at(1.0, 1.0, height)}},
     });
     client.update(complete(update));
     client.expect("applied");
@@ -116,7 +118,8 @@ fn the_renderer_answers_a_viewport_with_colour_and_depth() {
     for height in [0.0, 2.0] {
         send_dock(&mut client, height);
         let view = json!({
-            "type": "view", "width": 32, "height": 32, "depth": true, "matrix": at(0.0, 0.0, 11.0), "orthographic": true,
+            "type": "view", "width": 32, "height": 32, "depth": true, "matrix": at(0.0, 0.0, 11.0),
+            "orthographic": true,
             "left": -4, "right": 4, "bottom": -4, "top": 4, "near": 0, "far": 20,
         });
         client.send(&view, &[]);

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use butai_project::{Error, ErrorKind, write_atomically};
 use serde_json::json;
@@ -52,7 +52,8 @@ const BLENDER: Layout = Layout {
     folder: "butai_blender",
     parts: &[("butai_blender", ""), ("butai_core", "core")],
     sign: "core/__init__.py",
-    next: "Restart Blender, and enable Butai Live Link in Preferences > Add-ons. Connect in the 3D view's sidebar, under Butai.",
+    next: "Restart Blender, and enable Butai Live Link in Preferences > Add-ons.\n\
+        Connect in the 3D view's sidebar, under Butai.",
 };
 
 impl Args {
@@ -88,7 +89,7 @@ impl Args {
 impl Layout {
     /// Replaces an earlier installation whole, so that no file of an older release is left to be imported.
     fn install(&self, parent: &Path) -> Result<PathBuf, Error> {
-        let target: PathBuf = parent.join(self.folder).components().collect();
+        let target: PathBuf = parent.join(self.folder).components().filter(|it| *it != Component::CurDir).collect();
         let exists = target.symlink_metadata().is_ok();
         if exists && (target.is_symlink() || !target.join(self.sign).is_file()) {
             let error = Error::new(ErrorKind::Refused, "this is in the way, and is no plug-in that butai installed");

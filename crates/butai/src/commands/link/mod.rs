@@ -18,7 +18,8 @@ Examples:
 
 /// Receive a scene from Maya or Blender as it is edited
 ///
-/// It sends pictures back to their viewports. It saves a second after each burst of edits, and when the connection ends.
+/// It sends pictures back to their viewports. It saves a second after each burst of edits, and when the connection
+/// ends.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Args {

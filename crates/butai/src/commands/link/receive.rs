@@ -132,7 +132,10 @@ impl Receiver<'_> {
     fn describe(&mut self, mirror: &Mirror) -> io::Result<()> {
         let (nodes, meshes) = (mirror.scene().nodes().len(), mirror.meshes());
         let triangles = meshes.iter().filter_map(|&it| mirror.mesh(it)).map(|it| it.indices.len() / 3).sum();
-        let json = json!({"event": "received", "document": mirror.document(), "nodes": nodes, "meshes": meshes.len(), "triangles": triangles});
+        let json = json!({
+            "event": "received", "document": mirror.document(),
+            "nodes": nodes, "meshes": meshes.len(), "triangles": triangles,
+        });
         let name = Some(mirror.document()).filter(|it| !it.is_empty()).unwrap_or("a scene");
         self.say(json, format!("Received {name:.200}: {}, {}", count(nodes, "node"), count(triangles, "triangle")))
     }
