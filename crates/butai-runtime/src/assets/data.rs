@@ -8,12 +8,13 @@ use crate::{Asset, Handle};
 
 /// One version of an asset's data, which no reload changes. It keeps the asset loaded, as a handle does.
 pub struct Data<T: Asset> {
-    value: Arc<T>,
+    /// Absent where the handle's data can never change.
+    value: Option<Arc<T>>,
     handle: Handle<T>,
 }
 
 impl<T: Asset> Data<T> {
-    pub(super) fn new(handle: Handle<T>, value: Arc<T>) -> Self {
+    pub(super) fn new(handle: Handle<T>, value: Option<Arc<T>>) -> Self {
         Self { value, handle }
     }
 
@@ -25,7 +26,7 @@ impl<T: Asset> Data<T> {
 
     /// Whether both are the same version of the same asset.
     pub fn is_same(this: &Self, other: &Self) -> bool {
-        Arc::ptr_eq(&this.value, &other.value)
+        std::ptr::eq::<T>(&**this, &**other)
     }
 }
 
@@ -34,7 +35,7 @@ impl<T: Asset> Deref for Data<T> {
 
     #[inline]
     fn deref(&self) -> &T {
-        &self.value
+        self.value.as_deref().or_else(|| self.handle.fixed()).expect("data is made only once it has loaded")
     }
 }
 

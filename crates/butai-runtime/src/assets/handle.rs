@@ -27,10 +27,15 @@ impl<T: Asset> Handle<T> {
         self.0.clone()
     }
 
+    #[inline]
+    pub(super) fn fixed(&self) -> Option<&T> {
+        self.0.fixed()
+    }
+
     /// The data, unless it is loading or has failed.
     #[inline]
     pub fn get(&self) -> Option<Ref<'_, T>> {
-        match self.0.fixed.get() {
+        match self.fixed() {
             Some(data) => Some(Ref::borrowed(data)),
             None => self.changing().map(Ref::shared),
         }
@@ -48,8 +53,8 @@ impl<T: Asset> Handle<T> {
 
     /// Blocks until the asset and its dependencies have loaded. This thread does the work that none has begun.
     pub fn wait(&self) -> Result<Data<T>> {
-        if let Some(data) = self.0.fixed.get() {
-            return Ok(Data::new(self.clone(), data.clone()));
+        if self.fixed().is_some() {
+            return Ok(Data::new(self.clone(), None));
         }
         loop {
             run::wait(&self.slot());
@@ -93,7 +98,7 @@ impl<T: Asset> Handle<T> {
     }
 
     fn typed(&self, outcome: Result<Value>) -> Result<Data<T>> {
-        Ok(Data::new(self.clone(), outcome?.downcast().expect("this slot's loader made it")))
+        Ok(Data::new(self.clone(), outcome?.downcast().ok()))
     }
 }
 

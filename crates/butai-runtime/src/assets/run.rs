@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::context::{Attempt, cancelled};
 use super::queue::End;
 use super::slot::{AnySlot, Phase, address};
-use crate::{Priority, Reload};
+use crate::Priority;
 
 /// Runs the slot's loader on this thread, unless another has begun it.
 pub(super) fn attempt(slot: &Arc<dyn AnySlot>) {
@@ -61,9 +61,7 @@ fn publish(slot: &Arc<dyn AnySlot>, whole: &mut Vec<Arc<dyn AnySlot>>) {
     let core = slot.core();
     let mut state = core.state.lock();
     state.phase = Phase::Settled;
-    if let (Reload::Never, Some(Ok(value))) = (core.shared.options.reload, &state.outcome) {
-        slot.fix(value.clone());
-    }
+    slot.show();
     core.version.fetch_add(1, Ordering::Release);
     let (owners, wakers) = (std::mem::take(&mut state.owners), std::mem::take(&mut state.wakers));
     drop(state);

@@ -4,7 +4,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 use std::task::Waker;
 
@@ -14,11 +14,15 @@ use parking_lot::{Condvar, Mutex};
 use super::Shared;
 use crate::{Asset, Context, Entry, Error, Priority, Result};
 
+/// The data, or `()` where that lies in the slot itself.
 pub(super) type Value = Arc<dyn Any + Send + Sync>;
 
+/// The order is kept, so that reading fixed data touches one cache line.
+#[repr(C)]
 pub(super) struct Slot<T> {
+    is_shown: AtomicBool,
     /// The data, where it can never change.
-    pub fixed: OnceLock<Arc<T>>,
+    fixed: OnceLock<T>,
     pub core: Core,
 }
 
@@ -27,7 +31,8 @@ pub(super) trait AnySlot: Any + Send + Sync {
     fn core(&self) -> &Core;
     /// The data, and its size.
     fn load(&self, context: &mut Context<'_>) -> Result<(Value, usize)>;
-    fn fix(&self, value: Value);
+    /// Lets handles see the fixed data, if there is any.
+    fn show(&self);
 }
 
 pub(super) struct Core {
@@ -114,7 +119,13 @@ impl<T: Asset> Slot<T> {
             state: Mutex::new(state),
             moved_on: Condvar::new(),
         };
-        Arc::new(Self { fixed: OnceLock::new(), core })
+        Arc::new(Self { is_shown: AtomicBool::new(false), fixed: OnceLock::new(), core })
+    }
+
+    /// The data, once it and its dependencies have loaded, where it can never change.
+    #[inline]
+    pub fn fixed(&self) -> Option<&T> {
+        self.fixed.get().filter(|_| self.is_shown.load(Ordering::Acquire))
     }
 
     #[inline]
@@ -131,11 +142,15 @@ impl<T: Asset> AnySlot for Slot<T> {
     fn load(&self, context: &mut Context<'_>) -> Result<(Value, usize)> {
         let data = T::load(context)?;
         let size = data.size();
-        Ok((Arc::new(data), size))
+        if self.core.shared.fixed.is_none() {
+            return Ok((Arc::new(data), size));
+        }
+        self.fixed.get_or_init(|| data);
+        Ok((Arc::new(()), size))
     }
 
-    fn fix(&self, value: Value) {
-        self.fixed.get_or_init(|| value.downcast().expect("this slot's loader made it"));
+    fn show(&self) {
+        self.is_shown.store(self.fixed.get().is_some(), Ordering::Release);
     }
 }
 
