@@ -11,8 +11,8 @@ use butai_review::merge::{self, ConflictKind, Side, Versions};
 use butai_scene::{AssetId, fold_name};
 use foldhash::HashSet;
 
-use crate::SaveReport;
 use crate::ledger::{Matched, Row};
+use crate::{SaveReport, leavers};
 
 pub fn read(root: &Path, path: &str) -> Result<Option<Vec<u8>>> {
     match fs::read(root.join(path)) {
@@ -140,8 +140,15 @@ impl<'a> Files<'a> {
         match read(self.project.root(), path)?.zip(self.base(guid)?) {
             Some((_, base)) if base == text.as_bytes() => {}
             Some((ours, base)) if ours != base => {
-                let merged = self.merged(path, Versions { base: &base, ours: &ours, theirs: text.as_bytes() })?;
+                let (name, theirs) = (format!("{guid}.leavers"), text.as_bytes());
+                let left = read(self.project.root(), &format!("{}/{name}", records(self.folder)))?.unwrap_or_default();
+                let whole = leavers::recall(&base, &left, &ours, theirs);
+                let merged = self.merged(path, Versions { base: &whole, ours: &ours, theirs })?;
                 self.put(path, guid, &merged, importer)?;
+                let now = leavers::update(&base, &left, &merged, theirs);
+                if now != left {
+                    self.note(&name, &String::from_utf8_lossy(&now))?;
+                }
             }
             _ => self.put(path, guid, text.as_bytes(), importer)?,
         }

@@ -217,6 +217,35 @@ fn what_people_did_to_the_saved_files_is_kept() {
 }
 
 #[test]
+fn what_people_did_to_an_object_outlasts_its_leaving_the_link_for_a_while() {
+    let hidden = json!({"name": "Crate", "parent": "pier"});
+    for away in [None, Some(hidden)] {
+        let mut studio = Studio::new(Scratch::sample());
+        studio.save();
+        let guid = |path| studio.project().find(path).unwrap().guid().unwrap().to_string();
+        let (wood, steel) = (guid(WOOD), guid("Assets/Materials/Steel.mat"));
+        studio.scratch.replace(SCENE, &wood, &steel);
+
+        let node = remove(&mut studio, "nodes", "crate");
+        if let Some(away) = away {
+            studio.scene["nodes"]["crate"] = away;
+        }
+        studio.save();
+        studio.scene["nodes"]["pier"]["name"] = "Quay".into();
+        studio.save();
+
+        studio.scene["nodes"]["crate"] = node;
+        studio.scene["nodes"]["crate"]["matrix"] = at(0.0, 0.0, 9.0);
+        let report = studio.save();
+        assert!(report.warnings.is_empty(), "{report:?}");
+        let scene = studio.scratch.read(SCENE);
+        assert!(scene.contains(&steel) && !scene.contains(&wood) && scene.contains("y: 9"), "{scene}");
+        let resolved = studio.project().find(SCENE).unwrap().resolve().unwrap();
+        assert!(resolved.warnings().is_empty() && resolved.find("Quay/Crate:MeshFilter").is_ok());
+    }
+}
+
+#[test]
 fn no_name_leads_out_of_the_folder_and_no_other_scene_is_overwritten() {
     let mut studio = Studio::new(Scratch::sample());
     let names =
