@@ -68,6 +68,45 @@ fn save(scratch: &Scratch, height: f32) -> Run {
     run
 }
 
+#[cfg(unix)]
+#[test]
+fn an_interruption_saves_the_last_edit_and_finishes_the_recording() {
+    let scratch = Scratch::empty();
+    butai(&scratch, &["init"]).ok();
+    let (mut running, mut client) = Running::start(&scratch, &["--save", SCENE, "--record", "dock.replay"]);
+    send_dock(&mut client, 2.0);
+    let kill = format!("kill -INT {}", running.0.id());
+    Run::of(std::process::Command::new("sh").args(["-c", &kill])).ok();
+    assert!(running.0.wait().unwrap().success());
+    assert!(scratch.read(SCENE).contains("m_Name: Crate"));
+    assert_eq!(butai(&scratch, &["replay", "info", "dock.replay", "--json"]).ok().json()["finished"], true);
+}
+
+#[test]
+fn a_save_that_failed_is_made_up_for_when_the_connection_ends() {
+    let scratch = Scratch::empty();
+    butai(&scratch, &["init"]).ok();
+    save(&scratch, 0.0);
+    let whole = scratch.read(SCENE);
+    let (mut running, mut client) = Running::start(&scratch, &["--save", SCENE]);
+    scratch.write(SCENE, "<<<<<<< half a merge");
+    send_dock(&mut client, 7.0);
+    let errors = BufReader::new(running.0.stderr.as_mut().unwrap()).lines();
+    assert!(errors.map(Result::unwrap).any(|line| line.contains("cannot be combined")));
+    scratch.write(SCENE, whole);
+    running.end(client).ok();
+    assert!(scratch.read(SCENE).contains("y: 7"));
+}
+
+#[test]
+fn a_recording_overwrites_no_other_kind_of_file() {
+    let scratch = Scratch::empty();
+    scratch.write("notes.txt", "a day's work");
+    let run = butai(&scratch, &["link", "--port", "0", "--record", "notes.txt"]);
+    assert!(run.status != 0 && run.stderr.contains("no recording"), "{run}");
+    assert_eq!(scratch.read("notes.txt"), "a day's work");
+}
+
 #[test]
 fn a_saved_scene_is_one_like_any_other_and_the_next_save_is_a_small_diff() {
     let scratch = Scratch::empty();

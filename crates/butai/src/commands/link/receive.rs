@@ -2,12 +2,17 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use butai_capture::{MirrorRecorder, Saver};
 use butai_link::{Event, Link, Mirror, Options};
 use butai_project::{Error, ErrorKind, Project};
+use butai_replay::Recording;
 use serde_json::{Value, json};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
 
 use super::Args;
 use super::pictures::Pictures;
@@ -18,6 +23,8 @@ use crate::output::{self, Safe, count};
 
 /// How long edits must rest before they are saved.
 const QUIET: Duration = Duration::from_secs(1);
+/// How long an interruption may go unnoticed.
+const ALERT: Duration = Duration::from_millis(200);
 
 struct Receiver<'a> {
     context: &'a mut Context,
@@ -49,6 +56,25 @@ fn listen(args: &Args, context: &Context, project: Option<&Project>) -> Result<L
     })
 }
 
+/// A flag that the first interruption raises. The second ends the process at once.
+fn catch_interruption() -> io::Result<Arc<AtomicBool>> {
+    let is_raised = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, is_raised.clone())?;
+        flag::register(signal, is_raised.clone())?;
+    }
+    Ok(is_raised)
+}
+
+/// A recording begins at once, so `--record` typed for `--save` would empty a scene.
+fn require_replaceable(file: &Path, path: &Path) -> Result<(), Error> {
+    if path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && Recording::open(path).is_err() {
+        let error = Error::new(ErrorKind::Refused, "this file is no recording, and would be overwritten");
+        return Err(error.in_file(file.display(), None).with_hint("name another; to write a scene, use --save"));
+    }
+    Ok(())
+}
+
 pub fn run(args: &Args, context: &mut Context) -> Outcome {
     let project = match context.project_for(false) {
         Err(error) if error.kind() == ErrorKind::NoProject && args.save.is_none() => None,
@@ -59,23 +85,26 @@ pub fn run(args: &Args, context: &mut Context) -> Outcome {
     let (saver, mut link) = (saver.transpose()?, listen(args, context, project.as_ref())?);
     drop(project);
     let record = |file| {
+        require_replaceable(file, &context.path(file))?;
         let made = MirrorRecorder::create(&context.path(file), link.mirror().scene().space());
         made.map(|it| (it, file)).map_err(|error| problem(file, &error))
     };
     let recorder = args.record.as_deref().map(record).transpose()?;
     context.out.outlive_reader();
     let mut receiver = Receiver { context, saver, recorder, started: Instant::now(), unwritten: None };
-    let address = link.address();
+    let (address, interruption) = (link.address(), catch_interruption()?);
     receiver.say(
         json!({"event": "listening", "address": address, "port": address.port()}),
         format!("Listening on {address}"),
     )?;
 
     let (mut pictures, mut answer, mut is_connected, mut is_new) = (Pictures::default(), Answer::Yes, false, false);
+    let mut has_failed = false;
     loop {
-        let patience = receiver.unwritten.map_or(Duration::MAX, |it| QUIET.saturating_sub(it.elapsed()));
+        // Read first, so that what came before the interruption is still taken.
+        let is_interrupted = interruption.load(Ordering::Relaxed);
         let (mut has_ended, mut was_refused) = (false, false);
-        for event in link.wait(patience) {
+        for event in link.wait(if is_interrupted { Duration::ZERO } else { ALERT }) {
             match event {
                 Event::Connected(client) => {
                     (is_connected, is_new) = (true, true);
@@ -103,9 +132,12 @@ pub fn run(args: &Args, context: &mut Context) -> Outcome {
                 _ => {}
             }
         }
-        let is_last = has_ended && args.once;
-        if receiver.unwritten.take_if(|it| has_ended || it.elapsed() >= QUIET).is_some() {
-            match receiver.write(link.mirror()) {
+        let is_last = is_interrupted || (has_ended && args.once);
+        let is_due = receiver.unwritten.take_if(|it| has_ended || is_last || it.elapsed() >= QUIET).is_some();
+        if is_due || (has_failed && (has_ended || is_last)) {
+            let written = receiver.write(link.mirror());
+            has_failed = written.is_err();
+            match written {
                 // The artist is still at work, and the next save may succeed.
                 Err(Failure::Project(error)) if !is_last => output::error(&error),
                 other => other?,
