@@ -109,7 +109,8 @@ impl fmt::Display for Report {
             };
             write!(f, "| {job}{detail} | {} | {peer}: {} ", unit.show(medians.ours), unit.show(medians.peer))?;
             let result = if row.is_met() { "met" } else { "**missed**" };
-            writeln!(f, "| {:.2} | {target} | {result} | {} |", row.ratio(), medians.runs)?;
+            let digits = if (0.0001..0.1).contains(&row.ratio()) { 3 } else { 2 };
+            writeln!(f, "| {:.digits$} | {target} | {result} | {} |", row.ratio(), medians.runs)?;
         }
         writeln!(f, "\nMedians of alternating runs, with the page cache warm.\nHardware: {}.", hardware())
     }

@@ -34,6 +34,7 @@ pub fn jobs(bench: &Bench) {
     };
     job("A frame of the editor's panels, with 100,000 assets and 50,000 nodes", frames);
     job("Dragging a node among 50,000, from the pointer to the new picture", drags);
+    job("Letting go of that node, until the file in memory has the move", drops);
     job("Drawing in 20 idle seconds", rest);
 }
 
@@ -53,6 +54,10 @@ fn drags([large, sample]: &mut [Window; 2]) -> Result<Row> {
         window.settle()?;
     }
     Ok(Row::new(medians, Unit::Seconds, "the sample", AtMost(1.25)))
+}
+
+fn drops([large, sample]: &mut [Window; 2]) -> Result<Row> {
+    Ok(Row::new(compare(|| large.let_go(), || sample.let_go())?, Unit::Seconds, "the sample", AtMost(1.25)))
 }
 
 /// Long enough to take in a periodic look at the disk.
@@ -165,6 +170,18 @@ impl Window {
             modifiers: Modifiers::NONE,
         });
         self.settle().map(|()| pos)
+    }
+
+    fn let_go(&mut self) -> Result<f64> {
+        let grip = self.grab()?;
+        self.drag(grip)?;
+        self.settle()?;
+        let start = Instant::now();
+        self.harness.drop_at(grip - vec2(0.0, 20.0));
+        self.settle()?;
+        let seconds = start.elapsed().as_secs_f64();
+        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::Z);
+        self.settle().map(|()| seconds)
     }
 
     fn drag(&mut self, grip: Pos2) -> Result<f64> {
