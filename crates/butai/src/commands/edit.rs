@@ -6,7 +6,6 @@ use crate::failure::Outcome;
 /// Open the project in the desktop editor
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  butai edit\n  butai edit harbour\n  butai edit match.replay")]
-#[cfg_attr(not(feature = "gui"), expect(dead_code))]
 pub struct Args {
     /// A path, GUID or address, or the file of a recording [default: what was open last, or else a scene]
     #[arg(value_name = "ASSET|RECORDING")]
