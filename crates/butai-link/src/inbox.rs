@@ -79,17 +79,24 @@ impl Inbox {
     }
 
     pub fn tell(&self, event: Event) {
+        self.tell_together([event]);
+    }
+
+    /// One poll takes all of these, or none.
+    pub fn tell_together(&self, news: impl IntoIterator<Item = Event>) {
         let mut contents = self.contents.lock();
         let Delivery { events, views, .. } = &mut contents.waiting;
-        if matches!(event, Event::Disconnected) {
-            views.clear();
+        for event in news {
+            if matches!(event, Event::Disconnected) {
+                views.clear();
+            }
+            if events.len() >= MOST_EVENTS {
+                // The oldest remark goes, and only for want of one the oldest coming or going.
+                let remark = events.iter().position(|it| matches!(it, Event::Warning(_) | Event::Refused(_)));
+                events.remove(remark.unwrap_or(usize::from(matches!(events[0], Event::Changed(_)))));
+            }
+            events.push_back(event);
         }
-        if events.len() >= MOST_EVENTS {
-            // The oldest remark goes, and only for want of one the oldest coming or going.
-            let remark = events.iter().position(|it| matches!(it, Event::Warning(_) | Event::Refused(_)));
-            events.remove(remark.unwrap_or(usize::from(matches!(events[0], Event::Changed(_)))));
-        }
-        events.push_back(event);
         drop(contents);
         self.ring();
     }

@@ -86,13 +86,14 @@ impl Keeper {
         replaced
     }
 
-    pub fn dismiss(&self, outbox: &Outbox) {
-        if !self.is_client(outbox) {
-            return;
-        }
-        let _newest = self.newest.lock();
-        if self.client.lock().take_if(|it| it.connection == outbox.connection).is_some() {
-            self.inbox.tell(Event::Disconnected);
+    /// A client's refusal arrives with its end, so that the game can tell it from a stranger's.
+    pub fn dismiss(&self, outbox: &Outbox, refusal: Option<&Refusal>) {
+        let newest = self.is_client(outbox).then(|| self.newest.lock());
+        let has_left =
+            newest.is_some() && self.client.lock().take_if(|it| it.connection == outbox.connection).is_some();
+        if has_left || refusal.is_some() {
+            let refused = refusal.map(|it| Event::Refused(it.message.clone()));
+            self.inbox.tell_together(refused.into_iter().chain(has_left.then_some(Event::Disconnected)));
         }
     }
 

@@ -14,7 +14,7 @@ use crate::error::Refusal;
 use crate::keeper::Keeper;
 use crate::mesh::Arrays;
 use crate::space::Axes;
-use crate::{Event, ViewRequest, wire};
+use crate::{ViewRequest, wire};
 
 const HELLO_TIME: Duration = Duration::from_secs(10);
 const HELLO_LIMIT: usize = 64 << 10;
@@ -52,7 +52,7 @@ struct Session<'a> {
 /// However the reader ends, the writer ends with it and the game hears of it.
 impl Drop for Session<'_> {
     fn drop(&mut self) {
-        self.keeper.dismiss(self.outbox);
+        self.keeper.dismiss(self.outbox, None);
         self.outbox.close();
     }
 }
@@ -65,8 +65,7 @@ pub fn serve(keeper: &Keeper, outbox: &Arc<Outbox>) {
             return;
         };
         if let Err(End::Refused(refusal)) = session.greet(scope).and_then(|()| session.follow()) {
-            keeper.inbox.tell(Event::Refused(refusal.message.clone()));
-            keeper.dismiss(outbox);
+            keeper.dismiss(outbox, Some(&refusal));
             if send_away(scope, outbox.clone(), &refusal) {
                 let _ = io::copy(&mut session.input, &mut io::sink());
                 // A client may have closed only its own direction, and still be waiting for the reason.
