@@ -44,3 +44,15 @@ fn leaves_an_occupied_folder_alone() {
     ");
     assert_eq!(files_under(&scratch.root()).len(), 1);
 }
+
+#[test]
+fn the_readmes_cargo_run_has_one_program_to_choose_from() {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let metadata = crate::run::Run::of(cargo.args(["metadata", "--no-deps", "--format-version=1"])).ok().json();
+    let list = |value: &serde_json::Value| value.as_array().unwrap().clone();
+    let defaults = list(&metadata["workspace_default_members"]);
+    let packages = list(&metadata["packages"]).into_iter().filter(|it| defaults.contains(&it["id"]));
+    let programs = packages.flat_map(|it| list(&it["targets"])).filter(|it| it["kind"][0] == "bin");
+    assert_eq!(programs.map(|it| it["name"].clone()).collect::<Vec<_>>(), ["butai"]);
+}
