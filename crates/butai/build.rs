@@ -6,6 +6,11 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=sample");
+    // Merges and the editor run on the main thread, whose stack is 8 MB elsewhere and 1 MB on Windows.
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        let is_msvc = env::var_os("CARGO_CFG_TARGET_ENV").is_some_and(|it| it == "msvc");
+        println!("cargo::rustc-link-arg-bins={}{}", if is_msvc { "/STACK:" } else { "-Wl,--stack," }, 8 << 20);
+    }
 
     // `plug-ins` holds symbolic links, which `cargo package` follows.
     let (links, mut files) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("plug-ins"), Vec::new());

@@ -33,6 +33,7 @@ mod encoding;
 mod error;
 mod find;
 mod git;
+mod held;
 mod identity;
 mod ignore;
 mod index;

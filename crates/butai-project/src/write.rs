@@ -1,10 +1,12 @@
 //! Writing users' files so that a crash or a full disk leaves either the old content or the new.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
+
+use crate::held;
 
 /// Replaces or creates the file at `path` in one step. It keeps the permissions of the file that was there,
 /// and writes through a symbolic link.
@@ -36,21 +38,34 @@ pub fn write_atomically_with(
             file.as_file().sync_data()?;
         }
     }
-    file.persist(real).map(drop).map_err(|error| error.error)
+    put_in_place(file, &real)
+}
+
+/// Renames a staged file. On Windows, `persist` would fail for a long path, and over a file that is being read.
+pub(crate) fn put_in_place(file: NamedTempFile, path: &Path) -> io::Result<()> {
+    let mut staged = file.into_temp_path();
+    held::rename(&staged, path)?;
+    staged.disable_cleanup(true);
+    Ok(())
 }
 
 /// Creates the file at `path` in one step, and fails if anything is there.
 pub(crate) fn create_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    stage(path, |out| out.write_all(bytes))?.persist_noclobber(path).map(drop).map_err(|error| error.error)
+    // Only in its verbatim form may a path that goes to Windows directly exceed 260 characters.
+    let path = match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) if cfg!(windows) => &fs::canonicalize(folder)?.join(name),
+        _ => path,
+    };
+    held::patiently(|| stage(path, |out| out.write_all(bytes))?.persist_noclobber(path).map_err(|it| it.error))?;
+    Ok(())
 }
 
 /// The content in a file beside `path`, under a name that Unity and the index ignore.
 pub(crate) fn stage(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.prefix(".butai-").suffix(".tmp").tempfile_in(folder)?;
+    // Made like any other file, it has the usual permissions and attributes.
+    let mut file =
+        tempfile::Builder::new().prefix(".butai-").suffix(".tmp").make_in(folder, |it| File::create_new(it))?;
     fill(&mut file)?;
     Ok(file)
 }

@@ -1,6 +1,6 @@
 //! Bringing the metas in line with the files. What to do is decided in full before anything is written.
 
-use std::{fs, io};
+use std::io;
 
 use butai_scene::AssetId;
 use foldhash::{HashMap, HashSet};
@@ -12,7 +12,7 @@ use crate::config::UNITY_META;
 use crate::index::landmarks::{self, Landmarks};
 use crate::index::pending::{self, Pending};
 use crate::write::create_atomically;
-use crate::{Asset, Content, Error, Project, Result, ignore, paths};
+use crate::{Asset, Content, Error, Project, Result, held, ignore, paths};
 
 /// What [`Project::sync`] may do.
 #[derive(Clone, Copy, Default, Debug)]
@@ -246,8 +246,8 @@ impl Project {
             SyncChangeKind::Moved if asset.meta_file().is_none() && to.symlink_metadata().is_ok() => {
                 Err(Error::io(path, &io::ErrorKind::AlreadyExists.into()))
             }
-            SyncChangeKind::Moved => fs::rename(from, to).map_err(|error| Error::io(old, &error)),
-            SyncChangeKind::Removed => fs::remove_file(from).map_err(|error| Error::io(old, &error)),
+            SyncChangeKind::Moved => held::rename(from, to).map_err(|error| Error::io(old, &error)),
+            SyncChangeKind::Removed => held::remove_file(from).map_err(|error| Error::io(old, &error)),
         }
     }
 }

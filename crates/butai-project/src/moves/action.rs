@@ -7,7 +7,7 @@ use std::path::Path;
 use butai_scene::fold_name;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Result, paths};
+use crate::{Error, Result, held, paths};
 
 /// One step. Its paths are relative to the project's root.
 #[derive(Debug)]
@@ -97,21 +97,21 @@ fn write(path: &Path, bytes: &[u8], is_durable: bool) -> io::Result<()> {
 fn replace(from: &Path, path: &Path) -> io::Result<()> {
     // Some file systems have no permissions to set.
     let _ = fs::set_permissions(from, fs::metadata(path)?.permissions());
-    fs::rename(from, path)
+    held::rename(from, path)
 }
 
 fn rename(root: &Path, from: &str, to: &str) -> io::Result<()> {
     if exists_apart_from(root, to, from) {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
-    fs::rename(root.join(from), root.join(to))
+    held::rename(root.join(from), root.join(to))
 }
 
 fn discard(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+        Ok(found) if found.is_dir() => held::patiently(|| fs::remove_dir_all(path)),
         // Windows removes a link to a folder as a folder.
-        Ok(_) => fs::remove_file(path).or_else(|error| fs::remove_dir(path).map_err(|_| error)),
+        Ok(_) => held::patiently(|| fs::remove_file(path).or_else(|error| fs::remove_dir(path).map_err(|_| error))),
         Err(_) => Ok(()),
     }
 }

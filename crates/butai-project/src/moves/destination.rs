@@ -56,7 +56,7 @@ impl<'p> Plan<'p> {
         let mut plan = Self::new(operation, source, to, folders);
         plan.require_room(source)?;
         plan.require_visible(source)?;
-        plan.warn_of_name();
+        plan.check_name()?;
         Ok(plan)
     }
 
@@ -107,15 +107,27 @@ impl<'p> Plan<'p> {
         Ok(())
     }
 
-    fn warn_of_name(&mut self) {
-        let typed = self.folders.iter().chain([&self.to]).map(|path| paths::split(path).1);
-        let is_unportable = |name: &str| {
-            name.ends_with(['.', ' ']) || name.contains(|c: char| c.is_control() || "<>:\"|?*".contains(c))
-        };
-        if typed.into_iter().any(is_unportable) {
-            self.warn(&self.to.clone(), "Windows does not allow this name", "rename it if anyone works there");
+    /// Windows would take such a name for a device, for a stream within a file, or for a shorter name.
+    fn check_name(&mut self) -> Result<()> {
+        const CAUSE: &str = "Windows does not allow this name";
+        if self.folders.iter().chain([&self.to]).all(|path| is_portable(paths::split(path).1)) {
+            return Ok(());
         }
+        if cfg!(windows) {
+            return Err(refusal(&self.to, CAUSE, "choose another"));
+        }
+        self.warn(&self.to.clone(), CAUSE, "rename it if anyone works there");
+        Ok(())
     }
+}
+
+fn is_portable(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    let is_port = matches!(stem.as_bytes(), [b'c', b'o', b'm', b'1'..=b'9'] | [b'l', b'p', b't', b'1'..=b'9']);
+    !(is_port
+        || ["con", "prn", "aux", "nul"].contains(&stem.as_str())
+        || name.ends_with(['.', ' '])
+        || name.contains(|c: char| c.is_control() || "<>:\"|?*".contains(c)))
 }
 
 impl Project {

@@ -22,25 +22,55 @@ pub(crate) struct Lock {
     is_spent: AtomicBool,
 }
 
-impl Lock {
-    fn acquire(root: &Path) -> Result<Self> {
-        let folder = File::open(root).ok().filter(|it| !matches!(it.try_lock(), Err(TryLockError::Error(_))));
-        let lock_file = || File::options().write(true).create(true).truncate(false).open(root.join(LOCK_FILE));
-        let file = folder.map_or_else(lock_file, Ok).map_err(|error| Error::io(LOCK_FILE, &error))?;
-        let started = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self { file: Arc::new(file), is_spent: false.into() }),
-                Err(TryLockError::Error(error)) => return Err(Error::io(LOCK_FILE, &error)),
-                Err(TryLockError::WouldBlock) if started.elapsed() < PATIENCE => {
-                    std::thread::sleep(Duration::from_millis(10));
-                }
-                Err(TryLockError::WouldBlock) => {
-                    let busy = Error::new(ErrorKind::Io, "another command has been changing this project for a minute");
-                    return Err(busy.with_hint("try again when it has ended"));
-                }
+/// Waits for any other holder of `folder`, and then keeps them out until the file is dropped.
+pub(crate) fn hold(folder: &Path) -> Result<File> {
+    let started = Instant::now();
+    loop {
+        match try_hold(folder) {
+            Ok(file) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(Error::io(folder.join(LOCK_FILE).display(), &error)),
+            Err(TryLockError::WouldBlock) if started.elapsed() < PATIENCE => {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            Err(TryLockError::WouldBlock) => {
+                let busy = Error::new(ErrorKind::Io, "another command has been changing this folder for a minute");
+                return Err(busy.in_file(folder.display(), None).with_hint("try again when it has ended"));
             }
         }
+    }
+}
+
+#[cfg(not(windows))]
+fn try_hold(folder: &Path) -> Result<File, TryLockError> {
+    let lock =
+        |file: std::io::Result<File>| file.map_err(TryLockError::Error).and_then(|file| file.try_lock().map(|()| file));
+    match lock(File::open(folder)) {
+        Err(TryLockError::Error(_)) => {
+            lock(File::options().write(true).create(true).truncate(false).open(folder.join(LOCK_FILE)))
+        }
+        held => held,
+    }
+}
+
+/// No one else can open the file, and Windows removes it with its handle.
+#[cfg(windows)]
+fn try_hold(folder: &Path) -> Result<File, TryLockError> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const DELETE_ON_CLOSE: u32 = 0x0400_0000;
+
+    let mut options = File::options();
+    options.write(true).create(true).truncate(false).share_mode(0).custom_flags(DELETE_ON_CLOSE);
+    // Access is denied for a moment while the last holder's file is being removed, and for good in a read-only folder.
+    let open = || match options.open(folder.join(LOCK_FILE)) {
+        Err(error) if crate::held::is_held(&error) && error.kind() != std::io::ErrorKind::PermissionDenied => Ok(None),
+        opened => opened.map(Some),
+    };
+    crate::held::patiently(open).map_err(TryLockError::Error)?.ok_or(TryLockError::WouldBlock)
+}
+
+impl Lock {
+    fn acquire(root: &Path) -> Result<Self> {
+        Ok(Self { file: Arc::new(hold(root)?), is_spent: false.into() })
     }
 
     /// The same lock, for a fresh view of the project.

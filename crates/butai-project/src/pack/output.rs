@@ -10,16 +10,17 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::format::{self, CATALOG, PACK_MAGIC};
 use super::ledger::ShippedPack;
 use crate::index::listing::{self, Clock, EntryKind};
-use crate::write::stage;
-use crate::{Error, ErrorKind, Project, Result, paths};
+use crate::moves::lock;
+use crate::write::{put_in_place, stage};
+use crate::{Error, ErrorKind, Project, Result, held, paths};
 
 pub(super) struct Output {
     typed: PathBuf,
     path: PathBuf,
     /// The files that were there under the name of a pack, each with its stamp.
     found: HashMap<u128, u64>,
-    /// Keeps another build from pruning what this one is about to name. Windows cannot lock a folder.
-    lock: Option<File>,
+    /// Keeps another build from pruning what this one is about to name.
+    lock: File,
 }
 
 impl Output {
@@ -35,7 +36,7 @@ impl Output {
         }
         fs::create_dir_all(folder).map_err(failed)?;
         let path = dunce::canonicalize(folder).map_err(failed)?;
-        let lock = File::open(&path).ok().filter(|folder| folder.lock().is_ok());
+        let lock = lock::hold(&path)?;
         let listing = listing::list(&path, String::new(), Clock::now()).map_err(failed)?;
         let files = listing.entries.iter().filter(|entry| entry.kind == EntryKind::File);
         let found = files.filter_map(|entry| Some((format::pack_hash(listing.name(entry))?, entry.stamp))).collect();
@@ -72,7 +73,7 @@ impl Output {
             return Ok(false);
         }
         // Without these, a power cut could leave a catalog whose packs have no names yet, or are pruned.
-        let settle = || self.lock.iter().for_each(|folder| drop(folder.sync_all()));
+        let settle = || drop(self.lock.sync_all());
         settle();
         self.write(CATALOG, catalog)?;
         settle();
@@ -83,7 +84,7 @@ impl Output {
         let path = self.path.join(name);
         let written = stage(&path, |out| out.write_all(bytes)).and_then(|file| {
             file.as_file().sync_data()?;
-            file.persist(&path).map(drop).map_err(|error| error.error)
+            put_in_place(file, &path)
         });
         written.map_err(|error| Error::io(self.typed.join(name).display(), &error))
     }
@@ -101,7 +102,7 @@ impl Output {
 
     pub fn remove(&self, packs: &[String]) -> Result<()> {
         packs.iter().try_for_each(|name| {
-            fs::remove_file(self.path.join(name)).map_err(|error| Error::io(self.typed.join(name).display(), &error))
+            held::remove_file(self.path.join(name)).map_err(|error| Error::io(self.typed.join(name).display(), &error))
         })
     }
 }

@@ -20,6 +20,8 @@ mod reach;
 mod settings;
 mod syncing;
 mod uses;
+#[cfg(windows)]
+mod windows;
 
 use butai_project::{Options, Project};
 use butai_testkit::Scratch;

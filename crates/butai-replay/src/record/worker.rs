@@ -154,5 +154,6 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = tempfile::Builder::new().prefix(".butai-").make_in(folder, |it| std::fs::File::create_new(it))?;
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    // On Windows, `persist` would fail for a long path, and over a file that is being read.
+    std::fs::rename(file.path(), path).map(|()| file.disable_cleanup(true))
 }
