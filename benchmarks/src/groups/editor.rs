@@ -111,10 +111,10 @@ impl Window {
     fn open(scratch: Scratch) -> Result<Self> {
         let mut options = Options::default();
         options.cache = Some(scratch.cache());
-        let mut parts = Some((Project::open_with(scratch.root(), options.clone())?, options));
+        let mut parts = Some(Project::open_with(scratch.root(), options)?);
         let show = move |ui: &mut Ui, editor: &mut Option<Editor>| {
-            if let Some((project, options)) = parts.take() {
-                *editor = Editor::new(ui.ctx(), project, options, Start::Asset(SCENE.into())).ok();
+            if let Some(project) = parts.take() {
+                *editor = Editor::new(ui.ctx(), project, Start::Asset(SCENE.into())).ok();
             }
             editor.iter_mut().for_each(|editor| editor.ui(ui));
         };

@@ -2,7 +2,7 @@
 //!
 //! A [`Saver`] writes a mirror as Unity's text, with a glTF file for each mesh and a file for each material. `ledger`
 //! remembers which id each thing was given, so that a later save changes only what the artist has. `files` merges the
-//! new text with whatever people have done to the old since, helped by `leavers`. `scene`, `model`, `material` and
+//! new text with whatever people have done to the old since, helped by `leavers`. `model`, `material` and
 //! `texture` each write one format, and `unshear` takes out what Unity's transforms cannot hold.
 //!
 //! A [`MirrorRecorder`] turns a run of mirrors into poses and patches.
@@ -14,10 +14,8 @@ mod material;
 mod model;
 mod record;
 mod save;
-mod scene;
 mod texture;
 mod unshear;
-mod yaml;
 
 pub use record::MirrorRecorder;
 pub use save::{SaveReport, Saver};

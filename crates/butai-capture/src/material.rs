@@ -2,8 +2,7 @@
 
 use butai_link::{Material, Transparency};
 use butai_scene::{Color, Reference};
-
-use crate::yaml;
+use butai_unity::compose as yaml;
 
 pub const IMPORTER: &str = "NativeFormatImporter:\n  externalObjects: {}\n  mainObjectFileID: 2100000\n  userData: \n  \
     assetBundleName: \n  assetBundleVariant: \n";

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 use crate::files::{self, Files, Kind};
 use crate::ledger::{self, Ledger, Matched, Row};
 use crate::unshear::{self, Placement};
-use crate::{material, model, scene, texture};
+use crate::{material, model, texture};
 
 const LEDGER: &str = "ledger.json";
 
@@ -145,7 +145,7 @@ impl Saver {
         write_textures(&mut plan, mirror, &mut files)?;
         write_materials(&plan, mirror, &mut files)?;
         self.write_models(&plan, mirror, &mut files)?;
-        files.merge(&self.path, guid_of(&ledger.scene), &scene::text(&plan.saved_scene(mirror)), "")?;
+        files.merge(&self.path, guid_of(&ledger.scene), &butai_unity::compose::scene(&plan.saved_scene(mirror)), "")?;
 
         for (list, left) in [&mut ledger.models, &mut ledger.materials, &mut ledger.textures].into_iter().zip(left) {
             list.drain(..left.len());

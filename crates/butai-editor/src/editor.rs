@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use butai_project::{Asset, AssetType, Options, Project, Result};
+use butai_project::{Asset, AssetType, Project, Result};
 use eframe::egui::{CentralPanel, Context, Event, Frame, Margin, Panel, Ui, ViewportCommand};
 
 use crate::closing::Closing;
@@ -35,12 +35,11 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// An editor of `project`, which was opened with `options`. It sets the style of `ctx`, and keeps its layout in
-    /// the memory of that.
-    pub fn new(ctx: &Context, project: Project, options: Options, start: Start) -> Result<Self> {
+    /// An editor of `project`. It sets the style of `ctx`, and keeps its layout in the memory of that.
+    pub fn new(ctx: &Context, project: Project, start: Start) -> Result<Self> {
         look::install(ctx);
         let work = Work::new(ctx);
-        let (remote, state) = Remote::start(project, options, &work)?;
+        let (remote, state) = Remote::start(project, &work)?;
         let mut desk = Desk::new(work, remote, state.clone());
         let project = state.project();
         match start {

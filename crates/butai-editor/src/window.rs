@@ -1,6 +1,6 @@
 //! The editor in a window of its own.
 
-use butai_project::{Error, ErrorKind, Options, Project, Result};
+use butai_project::{Error, ErrorKind, Project, Result};
 use eframe::egui::{Context, Ui, ViewportBuilder};
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::wgpu::Backends;
@@ -24,9 +24,8 @@ pub fn has_display() -> bool {
     cfg!(any(windows, target_os = "macos")) || std::env::var_os("DISPLAY").is_some_and(|it| !it.is_empty())
 }
 
-/// Opens a window on `project`, which was opened with `options`, and returns when that is closed. It must be
-/// called on the program's main thread.
-pub fn run(project: Project, options: Options, start: Start) -> Result<()> {
+/// Opens a window on `project`, and returns when that is closed. It must be called on the program's main thread.
+pub fn run(project: Project, start: Start) -> Result<()> {
     if !has_display() {
         let error = Error::new(ErrorKind::Io, "there is no display to open the editor on");
         return Err(error.with_hint("run it on a desktop with X11 or XWayland; `butai render` draws without one"));
@@ -43,7 +42,7 @@ pub fn run(project: Project, options: Options, start: Start) -> Result<()> {
     let ran = eframe::run_native(
         "Butai",
         native,
-        Box::new(|creation| Ok(Box::new(Window(Editor::new(&creation.egui_ctx, project, options, start)?)))),
+        Box::new(|creation| Ok(Box::new(Window(Editor::new(&creation.egui_ctx, project, start)?)))),
     );
     ran.map_err(|error| {
         let hint = match error {

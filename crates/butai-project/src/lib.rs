@@ -47,6 +47,7 @@ mod pack;
 mod paths;
 mod project;
 mod reach;
+mod scenes_with;
 mod sources;
 mod sub_assets;
 mod target_names;

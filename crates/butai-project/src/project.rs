@@ -162,6 +162,11 @@ impl Project {
         &self.root
     }
 
+    /// What it was opened with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Whether this is a Unity project, and not the asset folder of a native game.
     pub fn is_unity(&self) -> bool {
         self.layout.is_unity

@@ -8,7 +8,8 @@
 //! it needs no other chunk: that is what makes a seek cheap, a crash harmless and a rolling buffer possible.
 //!
 //! A [`Recording`] gives the [`State`] at any time. The state depends on the time alone, so seeking and playing
-//! cannot disagree. A [`Player`] adds a clock, and hands out each event as the clock passes it.
+//! cannot disagree. A [`Player`] adds a clock, and hands out each event as the clock passes it. A [`Placer`]
+//! tells where the poses are in a scene.
 //!
 //! `record` holds the recorder, `codec` the coding of one chunk, `file` the container around chunks, `play` the
 //! reader, and `convert` all that turns a recording into another file or compares two.
@@ -47,7 +48,7 @@ mod settings;
 pub use convert::{Comparison, Difference, Divergence, Imported, import_json};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventKind, Input};
-pub use play::{Frame, Item, Player, Recording, State, Summary};
+pub use play::{Frame, Item, Placer, Player, Recording, State, Summary};
 pub use pose::{Id, Pose};
 pub use record::{Pending, Recorder, Status};
 pub use settings::{Precision, RelativeTo, Settings};

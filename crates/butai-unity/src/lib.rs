@@ -14,6 +14,8 @@
 mod assembly;
 mod binary;
 pub mod class;
+#[doc(hidden)]
+pub mod compose;
 mod document;
 mod error;
 mod limits;

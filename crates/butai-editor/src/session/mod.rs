@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use butai_project::{Error, ErrorKind, Options, Project, ProjectSource, Result};
+use butai_project::{Error, ErrorKind, Project, ProjectSource, Result};
 use butai_runtime::{Assets, Reload, Source, Watch};
 use butai_scene::NodeId;
 pub(crate) use files::{Content, FileId, OpenFile};
@@ -30,7 +30,6 @@ const SETTLING: Duration = Duration::from_millis(120);
 pub(crate) struct Snapshot {
     pub source: Arc<ProjectSource>,
     pub assets: Assets,
-    pub options: Options,
     /// Grows whenever the project on disk has changed.
     pub epoch: u64,
     pub files: Vec<Arc<OpenFile>>,
@@ -79,7 +78,6 @@ pub(crate) struct Session {
     source: Arc<ProjectSource>,
     latest: Latest,
     assets: Assets,
-    options: Options,
     epoch: u64,
     files: Vec<Arc<OpenFile>>,
     last_file: FileId,
@@ -103,7 +101,7 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    pub fn start(project: Project, options: Options, work: &Work) -> Result<(Self, Arc<Snapshot>)> {
+    pub fn start(project: Project, work: &Work) -> Result<(Self, Arc<Snapshot>)> {
         let source = Arc::new(ProjectSource::new(project));
         let latest = Latest::new(source.clone());
         let mut loading = butai_runtime::Options::default();
@@ -125,7 +123,6 @@ impl Remote {
             source,
             latest,
             assets,
-            options,
             epoch: 0,
             files: Vec::new(),
             last_file: 0,
@@ -203,7 +200,6 @@ impl Session {
         Arc::new(Snapshot {
             source: self.source.clone(),
             assets: self.assets.clone(),
-            options: self.options.clone(),
             epoch: self.epoch,
             files: self.files.clone(),
             undo,
@@ -240,7 +236,8 @@ impl Session {
 
     /// Runs `change` with other writers kept out, and then takes in what it did, even if it failed halfway.
     fn write<T>(&mut self, change: impl FnOnce(&mut Self, &Project) -> Result<T>) -> Result<T> {
-        let project = Project::open_to_write(self.source.project().root(), self.options.clone())?;
+        let known = self.source.project();
+        let project = Project::open_to_write(known.root(), known.options().clone())?;
         self.note_all(&project.notices().iter().map(ToString::to_string).collect::<Vec<_>>());
         let changed = change(self, &project);
         drop(project);

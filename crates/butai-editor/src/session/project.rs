@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use butai_project::{Asset, FixOptions, Options, Project, Result};
+use butai_project::{Asset, FixOptions, Project, Result};
 use butai_review::Edit;
 use butai_review::driver::Resolution;
 use butai_review::merge::{self, Conflict, Side};
@@ -85,18 +85,18 @@ impl Session {
 
     /// Settles one conflict of a merge; or, with none, writes a file that has no more and tells git so.
     pub fn resolve(&mut self, file: &Path, choice: Option<(Conflict, Side)>) -> Result<()> {
-        self.write(|session, project| {
-            let mut resolution = Self::resolution(project, &session.options, file)?;
+        self.write(|_, project| {
+            let mut resolution = Self::resolution(project, file)?;
             resolution.choose(choice.as_slice(), None)?;
             resolution.save()?;
             if choice.is_none() { resolution.stage() } else { Ok(()) }
         })
     }
 
-    pub fn resolution<'p>(project: &'p Project, options: &Options, file: &Path) -> Result<Resolution<'p>> {
+    pub fn resolution<'p>(project: &'p Project, file: &Path) -> Result<Resolution<'p>> {
         let mut merging = merge::Options::default();
         (merging.limits, merging.sources) = (project.limits(), project);
         let name = file.strip_prefix(project.root()).unwrap_or(file).to_string_lossy().replace('\\', "/");
-        Resolution::open(file, &name, None, options.cache.as_deref(), merging)
+        Resolution::open(file, &name, None, project.options().cache.as_deref(), merging)
     }
 }

@@ -15,13 +15,9 @@ pub const SCENE: &str = "Assets/Scenes/Harbour.unity";
 const PATIENCE: Duration = Duration::from_secs(180);
 
 pub fn project(scratch: &Scratch) -> Project {
-    Project::open_with(scratch.root(), options(scratch)).unwrap()
-}
-
-fn options(scratch: &Scratch) -> Options {
     let mut options = Options::default();
     options.cache = Some(scratch.cache());
-    options
+    Project::open_with(scratch.root(), options).unwrap()
 }
 
 pub struct Driver {
@@ -31,11 +27,11 @@ pub struct Driver {
 impl Driver {
     /// With the Problems in front, which spares drawing thumbnails.
     pub fn open(scratch: &Scratch, start: Start) -> Self {
-        let mut parts = Some((project(scratch), options(scratch), start));
+        let mut parts = Some((project(scratch), start));
         let builder = Harness::builder().with_size([1180.0, 760.0]).with_step_dt(0.05);
         let builder = builder.with_context_setup(|ctx| ctx.add_font_provider(Arc::new(SystemFontProvider::new())));
         let show = move |ui: &mut butai_editor::egui::Ui, editor: &mut Option<Editor>| match parts.take() {
-            Some((project, options, start)) => *editor = Some(Editor::new(ui.ctx(), project, options, start).unwrap()),
+            Some((project, start)) => *editor = Some(Editor::new(ui.ctx(), project, start).unwrap()),
             None => editor.as_mut().unwrap().ui(ui),
         };
         let mut this = Self { harness: builder.build_ui_state(show, None) };

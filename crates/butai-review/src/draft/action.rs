@@ -26,7 +26,11 @@ pub enum Action {
     Reparent(NodeId, Slot),
     /// Deletes a component, or a node with all that is below it. References to them are cleared.
     Delete(NodeId),
-    /// Makes an instance of a prefab or FBX model, at a point in the world or else at its parent's origin.
+    /// Places a prefab or model, at a point in the world or else at its parent's origin. In a prefab, a slot with no
+    /// parent is below the root.
+    ///
+    /// A prefab or FBX model becomes an instance. A glTF model, which needs the feature `gltf`, becomes plain nodes
+    /// that refer to its meshes and materials.
     Instantiate(AssetId, Slot, Option<mint::Vector3<f32>>),
 }
 

@@ -1,15 +1,15 @@
-//! Writing a new prefab instance, in the generation of the format that the file has.
+//! Placing a prefab or model, in the generation of the format that the file has.
 
 use std::hash::{BuildHasher, RandomState};
 
 use butai_project::{Asset, AssetType, Error, ErrorKind, Project};
-use butai_scene::{AssetId, NodeId, ObjectId};
-use butai_unity::{Document, FileRef, Splice, class};
+use butai_scene::{AssetId, Node, NodeId, ObjectId};
+use butai_unity::{Document, FileRef, Resolved, Splice, class, compose};
 use foldhash::HashSet;
 use glam::{DVec3, Vec3};
 
 use super::action::{self, Slot, is_prefab, transform};
-use super::{placing, pose};
+use super::{copy, placing, pose};
 use crate::Version;
 use crate::edit::{Attempt, apply, refusal, resolve};
 use crate::set::{self, Leaf, overrides};
@@ -17,48 +17,65 @@ use crate::set::{self, Leaf, overrides};
 /// The id by which a prefab or model as a whole is named.
 const WHOLE: ObjectId = ObjectId(100_100_000);
 
+/// What is written for an asset.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Instance,
+    /// See [`copy`].
+    Copy,
+}
+
 pub(super) fn instantiate(
     project: &Project,
     file: Version<'_>,
     guid: AssetId,
-    slot: Slot,
+    mut slot: Slot,
     at: Option<Vec3>,
 ) -> Attempt<(Document, NodeId)> {
     let missing = || Error::new(ErrorKind::NotFound, format!("no asset has the GUID {guid}"));
     let source = project.asset(guid).ok_or_else(missing)?;
-    require_fit(file, source)?;
-    if project.at_path(file.resolved.path()).and_then(Asset::guid).is_some_and(|own| contains(project, guid, own)) {
+    let form = form(file, source)?;
+    let own = project.at_path(file.resolved.path()).and_then(Asset::guid);
+    if form == Form::Instance && own.is_some_and(|own| contains(project, guid, own)) {
         return Err(refusal("a prefab cannot contain itself", "choose another prefab").into());
+    }
+    if slot == Slot::default() && is_prefab(file.resolved) {
+        slot.parent = file.resolved.scene().roots().next().map(Node::id);
     }
     let parent = placing::parent_of(file.resolved, slot)?;
 
     let mut result = file.document.clone();
     let above = placing::link_to(project, file, &mut result, parent)?;
-    let instance = free_id(&result, is_prefab(file.resolved));
-    let next = result.objects().find(|it| it.id() > instance && !is_prefab(file.resolved));
+    let (id, text) = match form {
+        Form::Instance => {
+            // The ids just after it are for its stubs.
+            let id = free_ids(&result, is_prefab(file.resolved), 4);
+            (id, record(file.document, id, above, source, guid))
+        }
+        Form::Copy => {
+            let model = copy::load(source)?;
+            let id = free_ids(&result, is_prefab(file.resolved), model.nodes().len() as i64 * copy::IDS_PER_NODE);
+            let is_numbered = placing::has_numbers(file.document) || has(file.document, "\n  m_RootOrder:");
+            (id, compose::nodes(&copy::renumbered(&model, id), above, is_numbered))
+        }
+    };
+    let next = result.objects().find(|it| it.id() > id && !is_prefab(file.resolved));
     let offset = next.map_or(result.bytes().len(), |it| it.span().start);
     let gap = if result.bytes()[..offset].ends_with(b"\n") { "" } else { "\n" };
-    let text = gap.to_owned() + &record(file.document, instance, above, source, guid);
-    let splice = Splice::new(offset..offset, text.replace('\n', result.newline()));
+    let splice = Splice::new(offset..offset, (gap.to_owned() + &text).replace('\n', result.newline()));
     apply(&mut result, vec![splice])?;
 
     let (bare, resolved) = (result.clone(), resolve(project, file.resolved.path(), &result)?);
-    let root = resolved.instance_root(instance).ok_or_else(|| refusal("the source is empty", "choose another"))?;
+    let root = match form {
+        Form::Instance => resolved.instance_root(id).ok_or_else(|| refusal("the source is empty", "choose another"))?,
+        Form::Copy => action::node(&resolved, NodeId::own(id))?,
+    };
     if let Some(problem) = root.instance().and_then(|it| it.problem()) {
         return Err(refusal(format!("{} cannot be placed: {problem}", source.path()), "mend that file first").into());
     }
     placing::enlist(project, Version::new(&bare, &resolved), &mut result, root, slot)?;
-
-    // Unity always overrides a root's name and place, so that they do not follow the prefab.
-    let name = source.name().rsplit_once('.').map_or(source.name(), |(stem, _)| stem);
-    overrides::write(&mut result, &resolved, root.into(), "m_Name", &Leaf::Text(name.into()))?;
-    let placed = transform(root)?;
-    for key in ["m_LocalPosition", "m_LocalRotation"] {
-        for part in placed.object().properties().field(key).into_iter().flat_map(|it| it.children()) {
-            let path = format!("{key}.{}", part.key().unwrap_or_default());
-            let text = if key == "m_LocalPosition" { "0" } else { part.text().unwrap_or("0") };
-            overrides::write(&mut result, &resolved, placed, &path, &Leaf::Text(text.into()))?;
-        }
+    if form == Form::Instance {
+        override_root(&mut result, &resolved, root, source)?;
     }
     let order = placing::order_with(file.resolved, slot, root.id());
     placing::renumber(file, &resolved, &mut result, slot.parent, &order)?;
@@ -72,8 +89,8 @@ pub(super) fn instantiate(
     Ok((set::assign(project, Version::new(&result, &after), transform(node)?, &values)?, root.id()))
 }
 
-fn require_fit(file: Version<'_>, source: Asset<'_>) -> Attempt {
-    let path = file.resolved.path().to_ascii_lowercase();
+fn form(file: Version<'_>, source: Asset<'_>) -> Attempt<Form> {
+    let (path, name) = (file.resolved.path().to_ascii_lowercase(), source.name().to_ascii_lowercase());
     let (cause, hint) = match source.asset_type() {
         _ if !path.ends_with(".unity") && !is_prefab(file.resolved) => {
             ("only a scene or prefab can hold an instance".into(), "open one")
@@ -81,15 +98,30 @@ fn require_fit(file: Version<'_>, source: Asset<'_>) -> Attempt {
         _ if is_prefab(file.resolved) && file.document.object(WHOLE).is_some() => {
             ("a prefab from before Unity 2018.3 cannot hold another".into(), "save it with a later Unity first")
         }
-        AssetType::Prefab => return Ok(()),
-        AssetType::Model if source.name().to_ascii_lowercase().ends_with(".fbx") => return Ok(()),
-        AssetType::Model => (
-            format!("the ids inside {} depend on Unity's importer, and are not known here", source.path()),
-            "place it in Unity, or make a prefab of it there",
-        ),
+        AssetType::Prefab => return Ok(Form::Instance),
+        AssetType::Model => match name.rsplit('.').next() {
+            Some("fbx") => return Ok(Form::Instance),
+            Some("gltf" | "glb" | "vrm") => return Ok(Form::Copy),
+            _ => (format!("{} is in a format that Butai cannot read", source.path()), "export it as FBX or glTF"),
+        },
         _ => (format!("{} is neither a prefab nor a model", source.path()), "assign it to a property"),
     };
     Err(refusal(cause, hint).into())
+}
+
+/// Unity always overrides a root's name and place, so that they do not follow the prefab.
+fn override_root(result: &mut Document, resolved: &Resolved, root: Node<'_>, source: Asset<'_>) -> Attempt {
+    let name = source.name().rsplit_once('.').map_or(source.name(), |(stem, _)| stem);
+    overrides::write(result, resolved, root.into(), "m_Name", &Leaf::Text(name.into()))?;
+    let placed = transform(root)?;
+    for key in ["m_LocalPosition", "m_LocalRotation"] {
+        for part in placed.object().properties().field(key).into_iter().flat_map(|it| it.children()) {
+            let path = format!("{key}.{}", part.key().unwrap_or_default());
+            let text = if key == "m_LocalPosition" { "0" } else { part.text().unwrap_or("0") };
+            overrides::write(result, resolved, placed, &path, &Leaf::Text(text.into()))?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether `outer` is `inner`, or holds an instance of it at any depth. Resolving the draft would not tell, since
@@ -104,16 +136,21 @@ fn contains(project: &Project, outer: AssetId, inner: AssetId) -> bool {
     seen.contains(&inner)
 }
 
-/// Ids are drawn by lot, so that two people's additions merge. Those just after it are free for its stubs.
-fn free_id(file: &Document, is_prefab: bool) -> ObjectId {
-    let (most, lots) = (if is_prefab { i64::MAX - 16 } else { i64::from(i32::MAX) - 16 }, RandomState::new());
-    let drawn = (0u64..).map(|turn| (lots.hash_one(turn) >> 1) as i64 % most);
-    let mut free = drawn.filter(|&id| id > WHOLE.0 && (id..id + 4).all(|it| file.object(ObjectId(it)).is_none()));
+/// The first of `count` free ids. They are drawn by lot, so that two people's additions merge.
+fn free_ids(file: &Document, is_prefab: bool, count: i64) -> ObjectId {
+    let (most, lots) = (if is_prefab { i64::MAX } else { i64::from(i32::MAX) } - 16 - count, RandomState::new());
+    // A crowded scene may have no such gap among the ids of 32 bits that Unity prefers there.
+    let drawn = (0u64..).map(|turn| (lots.hash_one(turn) >> 1) as i64 % if turn < 1_000 { most } else { i64::MAX / 2 });
+    let mut free = drawn.filter(|&id| id > WHOLE.0 && (id..id + count).all(|it| file.object(ObjectId(it)).is_none()));
     ObjectId(free.next().unwrap_or(most))
 }
 
+fn has(file: &Document, text: &str) -> bool {
+    memchr::memmem::find(file.bytes(), text.as_bytes()).is_some()
+}
+
 fn record(file: &Document, id: ObjectId, parent: FileRef, source: Asset<'_>, guid: AssetId) -> String {
-    let has = |text: &str| memchr::memmem::find(file.bytes(), text.as_bytes()).is_some();
+    let has = |text| has(file, text);
     let is_legacy = has("\n  m_PrefabInternal: ") || has("\nPrefab:");
     let is_newest = !is_legacy && !placing::has_numbers(file);
     let import_type = if is_legacy && source.asset_type() == AssetType::Prefab { 2 } else { 3 };

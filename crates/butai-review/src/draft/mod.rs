@@ -5,6 +5,8 @@
 //! file meanwhile is merged in, and a disagreement becomes a [`Clash`] that must be settled before saving.
 
 mod action;
+mod compare;
+mod copy;
 mod instantiate;
 mod outside;
 mod placing;

@@ -35,7 +35,7 @@ impl Args {
                 }
             }
         };
-        butai_editor::run(project, context.options.clone(), start)?;
+        butai_editor::run(project, start)?;
         Ok(crate::failure::Answer::Yes)
     }
 

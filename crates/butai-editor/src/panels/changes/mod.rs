@@ -126,11 +126,9 @@ impl Line<'_> {
                 change.object.as_deref().filter(|_| change.kind != Kind::Removed || change.property.is_some()),
             );
         }
-        if let Some(object) = change.id.as_ref().map(|id| format!("&{id}")).or(change.object.clone())
-            && self.button("Restore", &subject)
-        {
+        if (change.id.is_some() || change.object.is_some()) && self.button("Restore", &subject) {
             let (revision, path, change) = (revision.to_owned(), path.to_owned(), change.clone());
-            self.desk.run("Restoring", move |session| session.restore(&revision, &path, rows::part(&change, &object)));
+            self.desk.run("Restoring", move |session| session.restore(&revision, &path, Part::Change(&change)));
         }
         let color = match change.kind {
             _ if change.noise.is_some() => DIM,

@@ -6,7 +6,6 @@ use butai_project::{Project, Result};
 use butai_review::diff::{self, Difference, FileDiff, Kind, Span};
 use butai_review::driver::conflicted_files;
 use butai_review::merge::Conflict;
-use butai_review::restore::Part;
 
 use crate::look;
 use crate::session::{FileId, Session, Snapshot};
@@ -25,15 +24,6 @@ pub(super) enum Row {
     Change { path: String, change: Difference },
     Disputed { path: String, dispute: Dispute, left: usize },
     Conflict(Dispute, Conflict),
-}
-
-/// What restoring one row takes back, where that is less than the file.
-pub(super) fn part<'a>(change: &'a Difference, object: &'a str) -> Part<'a> {
-    match (&change.property, change.kind) {
-        (Some(property), _) => Part::Property(object, property),
-        (None, Kind::Added | Kind::Removed) => Part::Subtree(object),
-        (None, _) => Part::Object(object),
-    }
 }
 
 pub(super) fn rows(state: &Snapshot, revision: &str, shows_noise: bool) -> Vec<Row> {
@@ -83,7 +73,7 @@ fn conflicts(state: &Snapshot) -> Vec<Row> {
     }
     let mut problems = Vec::new();
     for file in conflicted_files(project.root(), true).unwrap_or_default() {
-        match Session::resolution(project, &state.options, &file) {
+        match Session::resolution(project, &file) {
             Ok(resolution) => add(resolution.name(), Dispute::Merge(file), resolution.conflicts()),
             Err(error) => problems.push(Row::Remark(look::explained(&error))),
         }
@@ -96,17 +86,12 @@ fn conflicts(state: &Snapshot) -> Vec<Row> {
 fn diffs(state: &Snapshot, revision: &str) -> Result<Vec<FileDiff>> {
     let project: &Project = state.project();
     let mut files = diff::revisions(project, &Span::parse(&project.git()?, &[revision.into()])?, &[])?;
-    let mut unsaved =
-        state.files.iter().filter_map(|it| Some((it, it.draft.as_ref().filter(|it| it.is_unsaved())?))).peekable();
+    let mut unsaved = state.files.iter().filter_map(|it| it.draft.as_ref().filter(|it| it.is_unsaved())).peekable();
     if unsaved.peek().is_some() {
         let earlier = project.at_revision(revision)?;
-        for (file, draft) in unsaved {
-            let Some(old) = file.guid.and_then(|guid| earlier.asset(guid)).or_else(|| earlier.at_path(&file.path))
-            else {
-                continue;
-            };
-            let diff = diff::files(&file.path, old.read()?, draft.bytes().into(), Some(project), project.limits());
-            files.retain(|it| it.path != file.path);
+        for draft in unsaved {
+            let diff = draft.diff(project, &earlier)?;
+            files.retain(|it| it.path != draft.path());
             files.extend((!diff.changes.is_empty()).then_some(diff));
         }
         files.sort_by(|a, b| a.path.cmp(&b.path));
