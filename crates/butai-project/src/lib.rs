@@ -4,6 +4,15 @@
 //! its files. The index answers which assets exist and which use which. An [`Asset`] is opened only for more
 //! than that: its resolved scene, or the exact places where it is used.
 //!
+//! | To | Call |
+//! |---|---|
+//! | Find faults, and repair the safe ones | [`Project::check`], [`Project::fix`] |
+//! | Give files their metas and addresses | [`Project::init`], [`Project::sync`], [`Asset::set_address`] |
+//! | Move, copy or remove an asset | [`Project::open_to_write`], then a [`Plan`] |
+//! | See what ships | [`Project::reach`] |
+//! | Look at an earlier state | [`Project::at_revision`] |
+//! | Feed a game | [`open_source`], [`ProjectSource`], [`Project::pack`] |
+//!
 //! ```
 //! use butai_project::Project;
 //!
@@ -56,11 +65,11 @@ mod write;
 
 pub use asset::{Asset, Dependency};
 pub use asset_type::AssetType;
-pub use check::{Finding, FixOptions, FixReport, Repair, Report, Rule, Severity};
+pub use check::{CheckReport, Finding, FixOptions, FixReport, Repair, Rule, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use find::Filter;
-pub use git::Git;
-pub use git::changes::ChangedFiles;
+#[doc(hidden)]
+pub use git::{Git, changes::ChangedFiles};
 pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;
@@ -71,6 +80,7 @@ pub use moves::{Breakage, Plan, PlannedAsset, Rewrite};
 pub use pack::{PackReport, PackingOptions, Selection};
 pub use project::{Options, Project};
 pub use reach::{Chain, Doubt, Reach, Root, Step, Unused};
+#[doc(hidden)]
 pub use target_names::TargetNames;
 pub use uses::{Use, UseKind};
 pub use write::{write_atomically, write_atomically_with};

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use butai_unity::Limits;
 
+use crate::config::unknown_name_hint;
 use crate::{Error, ErrorKind, Result};
 
 /// A new value for one of the [`Limits`]. It is parsed from `NAME=N`, as in `nodes=10000000`.
@@ -28,9 +29,8 @@ impl Limit {
     pub(crate) fn new(name: &str, value: Option<u64>) -> Result<Self> {
         let names = LIMITS.map(|(name, ..)| name);
         let Some((_, most, set)) = LIMITS.into_iter().find(|(known, ..)| *known == name) else {
-            let near = butai_scene::closest(name, names).map(|near| format!("did you mean `{near}`?"));
-            return Err(Error::new(ErrorKind::Invalid, format!("the limits are {}", names.join(", ")))
-                .with_hint(near.unwrap_or_else(|| format!("remove `{name}`"))));
+            let unknown = Error::new(ErrorKind::Invalid, format!("there is no limit `{name}`"));
+            return Err(unknown.with_hint(unknown_name_hint(name, &names)));
         };
         let out_of_range = || {
             Error::new(ErrorKind::Invalid, format!("`{name}` takes a whole number up to {most}"))

@@ -77,6 +77,7 @@ impl Project {
     }
 
     /// The root of the project that holds `path`. Unlike opening, this never searches downward.
+    #[doc(hidden)]
     pub fn root_above(path: &Path) -> Option<PathBuf> {
         dunce::canonicalize(path).ok()?.ancestors().find(|folder| locate::is_project(folder)).map(Into::into)
     }
@@ -150,9 +151,10 @@ impl Project {
     }
 
     /// Fails for a project at a git revision, whose files cannot be changed.
+    #[doc(hidden)]
     pub fn require_disk(&self) -> Result<()> {
         match self.revision {
-            Some(_) => Err(Error::new(ErrorKind::Refused, "a project at a git revision cannot be changed")),
+            Some(_) => Err(Error::new(ErrorKind::Refused, "this needs the project on disk, and not at a git revision")),
             None => Ok(()),
         }
     }
@@ -178,6 +180,7 @@ impl Project {
     }
 
     /// The properties that `butai.toml` calls save noise, each as `Type.property` with `*` for anything.
+    #[doc(hidden)]
     pub fn noise_patterns(&self) -> &[String] {
         &self.config.noise
     }

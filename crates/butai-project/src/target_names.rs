@@ -21,6 +21,7 @@ const SHAPES: [(i64, &str); 6] =
 
 impl Project {
     /// A source of names for the targets of references.
+    #[doc(hidden)]
     pub fn target_names(&self) -> TargetNames<'_> {
         TargetNames { project: self, resolver: self.resolver(), sub_assets: Mutex::default() }
     }

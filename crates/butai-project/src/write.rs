@@ -16,6 +16,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// Like [`write_atomically`], with the content that `fill` writes. Unless `is_durable`, it does not wait for the
 /// disk, which is safe against a crash but not against a power cut.
+#[doc(hidden)]
 pub fn write_atomically_with(
     path: &Path,
     is_durable: bool,

@@ -4,11 +4,12 @@
 //! [`set`] and [`restore`] work out an [`Edit`] of a project, which is checked before it is written.
 //! [`draft`] holds a file with unsaved edits, for an editor.
 //! [`merge`] works on three files and nothing else, because that is all that git hands a merge driver.
-//! [`driver`] ties it to files on disk and to git.
 
 mod damage;
 pub mod diff;
 pub mod draft;
+// For the command and the editor. Other programs run `butai merge`.
+#[doc(hidden)]
 pub mod driver;
 mod edit;
 mod links;
@@ -19,5 +20,7 @@ pub mod restore;
 mod sequence;
 pub mod set;
 mod values;
+#[doc(hidden)]
+pub mod words;
 
 pub use edit::{Edit, EditedFile, Effect, EffectKind, Version};

@@ -28,6 +28,7 @@ mod resolve;
 
 pub use assembly::assembly_scripts;
 pub use binary::binary_references;
+#[doc(hidden)]
 pub use document::classify::is_serialised as is_binary_serialised;
 pub use document::{Document, Field, FieldKind, FileRef, Format, RawObject, Splice, Tree, classify};
 pub use error::{ReadError, ReadErrorKind};

@@ -40,6 +40,7 @@ pub struct SubAsset {
 
 impl SubAsset {
     /// An object of an unknown class.
+    #[doc(hidden)]
     pub fn new(id: ObjectId, name: &str) -> Self {
         Self { id, name: name.into(), class_id: None }
     }

@@ -14,13 +14,18 @@ use crate::commands::{
 use crate::context::Context;
 use crate::failure::Outcome;
 
-const EXIT_STATUS: &str = "\
+const AFTER_HELP: &str = "\
 ASSET is a path, a GUID or an address. OBJECT is Root/Child, Root/Child:Component or &fileID.
+
+Examples:
+  butai demo
+  butai -C MyGame check
+  butai refs --all Assets/Materials/Wood.mat
 
 Exit status: 0 success; 1 the answer is no; 2 the command could not run.";
 
 #[derive(Parser)]
-#[command(name = "butai", version, about, after_help = EXIT_STATUS)]
+#[command(name = "butai", version, about, after_help = AFTER_HELP)]
 pub struct Cli {
     /// Run as if started in this folder
     #[arg(short = 'C', value_name = "DIR", global = true, display_order = 100)]
@@ -155,5 +160,40 @@ impl Cli {
         };
         let flushed = context.out.flush();
         outcome?.after(flushed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::Cli;
+
+    /// The words that a shell would hand over: up to a comment or a redirection, and without quotes.
+    fn words(example: &str) -> Vec<&str> {
+        let words = example.split_whitespace().take_while(|word| !matches!(*word, "#" | ">" | ">>" | "|"));
+        words.map(|word| word.trim_matches('\'')).collect()
+    }
+
+    fn check_examples(command: &clap::Command, path: &[&str]) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let examples = help.lines().skip_while(|line| *line != "Examples:").skip(1).take_while(|it| !it.is_empty());
+        let mut has_own = false;
+        for example in examples {
+            assert!(example.starts_with("  butai "), "{path:?}: {example:?}");
+            let matches = Cli::command().try_get_matches_from(words(example));
+            let matches = matches.unwrap_or_else(|error| panic!("{example}\n{error}"));
+            let called = std::iter::successors(matches.subcommand(), |(_, inner)| inner.subcommand());
+            has_own |= called.map(|(name, _)| name).collect::<Vec<_>>().starts_with(path);
+        }
+        assert!(has_own, "`butai {} --help` has no example of that command", path.join(" "));
+        for inner in command.get_subcommands() {
+            check_examples(inner, &[path, &[inner.get_name()]].concat());
+        }
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        check_examples(&Cli::command(), &[]);
     }
 }

@@ -6,8 +6,10 @@
 
 mod cli;
 mod commands;
+mod conflicts;
 mod context;
 mod failure;
+mod gaps;
 mod names;
 mod output;
 #[cfg(feature = "gui")]

@@ -10,6 +10,9 @@ use std::sync::LazyLock;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use butai_project::Error;
+pub use butai_review::words::count;
+use butai_review::words::is_unprintable;
+use serde_json::{Value, json};
 
 /// Buffered standard output.
 pub struct Output(BufWriter<Pipe>);
@@ -51,14 +54,29 @@ impl Output {
     }
 
     /// Writes a whole JSON document.
-    pub fn json(&mut self, value: &serde_json::Value) -> io::Result<()> {
-        serde_json::to_writer(&mut self.0, value)?;
+    pub fn json(&mut self, value: &Value) -> io::Result<()> {
+        self.json_part(value)?;
         writeln!(self)
     }
 
-    /// Writes one string of a JSON document that is too large or deep to build first.
+    /// Writes one value of a JSON document that is too large or deep to build first.
+    pub fn json_part(&mut self, value: &Value) -> io::Result<()> {
+        // JSON itself asks only for the lowest control characters to be escaped.
+        let text = value.to_string();
+        let mut rest = text.as_str();
+        while let Some((at, found)) = rest.char_indices().find(|(_, c)| is_unprintable(*c)) {
+            write!(self, "{}\\u{:04x}", &rest[..at], u32::from(found))?;
+            rest = &rest[at + found.len_utf8()..];
+        }
+        self.write_all(rest.as_bytes())
+    }
+
+    /// Like [`json_part`](Self::json_part), without a copy of the usual string.
     pub fn json_string(&mut self, text: &str) -> io::Result<()> {
-        Ok(serde_json::to_writer(&mut self.0, text)?)
+        if text.bytes().all(|byte| byte < 0x7F) {
+            return Ok(serde_json::to_writer(&mut self.0, text)?);
+        }
+        self.json_part(&text.into())
     }
 }
 
@@ -83,11 +101,6 @@ pub fn is_coloured() -> bool {
     *COLOURED
 }
 
-/// Control characters, and the overrides of writing direction, which can make one name look like another.
-pub fn is_unsafe(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-}
-
 /// Prints its content with control characters escaped.
 pub struct Safe<T>(pub T);
 
@@ -97,7 +110,7 @@ impl<T: Display> Display for Safe<T> {
 
         impl fmt::Write for Escaping<'_, '_> {
             fn write_str(&mut self, mut text: &str) -> fmt::Result {
-                while let Some((at, found)) = text.char_indices().find(|(_, c)| is_unsafe(*c)) {
+                while let Some((at, found)) = text.char_indices().find(|(_, c)| is_unprintable(*c)) {
                     write!(self.0, "{}{}", &text[..at], found.escape_default())?;
                     text = &text[at + found.len_utf8()..];
                 }
@@ -153,7 +166,16 @@ pub fn error(error: &Error) {
     error.hint().inspect(|hint| say(STRONG.0, " hint", hint));
 }
 
-/// `1 file` or `2 files`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// Warnings or problems, in the one shape that they have in every command's JSON.
+pub fn problems_json<'a>(problems: impl IntoIterator<Item = &'a Error>) -> Value {
+    let entry = |it: &Error| json!({"path": it.path(), "line": it.line(), "message": it.cause(), "hint": it.hint()});
+    problems.into_iter().map(entry).collect()
+}
+
+/// Such as `1.5 MB`.
+pub fn size(bytes: u64) -> String {
+    match [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)].into_iter().find(|(_, unit)| bytes as f64 >= *unit) {
+        Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit),
+        None => format!("{bytes} B"),
+    }
 }

@@ -96,8 +96,8 @@ pub fn explain(error: butai_render::Error) -> Error {
 fn is_drawn(file: &FileDiff) -> bool {
     use AssetType::{Material, Model, Prefab, Scene};
     let path = file.path.strip_suffix(".meta").filter(|path| AssetType::of_name(path) == Model).unwrap_or(&file.path);
-    let is_edited = file.shown(false).any(|it| it.object.is_some() || !matches!(it.kind, Kind::Moved | Kind::Renamed));
-    is_edited && (matches!(AssetType::of_name(path), Scene | Prefab | Model | Material) || path.ends_with(".effect"))
+    file.is_edited()
+        && (matches!(AssetType::of_name(path), Scene | Prefab | Model | Material) || path.ends_with(".effect"))
 }
 
 /// Gives pictures to the files of a diff over `span`. Where that fails, the diff is whole without them.

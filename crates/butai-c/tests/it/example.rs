@@ -46,7 +46,7 @@ fn an_installed_static_library_plays_alike_from_a_project_and_from_packs() {
 
     let mut options = Options::default();
     options.cache = Some(game.cache());
-    Project::open_with(game.root(), options).unwrap().pack(&packs, PackingOptions::default()).unwrap();
+    Project::open_with(game.root(), options).unwrap().pack(&packs, &PackingOptions::default()).unwrap();
     assert_eq!(run(program(&example, &game).arg(&packs)), loose);
 
     let refused = program(&example, &game).arg(scratch.path("nowhere")).output().unwrap();

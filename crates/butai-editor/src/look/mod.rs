@@ -4,6 +4,7 @@ mod icons;
 mod widgets;
 
 use butai_project::Error;
+pub(crate) use butai_review::words::count;
 use eframe::egui::{Color32, Context, CornerRadius, FontId, Stroke, TextStyle, Theme, vec2};
 pub(crate) use icons::Icon;
 pub(crate) use widgets::*;
@@ -61,10 +62,6 @@ pub(crate) fn install(ctx: &Context) {
         }
         (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) = (TEXT, TEXT);
     });
-}
-
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A failure with its next step.

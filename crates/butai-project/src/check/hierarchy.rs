@@ -24,7 +24,7 @@ pub(super) fn faults(project: &Project, document: &Document, resolved: &Resolved
                 Severity::Error,
                 "a merge by lines often does this; mend the link, or restore the file",
             ),
-            WarningKind::StrandedAddition if !warning.message().contains("an unreadable part") => {
+            WarningKind::StrandedAddition => {
                 let severity = if *has_model { Severity::Note } else { Severity::Warning };
                 (Rule::StrandedAddition, severity, "move it to another object, or delete it")
             }

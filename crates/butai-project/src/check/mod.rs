@@ -34,7 +34,7 @@ use crate::{ErrorKind, Git, Project, Result};
 /// What a check found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Report {
+pub struct CheckReport {
     /// The findings, sorted by path and line.
     pub findings: Vec<Finding>,
     /// How many commits were not searched for deleted assets, because time ran out. The next check goes on
@@ -42,7 +42,7 @@ pub struct Report {
     pub commits_left: usize,
 }
 
-impl Report {
+impl CheckReport {
     /// How many findings have this severity.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
@@ -51,7 +51,7 @@ impl Report {
 
 impl Project {
     /// Finds the project's faults, under the `[check]` settings of its `butai.toml`.
-    pub fn check(&self) -> Report {
+    pub fn check(&self) -> CheckReport {
         let git = self.git().ok();
         let packages = Packages::new(self, |path| self.read(path).ok());
         let unresolved = verdict::unresolved(self, &packages);
@@ -60,11 +60,11 @@ impl Project {
             &Judge { project: self, packages: &packages, git: git.as_ref(), history: &history, base: None },
             &unresolved,
         );
-        Report { findings, commits_left: history.commits_left }
+        CheckReport { findings, commits_left: history.commits_left }
     }
 
     /// Like [`check`](Self::check), without the findings that the git `revision` has too.
-    pub fn check_since(&self, revision: &str) -> Result<Report> {
+    pub fn check_since(&self, revision: &str) -> Result<CheckReport> {
         let (git, old) = (self.git()?, self.at_revision(revision)?);
         let tree = git.tree_of(revision)?;
         let committed = |path: &str| {
@@ -88,7 +88,7 @@ impl Project {
             );
             since::drop_known(&mut new, known);
         }
-        Ok(Report { findings: new, commits_left: history.commits_left })
+        Ok(CheckReport { findings: new, commits_left: history.commits_left })
     }
 
     fn history_for(&self, unresolved: &[AssetId], git: Option<&Git>) -> History {

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::{Finding, Rule, Severity};
 use crate::Result;
-use crate::config::{Patterns, Source};
+use crate::config::{Patterns, Source, unknown_name_hint};
 use crate::layout::Layout;
 
 /// The table as it is written.
@@ -44,8 +44,7 @@ impl Settings {
         let rule = |name: &Spanned<String>| {
             Rule::ALL.iter().copied().find(|rule| rule.id() == name.get_ref()).ok_or_else(|| {
                 let ids: Vec<_> = Rule::ALL.iter().map(|rule| rule.id()).collect();
-                let hint = butai_scene::closest(name.get_ref(), &ids)
-                    .map_or_else(|| format!("use one of {}", ids.join(", ")), |near| format!("did you mean `{near}`?"));
+                let hint = unknown_name_hint(name.get_ref(), &ids);
                 source.invalid(name.span(), format!("there is no rule `{}`", name.get_ref()), hint)
             })
         };

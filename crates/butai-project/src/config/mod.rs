@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, unknown_name_hint};
 use toml::Spanned;
 
 use crate::{Error, ErrorKind, Limit, Result, check, encoding, paths};

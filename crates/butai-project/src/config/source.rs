@@ -11,6 +11,15 @@ use crate::{Error, ErrorKind, Result, paths};
 /// The keys that are easily put into a table by mistake, by adding them at the end of the file.
 const TOP_KEYS: [&str; 6] = ["version", "roots", "extensions", "ignore", "meta-extension", "profiles"];
 
+/// The next step for a name that is none of `known`. A name that is like none may be a later release's.
+pub(crate) fn unknown_name_hint(name: &str, known: &[&str]) -> String {
+    let is_part = |known: &&&str| name.len() > 3 && (known.contains(name) || name.contains(**known));
+    match butai_scene::closest(name, known).or_else(|| known.iter().find(is_part)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("use one of {}; or update Butai, if a newer one knows `{name}`", known.join(", ")),
+    }
+}
+
 /// The text of the file, for placing errors.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a>(pub(super) &'a str);
@@ -66,12 +75,7 @@ impl Source<'_> {
             .find_map(|(start, noun)| message.starts_with(start).then_some(noun));
         if let (Some(noun), Some(name)) = (unknown, quoted.next()) {
             let known: Vec<_> = quoted.collect();
-            let is_part = |known: &&&str| name.len() > 3 && (known.contains(name) || name.contains(**known));
-            let hint = match butai_scene::closest(name, &known).or_else(|| known.iter().find(is_part)) {
-                _ if TOP_KEYS.contains(&name) => misplaced,
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("use one of {}", known.join(", ")),
-            };
+            let hint = if TOP_KEYS.contains(&name) { misplaced } else { unknown_name_hint(name, &known) };
             return self.invalid(span, format!("there is no {noun} `{name}`"), hint);
         }
         let value = self.0.get(span.clone()).unwrap_or_default();

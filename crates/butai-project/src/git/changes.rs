@@ -5,11 +5,8 @@ use std::{fs, io};
 
 use super::blobs::Blobs;
 use super::revision::is_worth_fetching;
-use super::{Git, records};
+use super::{Git, PATHS_AT_ONCE, records};
 use crate::{Error, Project, Result, config, paths};
-
-/// How many paths go on one command line.
-const BATCH: usize = 100;
 
 /// One side of a changed file.
 #[derive(Clone, PartialEq)]
@@ -40,6 +37,7 @@ impl Git {
 impl Project {
     /// The files in the project's folder and its local packages that differ between two revisions. Without
     /// `new`, `old` is compared with the disk, and files that git neither tracks nor ignores count as added.
+    #[doc(hidden)]
     pub fn changed_files(&self, old: &str, new: Option<&str>) -> Result<ChangedFiles<'_>> {
         let git = self.git()?;
         let trees = [old].into_iter().chain(new).map(|it| git.tree_of(it)).collect::<Result<Vec<_>>>()?;
@@ -82,6 +80,7 @@ impl Project {
 
     /// A test for the paths at or below what was typed: a path, a glob, a GUID or an address. An asset's meta
     /// passes with it.
+    #[doc(hidden)]
     pub fn path_test(&self, typed: &str) -> impl Fn(&str) -> bool + use<> {
         let mut meant = self.spellings(typed);
         // What is typed in a subfolder means what is in that folder, even if the root has the same name.
@@ -105,7 +104,7 @@ fn drop_untouched(git: &Git, files: &mut BTreeMap<String, [Stored; 2]>) {
         matches!(sides, [Stored::Blob(_), Stored::Disk]) && git.top().join(path).is_file()
     };
     let suspects: Vec<_> = files.iter().filter(is_suspect).map(|(path, _)| path.clone()).collect();
-    for batch in suspects.chunks(BATCH) {
+    for batch in suspects.chunks(PATHS_AT_ONCE) {
         let ids =
             git.text(["hash-object", "--"].into_iter().chain(batch.iter().map(String::as_str))).unwrap_or_default();
         for (path, id) in batch.iter().zip(ids.lines()) {

@@ -12,6 +12,9 @@ use std::process::{Command, Stdio};
 
 use crate::{Error, ErrorKind, Result, paths};
 
+/// Few enough paths for a command line on Windows.
+pub(crate) const PATHS_AT_ONCE: usize = 100;
+
 /// A git work tree.
 #[derive(Clone, Debug)]
 pub struct Git {

@@ -39,6 +39,7 @@ struct Files(BTreeMap<String, BTreeMap<String, Option<(u64, u64)>>>);
 
 impl Project {
     /// The git work tree that holds the project.
+    #[doc(hidden)]
     pub fn git(&self) -> Result<Git> {
         Git::discover(self.root())
     }
@@ -52,8 +53,10 @@ impl Project {
 
     /// The project as it was at `revision`, under today's settings and list of packages.
     ///
-    /// Call it on the project as it is on disk. The result is for reading only.
+    /// The result is for reading only. It fails on a project that is at a revision itself.
     pub fn at_revision(&self, revision: &str) -> Result<Project> {
+        // What git calls unchanged is taken from this index, which must therefore show the disk.
+        self.require_disk()?;
         let git = self.git()?;
         let tree = git.tree_of(revision)?;
         let in_git = self.layout.roots.iter().filter(|root| root.area != Area::PackageCache);

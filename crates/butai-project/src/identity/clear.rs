@@ -5,7 +5,7 @@ use std::{fs, io};
 use super::OwnRoots;
 use crate::{Asset, Content, Error, LinkKind, Project, Result};
 
-/// What removing every meta would destroy. Nothing happens until [`apply`](Self::apply).
+/// What removing every meta would destroy. Nothing happens until [`carry_out`](Self::carry_out).
 #[derive(Debug)]
 pub struct MetaClearing<'p> {
     project: &'p Project,
@@ -16,7 +16,7 @@ pub struct MetaClearing<'p> {
 
 impl Project {
     /// Prepares to remove every meta, except other tools' files and those of packages outside the project.
-    pub fn clear_metas(&self) -> Result<MetaClearing<'_>> {
+    pub fn plan_meta_clearing(&self) -> Result<MetaClearing<'_>> {
         self.require_disk()?;
         let own = OwnRoots::of(self);
         let is_cleared = |asset: &Asset<'_>| {
@@ -59,7 +59,7 @@ impl MetaClearing<'_> {
     }
 
     /// Removes the metas. It stops at the first that cannot be removed.
-    pub fn apply(self) -> Result<()> {
+    pub fn carry_out(self) -> Result<()> {
         self.metas().into_iter().try_for_each(|meta| match fs::remove_file(self.project.root().join(&meta)) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::io(meta, &error)),
             _ => Ok(()),

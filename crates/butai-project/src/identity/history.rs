@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use butai_scene::AssetId;
 use foldhash::HashSet;
 
+use crate::git::PATHS_AT_ONCE;
 use crate::{Git, Project, paths};
-
-/// Few enough paths for a command line on Windows.
-const PATHS_AT_ONCE: usize = 100;
 
 /// All paths are from the project's root.
 pub(super) struct History<'p> {

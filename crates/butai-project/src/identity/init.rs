@@ -46,7 +46,7 @@ impl Project {
             Some(project) => (project.unless_reconfigured(init)?, false),
             None => (create(&root, init, options)?, true),
         };
-        let sync = project.sync(SyncOptions { dry_run: init.dry_run, ..SyncOptions::default() })?;
+        let sync = project.sync(&SyncOptions { dry_run: init.dry_run, ..SyncOptions::default() })?;
         Ok(InitReport { is_new, is_unity: project.is_unity(), sync })
     }
 

@@ -15,7 +15,7 @@ use crate::write::create_atomically;
 use crate::{Asset, Content, Error, Project, Result, held, ignore, paths};
 
 /// What [`Project::sync`] may do.
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct SyncOptions {
     /// Only report what would be done.
@@ -85,7 +85,7 @@ impl Project {
     ///
     /// It never changes the content of a meta. A file that cannot be handled is reported, and the rest go on.
     /// Unless the project was [opened to write](Self::open_to_write), it is first opened again in that way.
-    pub fn sync(&self, options: SyncOptions) -> Result<SyncReport> {
+    pub fn sync(&self, options: &SyncOptions) -> Result<SyncReport> {
         if options.dry_run {
             return self.sync_where(options, |_| true);
         }
@@ -97,7 +97,11 @@ impl Project {
     }
 
     /// Makes only the changes that are `allowed`. The caller keeps other writers out.
-    pub(crate) fn sync_where(&self, options: SyncOptions, allowed: impl Fn(&SyncChange) -> bool) -> Result<SyncReport> {
+    pub(crate) fn sync_where(
+        &self,
+        options: &SyncOptions,
+        allowed: impl Fn(&SyncChange) -> bool,
+    ) -> Result<SyncReport> {
         self.require_disk()?;
         let (own, mut report) = (OwnRoots::of(self), SyncReport::default());
         let is_own_meta = |path: &str| own.hold(path) && self.layout.asset_of_meta(path).is_some();
@@ -150,7 +154,7 @@ impl Project {
         survey
     }
 
-    fn plan<'p>(&'p self, survey: Survey<'p>, options: SyncOptions, report: &mut SyncReport) -> Result<Vec<Step<'p>>> {
+    fn plan<'p>(&'p self, survey: Survey<'p>, options: &SyncOptions, report: &mut SyncReport) -> Result<Vec<Step<'p>>> {
         let step = |kind, asset: Asset<'p>, meta: Asset<'p>| {
             let (old_meta, address) = (meta.meta_path(), meta.address().map(Into::into));
             (asset, SyncChange { kind, path: asset.path(), old_meta, guid: meta.guid(), address })

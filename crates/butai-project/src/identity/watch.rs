@@ -24,7 +24,7 @@ impl Project {
     /// `butai.toml`, does not end the watch.
     pub fn sync_on_change<T>(
         &self,
-        options: SyncOptions,
+        options: &SyncOptions,
         mut each: impl FnMut(Result<SyncReport>) -> ControlFlow<T>,
     ) -> T {
         let (sender, hints) = mpsc::sync_channel(1);

@@ -58,7 +58,7 @@ stored! {
         UnityText,
         /// Unity's text format, with the markers of an unfinished merge.
         Conflicted,
-        /// Unity's binary serialisation, whose references are unknown.
+        /// Unity's binary serialisation, of which only the list of used assets is read.
         UnityBinary,
         /// A Git LFS pointer in place of the content.
         LfsPointer,

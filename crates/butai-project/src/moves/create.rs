@@ -10,12 +10,14 @@ use crate::{Error, ErrorKind, Project, Result, paths};
 
 impl Project {
     /// What a meta's name has after its asset's and a dot: `meta`, unless a native project says otherwise.
+    #[doc(hidden)]
     pub fn meta_extension(&self) -> &str {
         &self.layout.rules.meta_extension
     }
 
     /// The path from the root for a file that the user has named, and that need not exist. It is refused unless a
     /// file there would be an asset.
+    #[doc(hidden)]
     pub fn place_for(&self, typed: &str) -> Result<String> {
         let path = self.typed_destination(typed)?;
         self.require_listed(&path, false).map(|()| path)
@@ -35,6 +37,7 @@ impl Project {
     }
 
     /// Makes the folder at `path` from the root, and those above it, each with a meta. Those that exist are left alone.
+    #[doc(hidden)]
     pub fn create_folder(&self, path: &str) -> Result<()> {
         self.require_disk()?;
         if self.root().join(path).is_dir() {
@@ -57,6 +60,7 @@ impl Project {
     /// Writes a new file at `path` from the root, with its folders, and a meta that has `guid` and then the text
     /// `importer`. It fails if the file exists, or a meta with another GUID. [Reopen](Self::reopen) the project to see
     /// it.
+    #[doc(hidden)]
     pub fn create_asset(&self, path: &str, guid: AssetId, bytes: &[u8], importer: &str) -> Result<()> {
         self.require_listed(path, false)?;
         self.create_folder(paths::split(path).0)?;

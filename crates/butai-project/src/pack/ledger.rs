@@ -47,7 +47,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn place(project: &Project, output: &Output, options: PackingOptions) -> Option<Place> {
+    pub fn place(project: &Project, output: &Output, options: &PackingOptions) -> Option<Place> {
         let name = format!("{:016x}.ledger", xxh3_64(output.path().as_os_str().as_encoded_bytes()));
         let path = snapshot::location(project.options.cache.as_ref()?, project.root()).with_extension(name);
         // Another build of this program may resolve or compress differently under the same version number.

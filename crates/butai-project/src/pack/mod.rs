@@ -32,7 +32,7 @@ use crate::{Error, Project, Result};
 const BATCH_BYTES: u64 = 64 << 20;
 
 /// What [`Project::pack`] does.
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct PackingOptions {
     /// Which assets are packed.
@@ -73,7 +73,7 @@ impl Project {
     ///
     /// The same files always give the same bytes. The catalog is replaced last and in one step, so a failure
     /// leaves the earlier build as it was. A damaged scene or other file in Unity's syntax is refused.
-    pub fn pack(&self, folder: impl AsRef<Path>, options: PackingOptions) -> Result<PackReport> {
+    pub fn pack(&self, folder: impl AsRef<Path>, options: &PackingOptions) -> Result<PackReport> {
         let output = Output::open(self, folder.as_ref())?;
         let (sightings, chosen) = (Sightings::default(), selection::choose(self, options.selection));
         let inventory = Inventory::new(self, &sightings, |asset| chosen[asset.at as usize]);

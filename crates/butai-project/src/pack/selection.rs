@@ -64,7 +64,7 @@ pub(super) fn is_streamed(asset: Asset<'_>) -> bool {
 }
 
 /// What is amiss with the choice itself, or with the names of the chosen files.
-pub(super) fn warnings(project: &Project, inventory: &Inventory, options: PackingOptions) -> Vec<Error> {
+pub(super) fn warnings(project: &Project, inventory: &Inventory, options: &PackingOptions) -> Vec<Error> {
     let mut warnings: Vec<_> = project.open_problems().cloned().collect();
     let (catalog, is_all) = (&inventory.catalog, is_all(project, options.selection));
     let mut has_content = false;

@@ -185,7 +185,7 @@ fn in_a_native_project_the_original_keeps_its_address() {
     scratch.write("butai.toml", "");
     scratch.write("Assets/hero@player.png", "hero");
     scratch.write("Assets/spare.png", "spare");
-    open(&scratch).sync(SyncOptions::default()).unwrap();
+    open(&scratch).sync(&SyncOptions::default()).unwrap();
     let project = open(&scratch);
     let unused: Vec<_> = project.reach().unused().iter().map(|it| (it.asset.name(), it.doubt.is_some())).collect();
     assert_eq!(unused, [("spare.png", true)]);

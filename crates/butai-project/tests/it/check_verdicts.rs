@@ -249,6 +249,7 @@ fn a_revision_is_read_below_the_top_and_through_lfs() {
     remove(&scratch, "kit/Hero.cs");
 
     let before = open(&scratch).at_revision("HEAD").unwrap();
+    assert!(before.at_revision("HEAD").is_err());
     let paths: Vec<_> = before.assets().map(|asset| asset.path()).collect();
     assert_eq!(paths, ["../kit/Hero.cs", "Assets/提灯 1/Hero.prefab"]);
     assert_eq!(before.find(&guid(1)).unwrap().read().unwrap(), old.as_bytes());

@@ -299,7 +299,7 @@ fn real_media_keep_their_files_or_refuse() {
     let Some(data) = butai_testkit::data() else { return };
     let scratch = Scratch::copy_of(&data.join("media"));
     scratch.write("butai.toml", "roots = [\"effects\", \"gltf\"]");
-    open(&scratch).sync(Default::default()).unwrap();
+    open(&scratch).sync(&Default::default()).unwrap();
 
     let lamp = "gltf/AnisotropyBarnLamp/AnisotropyBarnLamp";
     mv(&scratch, &format!("{lamp}.bin"), "effects/lamp data.bin").unwrap();

@@ -24,7 +24,7 @@ pub fn pack(scratch: &Scratch) -> PackReport {
 fn pack_with(scratch: &Scratch, change: impl FnOnce(&mut PackingOptions)) -> PackReport {
     let mut options = PackingOptions::default();
     change(&mut options);
-    open(scratch).pack(output(scratch), options).unwrap()
+    open(scratch).pack(output(scratch), &options).unwrap()
 }
 
 pub fn noise(seed: u64, length: usize) -> Vec<u8> {
@@ -116,7 +116,7 @@ fn packs_all_of_a_native_project_or_what_the_profile_reaches() {
     };
     let cases = [("debug", &["Assets/box.json"][..]), ("release", &["Assets/knight.json", "Assets/skin.png"])];
     for (profile, expected) in cases {
-        Project::open_with(scratch.root(), under(profile)).unwrap().pack(output(&scratch), reachable).unwrap();
+        Project::open_with(scratch.root(), under(profile)).unwrap().pack(output(&scratch), &reachable).unwrap();
         let packs = butai_project::open_source_with(output(&scratch), under(profile), &PackOptions::default()).unwrap();
         assert_eq!((&paths(&*packs)[..], packs.catalog().find("player").unwrap().path()), (expected, expected[0]));
     }
@@ -143,7 +143,7 @@ fn builds_are_the_same_anywhere_and_after_any_history() {
         let mut uncached = Options::default();
         uncached.cache = None;
         let fresh = Project::open_with(elsewhere.root(), uncached).unwrap();
-        let fresh = fresh.pack(elsewhere.path("Fresh"), PackingOptions::default()).unwrap();
+        let fresh = fresh.pack(elsewhere.path("Fresh"), &PackingOptions::default()).unwrap();
         assert!(contents(&output(&scratch)) == contents(&elsewhere.path("Fresh")));
         assert_eq!(report.warnings, fresh.warnings);
     }
@@ -235,12 +235,12 @@ fn a_damaged_scene_or_a_file_that_changes_leaves_the_last_build() {
     let before = contents(&output(&scratch));
     let project = open(&scratch);
     scratch.replace("Assets/Prefabs/Boat.prefab", "m_Mass: 1", "m_Mass: 3");
-    let error = project.pack(scratch.path("Other"), PackingOptions::default()).unwrap_err();
+    let error = project.pack(scratch.path("Other"), &PackingOptions::default()).unwrap_err();
     assert_eq!(error.to_string(), "Assets/Prefabs/Boat.prefab: the file changed while it was being packed");
     assert!(!scratch.path("Other/catalog.butai").exists());
 
     scratch.replace("Assets/Prefabs/Boat.prefab", "m_Mass: 3", "m_Mass: {");
-    let error = open(&scratch).pack(output(&scratch), PackingOptions::default()).unwrap_err();
+    let error = open(&scratch).pack(output(&scratch), &PackingOptions::default()).unwrap_err();
     assert_eq!((error.kind(), error.path()), (ErrorKind::Refused, Some("Assets/Prefabs/Boat.prefab")));
     assert!(error.line().is_some() && contents(&output(&scratch)) == before);
 }
@@ -253,7 +253,7 @@ fn a_damaged_meta_is_a_warning_unless_it_shapes_a_model() {
     assert_eq!(Vec::from_iter(report.warnings.iter().map(|it| it.path())), [Some("Assets/Textures/Planks.png.meta")]);
     assert!(scene(&reopened(&scratch), "Assets/Textures/Planks.png", Part::Settings).is_err());
     scratch.replace("Assets/Models/Boat.fbx.meta", "ModelImporter:", "ModelImporter: {");
-    let error = open(&scratch).pack(output(&scratch), PackingOptions::default()).unwrap_err();
+    let error = open(&scratch).pack(output(&scratch), &PackingOptions::default()).unwrap_err();
     assert_eq!((error.kind(), error.path()), (ErrorKind::Refused, Some("Assets/Models/Boat.fbx.meta")));
 }
 
@@ -261,7 +261,7 @@ fn a_damaged_meta_is_a_warning_unless_it_shapes_a_model() {
 fn refuses_a_folder_among_the_assets() {
     let scratch = native();
     scratch.asset("Assets/a.txt", 1, "a");
-    let into = |folder: &str| open(&scratch).pack(scratch.path(folder), PackingOptions::default()).is_ok();
+    let into = |folder: &str| open(&scratch).pack(scratch.path(folder), &PackingOptions::default()).is_ok();
     assert_eq!(["Assets", "Assets/new/packs", "Assets/.packs", "butai.toml"].map(into), [false, false, true, false]);
     assert!(!scratch.path("Assets/new").exists());
     scratch.write("butai.toml", "roots = [\".\"]\nignore = [\"dist/\"]");
@@ -288,7 +288,7 @@ fn real_projects_read_back_as_they_are() {
         let scratch = Scratch::empty();
         let project = Project::open_with(root, options(&scratch)).unwrap();
         let report =
-            project.pack(output(&scratch), PackingOptions::default()).unwrap_or_else(|it| panic!("{name}: {it}"));
+            project.pack(output(&scratch), &PackingOptions::default()).unwrap_or_else(|it| panic!("{name}: {it}"));
         let packs = Packs::open(output(&scratch)).unwrap();
         assert!(report.assets > 0 && report.assets == packs.catalog().entries().len(), "{name}");
         assert_same(&packs, &ProjectSource::new(project));

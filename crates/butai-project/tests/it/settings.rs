@@ -91,6 +91,9 @@ fn a_mistake_is_named_with_its_line_and_a_next_step() {
         ("[limits]\nnodes = '1'", 2, "without quotes"),
         ("[limits]\nprofiles = ['a']", 2, "above the first [table]"),
         ("unheard-of = 1\nversion = 2", 2, "update Butai"),
+        ("version = 1\n[signing]\nkey = 'a'", 2, "update Butai, if a newer one knows `signing`"),
+        ("[limits]\ntriangles = 1", 2, "update Butai, if a newer one knows `triangles`"),
+        ("[check.severity]\nhuge-texture = 'off'", 2, "update Butai, if a newer one knows `huge-texture`"),
         ("version = 1\n<<<<<<< HEAD", 2, "finish the merge"),
     ] {
         let error = refusal(settings);

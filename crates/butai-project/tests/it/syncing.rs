@@ -29,7 +29,7 @@ pub fn sync(scratch: &Scratch) -> SyncReport {
 fn sync_with(scratch: &Scratch, set: impl FnOnce(&mut SyncOptions)) -> SyncReport {
     let mut options = SyncOptions::default();
     set(&mut options);
-    open(scratch).sync(options).unwrap()
+    open(scratch).sync(&options).unwrap()
 }
 
 fn rename(scratch: &Scratch, from: &str, to: &str) {
@@ -350,13 +350,13 @@ fn clearing_spares_foreign_metas_and_outside_packages() {
     scratch.asset("Assets/User.txt", 9, [1, 2, 3, 77].map(|number| yaml::external(number, 1)).join("\n"));
     scratch.write("Assets/Hero@Walk.txt.meta", "(asset: Ignore)");
     let project = open(&scratch);
-    let clearing = project.clear_metas().unwrap();
+    let clearing = project.plan_meta_clearing().unwrap();
     assert_eq!(
         clearing.metas(),
         ["Assets/User.txt.meta", "Assets/package.json.meta", "Packages/com.own/package.json.meta"]
     );
     assert_eq!((clearing.references(), clearing.kept()), (2, 3));
-    clearing.apply().unwrap();
+    clearing.carry_out().unwrap();
     assert_eq!(open(&scratch).files().filter_map(|asset| asset.meta_path()).count(), 3);
 }
 

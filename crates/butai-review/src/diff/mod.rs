@@ -113,6 +113,11 @@ impl FileDiff {
         self.changes.iter().filter(move |it| all || it.noise.is_none())
     }
 
+    /// Whether more has happened to the file than a move, a new name or save noise.
+    pub fn is_edited(&self) -> bool {
+        self.shown(false).any(|it| it.object.is_some() || !matches!(it.kind, Kind::Moved | Kind::Renamed))
+    }
+
     /// How many changes are noise.
     pub fn noise(&self) -> usize {
         self.changes.len() - self.shown(false).count()
@@ -123,9 +128,4 @@ impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
-}
-
-/// `1 item` or `2 items`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -2,8 +2,9 @@
 
 use butai_unity::{ReadError, ReadErrorKind};
 
-use super::{Difference, count};
+use super::Difference;
 use crate::sequence;
+use crate::words::count;
 
 /// The change of such a file. `errors` say why each side is not Unity's text, where it is not.
 pub(super) fn describe(sides: [&[u8]; 2], errors: [Option<&ReadError>; 2]) -> Difference {

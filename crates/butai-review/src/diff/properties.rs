@@ -5,7 +5,8 @@ use butai_scene::{Edit, Properties, Property, Shape, Step};
 use super::naming::Names;
 use super::noise_rules::{Rules, Site};
 use super::trail::{Level, Spelling, Trail};
-use super::{Difference, Kind, Noise, count};
+use super::{Difference, Kind, Noise};
+use crate::words::count;
 
 /// Past this many moved items, a list is said to be reordered as a whole.
 const MOST_MOVES: usize = 3;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use butai_project::{Asset, AssetType, ChangedFiles, Content, Error, ErrorKind, Git, Project, Result};
+use butai_project::{Asset, AssetType, ChangedFiles, Content, Error, ErrorKind, Project, Result};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -21,7 +21,8 @@ pub struct Span {
 impl Span {
     /// Reads revisions as `git diff` does: none, `A`, `A B`, `A..B`, or `A...B` for what `B` did since the two
     /// parted. With none, `HEAD` is compared with the working tree.
-    pub fn parse(git: &Git, words: &[String]) -> Result<Self> {
+    pub fn parse(project: &Project, words: &[String]) -> Result<Self> {
+        let git = project.git()?;
         let or_head = |name: &str| if name.is_empty() { "HEAD".to_owned() } else { name.to_owned() };
         let (old, new) = match words {
             [] => (git.head_tree()?, None),
@@ -57,7 +58,7 @@ impl Span {
 type Paths<'a> = [Option<&'a str>; 2];
 
 /// Every file of `project` that differs over `span`, sorted by path. Any `paths` narrow that down to files
-/// and folders, which are named as [`Project::path_test`] says.
+/// and folders, each named by a path, a glob, a GUID or an address.
 pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec<FileDiff>> {
     let changed = project.changed_files(&span.old, span.new.as_deref())?;
     if changed.paths(0).chain(changed.paths(1)).next().is_none() {
@@ -94,9 +95,9 @@ pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec
                 }
             }
         }
-        let is_edited =
-            file.shown(false).any(|it| it.object.is_some() || !matches!(it.kind, Kind::Moved | Kind::Renamed));
-        if let Some(source) = pair[0].and_then(|path| source_at(projects[0], path)?.guid()).filter(|_| is_edited) {
+
+        if let Some(source) = pair[0].and_then(|path| source_at(projects[0], path)?.guid()).filter(|_| file.is_edited())
+        {
             file.affects = affected::affected(source, projects, &worlds[1]);
         }
         (!file.changes.is_empty() || !file.notes.is_empty()).then_some(file)

@@ -8,7 +8,8 @@ use foldhash::HashSet;
 use super::properties::Edited;
 use super::scenes::Scenes;
 use super::trail::Spelling;
-use super::{Difference, Kind, Noise, count, materials};
+use super::{Difference, Kind, Noise, materials};
+use crate::words::count;
 
 /// How many components a summary names.
 const MOST_NAMED: usize = 6;

@@ -7,12 +7,13 @@ use butai_project::AssetType;
 
 use super::Options;
 use super::wording::{self, Role, visible};
-use crate::diff::{FileDiff, count};
+use crate::diff::FileDiff;
+use crate::words::count;
 
 const WIDTH: usize = 400;
 
 /// The diff as a searchable HTML page. Save noise is in it, and hidden at first unless `options` say `all`.
-pub fn html(files: &[FileDiff], options: Options) -> String {
+pub fn html(files: &[FileDiff], options: &Options) -> String {
     let (summary, checked) = (wording::summary(files), if options.all { " checked" } else { "" });
     let mut out = format!(
         r#"<!doctype html>

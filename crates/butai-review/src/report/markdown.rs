@@ -4,7 +4,8 @@
 
 use super::Options;
 use super::wording::{self, Role, visible};
-use crate::diff::{FileDiff, count};
+use crate::diff::FileDiff;
+use crate::words::count;
 
 /// GitHub takes 65,536 characters in a comment. This leaves room for words of the user's own.
 const MOST_BYTES: usize = 60_000;
@@ -19,7 +20,7 @@ const MOST_UNFOLDED: usize = 25;
 const MOST_AFFECTED: usize = 10;
 
 /// The diff as Markdown, of at most 60,000 bytes. It says how much it leaves out.
-pub fn markdown(files: &[FileDiff], options: Options) -> String {
+pub fn markdown(files: &[FileDiff], options: &Options) -> String {
     let mut out = format!("**{}**\n", wording::summary(files));
     let bodies: Vec<_> = files.iter().map(|file| lines(file, options)).collect();
     let share = share(bodies.iter().map(|lines| lines.iter().map(String::len).sum()).collect());
@@ -62,7 +63,7 @@ fn share(mut sizes: Vec<usize>) -> usize {
     usize::MAX
 }
 
-fn lines(file: &FileDiff, options: Options) -> Vec<String> {
+fn lines(file: &FileDiff, options: &Options) -> Vec<String> {
     let mut lines = Vec::new();
     for group in wording::by_node(file, options.all) {
         let node = wording::node(group[0]);
@@ -84,7 +85,7 @@ fn lines(file: &FileDiff, options: Options) -> Vec<String> {
     lines
 }
 
-fn footer(file: &FileDiff, options: Options) -> String {
+fn footer(file: &FileDiff, options: &Options) -> String {
     let mut parts: Vec<_> = file.notes.iter().map(|note| format!("Note: {}", code(&visible(note)))).collect();
     if !file.affects.is_empty() {
         let named: Vec<_> = file.affects.iter().take(MOST_AFFECTED).map(|path| code(&visible(path))).collect();

@@ -13,11 +13,11 @@ pub use markdown::markdown;
 pub use text::text;
 
 /// What a report holds.
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// List save noise too, and shorten no run of changes.
     pub all: bool,
     /// Use a terminal's colours in [`text`].
-    pub colour: bool,
+    pub color: bool,
 }

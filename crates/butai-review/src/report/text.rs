@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use super::Options;
 use super::wording::{self, Role, visible};
-use crate::diff::{Difference, FileDiff, Kind, count};
+use crate::diff::{Difference, FileDiff, Kind};
+use crate::words::count;
 
 const WIDTH: usize = 100;
 /// Past this many changes, a node's name is written once above them.
@@ -20,7 +21,7 @@ const YELLOW: &str = "33";
 const CYAN: &str = "36";
 
 /// The diff as lines of text. It is empty if no file differs.
-pub fn text(files: &[FileDiff], options: Options) -> String {
+pub fn text(files: &[FileDiff], options: &Options) -> String {
     let mut page = Page { out: String::new(), options };
     files.iter().for_each(|file| page.file(file));
     if !files.is_empty() {
@@ -30,18 +31,18 @@ pub fn text(files: &[FileDiff], options: Options) -> String {
     page.out
 }
 
-struct Page {
+struct Page<'a> {
     out: String,
-    options: Options,
+    options: &'a Options,
 }
 
 fn field(change: &Difference) -> (&str, Option<&str>) {
     (&change.component, change.property.as_deref().and_then(|it| it.split_once('[')).map(|(field, _)| field))
 }
 
-impl Page {
+impl Page<'_> {
     fn put(&mut self, colour: &str, text: &str) {
-        let _ = match self.options.colour && !colour.is_empty() {
+        let _ = match self.options.color && !colour.is_empty() {
             true => write!(self.out, "\x1b[{colour}m{text}\x1b[0m"),
             false => self.out.write_str(text),
         };

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::diff::{Difference, FileDiff, Kind, Noise, count};
+use crate::diff::{Difference, FileDiff, Kind, Noise};
+use crate::words::{count, is_unprintable};
 
 /// The role of a piece of a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,11 +29,11 @@ pub(super) fn sign(kind: Kind) -> char {
     }
 }
 
-/// `text` with control characters spelt out, and those that change the direction of writing or break lines.
+/// `text` with all that is unprintable spelt out.
 pub(super) fn visible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        match c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+        match is_unprintable(c) {
             true => out.extend(c.escape_default()),
             false => out.push(c),
         }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use super::hierarchy::{Hanging, Hierarchy, Tie};
 use super::order;
 use super::record::Addition;
-use super::report::WarningKind::{BrokenHierarchy, StrandedAddition};
+use super::report::WarningKind::{BrokenHierarchy, StrandedAddition, UnplacedAddition};
 
 impl Hierarchy {
     /// Returns the nodes that have no parent, in file order.
@@ -73,7 +73,7 @@ impl Hierarchy {
                 (StrandedAddition, Some(node), format!("was added to {}, and is removed with it", name(node)))
             }
             Tie::Gone(root) => (StrandedAddition, Some(root), astray("a vanished", root)),
-            Tie::Unknown(root) => (StrandedAddition, Some(root), astray("an unreadable", root)),
+            Tie::Unknown(root) => (UnplacedAddition, Some(root), astray("an unreadable", root)),
         };
         self.report.warn(kind, self.sprouts[child.node as usize].line, format!("{} {problem}", self.name(child.node)));
         parent

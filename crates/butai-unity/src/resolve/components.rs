@@ -7,7 +7,7 @@ use super::hierarchy::{Anchor, Hanging, Hierarchy, Sprout, Tie};
 use super::order;
 use super::parts::Plain;
 use super::record::Addition;
-use super::report::WarningKind::{BrokenHierarchy, StrandedAddition};
+use super::report::WarningKind::{BrokenHierarchy, StrandedAddition, UnplacedAddition};
 use crate::class;
 
 /// For each component that a GameObject lists: the node, and a rank that follows the list.
@@ -87,7 +87,7 @@ impl Hierarchy {
             }
             Tie::Unknown(root) => {
                 let problem = format!("was added to an unreadable part of {}, and is shown on its root", name(root));
-                (StrandedAddition, Some(root), problem)
+                (UnplacedAddition, Some(root), problem)
             }
         };
         let message = format!("the {} &{} {problem}", component.object.object_type().name(), component.id());

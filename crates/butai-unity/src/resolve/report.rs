@@ -21,8 +21,10 @@ pub enum WarningKind {
     DuplicateId,
     /// Parents, children or components do not agree about one another.
     BrokenHierarchy,
-    /// Something was added to an object that its prefab no longer has, or that cannot be identified.
+    /// Something was added to an object that its prefab no longer has.
     StrandedAddition,
+    /// Something was added inside a placeholder, so its true place is unknown.
+    UnplacedAddition,
 }
 
 /// A flaw that did not stop a file from resolving. It prints as `file:line: message`.

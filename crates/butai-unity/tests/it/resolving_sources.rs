@@ -111,7 +111,7 @@ fn additions_find_a_nested_placeholder() {
     assert_eq!(outline(&under(31 ^ 200)), "Dock(A? B?(Gull))");
     assert_eq!(outline(&under(41 ^ 100)), "Dock(A?(Gull) B?)");
     assert_eq!(outline(&under(7777)), "Dock(A? B? Gull)");
-    assert_eq!(under(7777).own_warnings()[0].kind(), WarningKind::StrandedAddition);
+    assert_eq!(under(7777).own_warnings()[0].kind(), WarningKind::UnplacedAddition);
 }
 
 /// Prefab `number` is a root `P<number>` that holds an instance of each of `held`.

@@ -20,6 +20,7 @@ static SAMPLE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/sample");
 
 /// Unpack the sample project and take it through the product
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai demo\n  butai demo harbour   # into the folder harbour")]
 pub struct Args {
     /// A new or empty folder for the sample [default: a new temporary folder]
     #[arg(value_name = "DIR")]

@@ -12,7 +12,7 @@ use crate::output::{self, DIM, PLAIN};
 
 /// List what an asset uses
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai deps --all Assets/Prefabs/Boat.prefab")]
+#[command(after_help = "Examples:\n  butai deps --all Assets/Prefabs/Boat.prefab")]
 pub struct Args {
     /// A path, GUID or address
     asset: String,
@@ -36,7 +36,7 @@ impl Args {
             }
         }
         context.out.flush()?;
-        super::refs::warn_if_damaged(asset);
+        crate::gaps::warn_if_damaged(asset);
         if asset.content() == Content::Folder {
             output::note("this is what the folder itself uses, and not what the assets in it do");
         }

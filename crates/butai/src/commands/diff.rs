@@ -26,6 +26,10 @@ mod pictures {
 
 /// Show what changed, by name: between revisions, against the working tree, or between two files
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai diff\n  \
+    butai diff origin/main...HEAD --markdown > comment.md\n  \
+    butai diff HEAD~3 --html review.html -- Assets/Scenes\n  \
+    butai diff --files Old.unity New.unity")]
 pub struct Args {
     /// None for HEAD against the working tree; or A, A B, A..B or A...B, as for git
     #[arg(value_name = "REV")]
@@ -71,24 +75,23 @@ impl Args {
             _ => self.committed(context)?,
         };
         let mut options = report::Options::default();
-        (options.all, options.colour) = (self.all, output::is_coloured());
+        (options.all, options.color) = (self.all, output::is_coloured());
         if let Some(page) = &self.html {
-            let written = write_atomically(&context.path(page), report::html(&files, options).as_bytes());
+            let written = write_atomically(&context.path(page), report::html(&files, &options).as_bytes());
             written.map_err(|error| Error::io(page.display(), &error))?;
             output::note(format_args!("wrote {}", page.display()));
         }
-        let text = if context.json {
-            let document: Value = files.iter().map(|file| entry(file, self.all)).collect();
-            without_controls(&document.to_string()) + "\n"
+        let printed = if context.json {
+            context.out.json(&files.iter().map(|file| entry(file, self.all)).collect())
         } else if self.markdown {
-            report::markdown(&files, options)
+            context.out.write_all(report::markdown(&files, &options).as_bytes())
         } else if self.html.is_none() {
-            report::text(&files, options)
+            context.out.write_all(report::text(&files, &options).as_bytes())
         } else {
-            String::new()
+            Ok(())
         };
         let differs = files.iter().any(|file| self.all || file.shown(false).next().is_some());
-        Answer::of(!(self.exit_code && differs)).after(context.out.write_all(text.as_bytes()))
+        Answer::of(!(self.exit_code && differs)).after(printed)
     }
 
     fn wants_pictures(&self) -> bool {
@@ -97,12 +100,12 @@ impl Args {
 
     fn committed(&self, context: &Context) -> Result<Vec<FileDiff>, Error> {
         let project = context.project()?;
-        let span = Span::parse(&project.git()?, &self.revisions).map_err(|error| {
+        let span = Span::parse(project, &self.revisions).map_err(|error| {
             match self.revisions.iter().find(|word| context.path(Path::new(word)).exists()) {
-                Some(path) => {
+                Some(path) if project.git().is_ok() => {
                     error.with_hint(format!("put `--` before paths, as in `butai diff -- {path}`, or use --files"))
                 }
-                None => error,
+                _ => error,
             }
         })?;
         let mut files = diff::revisions(project, &span, &self.paths)?;
@@ -152,16 +155,4 @@ fn entry(file: &FileDiff, all: bool) -> Value {
     };
     let changes: Vec<_> = file.shown(all).map(change).collect();
     json!({ "path": file.path, "changes": changes, "noise": file.noise(), "notes": file.notes, "affects": file.affects })
-}
-
-/// JSON itself asks only for the lowest control characters to be escaped.
-fn without_controls(json: &str) -> String {
-    let mut safe = String::with_capacity(json.len());
-    for c in json.chars() {
-        match output::is_unsafe(c) {
-            true => safe += &format!("\\u{:04x}", u32::from(c)),
-            false => safe.push(c),
-        }
-    }
-    safe
 }

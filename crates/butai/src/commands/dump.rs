@@ -15,7 +15,7 @@ use crate::output::{self, DIM, Output, STRONG, Safe};
 
 /// Print a Unity text file or meta as it is written; needs no project
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai dump --json Assets/Prefabs/Boat.prefab")]
+#[command(after_help = "Examples:\n  butai dump --json Assets/Prefabs/Boat.prefab")]
 pub struct Args {
     /// The file
     file: PathBuf,

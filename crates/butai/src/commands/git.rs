@@ -16,6 +16,7 @@ const MOST_SUBJECTS: usize = 30;
 
 /// Set up git's merge and diff drivers, and prove that they run
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai git install\n  butai git doctor")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -24,6 +25,7 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Make git merge Unity's text files with Butai, and name their objects in diffs
+    #[command(after_help = "Examples:\n  butai git install\n  butai git install --global --program butai")]
     Install {
         /// For all of your repositories, in your own configuration
         #[arg(long)]
@@ -33,14 +35,17 @@ enum Action {
         program: Option<PathBuf>,
     },
     /// Undo `install`
+    #[command(after_help = "Examples:\n  butai git uninstall\n  butai git uninstall --global")]
     Uninstall {
         /// Undo `install --global`
         #[arg(long)]
         global: bool,
     },
     /// Prove the set-up by a trial merge in a temporary repository
+    #[command(after_help = "Examples:\n  butai git doctor")]
     Doctor,
     /// Print a file with the name of each object, as the diff driver does
+    #[command(after_help = "Examples:\n  butai git textconv Assets/Prefabs/Boat.prefab")]
     Textconv {
         /// A scene, prefab or other text asset
         file: PathBuf,
@@ -74,7 +79,10 @@ impl Args {
             }
             Action::Doctor => {
                 let findings = driver::diagnose(&Git::discover(&folder)?)?;
-                let entry = |it: &Finding| json!({"verdict": verdict(it), "subjects": it.subjects, "message": it.message, "hint": it.hint});
+                let entry = |it: &Finding| {
+                    let hint = Some(it.hint).filter(|hint| !hint.is_empty());
+                    json!({"verdict": verdict(it), "subjects": it.subjects, "message": it.message, "hint": hint})
+                };
                 let printed = match context.json {
                     true => context.out.json(&findings.iter().map(entry).collect()),
                     false => findings.iter().try_for_each(|finding| write_finding(&mut context.out, finding)),

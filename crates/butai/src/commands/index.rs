@@ -12,6 +12,7 @@ use crate::output::{self, count};
 ///
 /// Every command does this itself. The index is kept in the user's cache folder, or in BUTAI_CACHE.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai index\n  butai -C Game index --json")]
 pub struct Args {}
 
 impl Args {
@@ -19,15 +20,13 @@ impl Args {
         let project = context.project()?;
         let problems = project.problems();
         problems.iter().for_each(output::warn_of);
-        super::refs::note_opaque(project);
+        crate::gaps::note_opaque(project);
         let (assets, references, read) = (project.assets().count(), project.reference_count(), project.files_read());
         if context.json {
-            let problems =
-                problems.iter().map(|it| json!({"path": it.path(), "line": it.line(), "message": it.cause()}));
-            let problems: Vec<_> = problems.collect();
+            let warnings = output::problems_json(&problems);
             context
                 .out
-                .json(&json!({"assets": assets, "references": references, "files_read": read, "problems": problems}))?;
+                .json(&json!({"assets": assets, "references": references, "files_read": read, "warnings": warnings}))?;
         } else {
             writeln!(
                 context.out,

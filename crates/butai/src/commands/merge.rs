@@ -5,18 +5,24 @@ use std::path::PathBuf;
 
 use butai_project::{Error, ErrorKind};
 use butai_review::driver::{FileMerge, Report};
-use butai_review::merge::{Conflict, ConflictKind, Options, Side, Versions};
-use serde_json::{Value, json};
+use butai_review::merge::{Conflict, Options, Side, Versions};
+use serde_json::json;
 
+use crate::conflicts::{entry, write_conflict};
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::output::{self, DIM, STRONG, Safe, count};
+use crate::output::{self, count};
 
 const USAGE: &str = "butai merge [OPTIONS] BASE OURS THEIRS -o OUT
        butai merge [-p] [-h] [--force] [--fallback none] BASE THEIRS OURS OUT";
 
 const AFTER_HELP: &str = "\
 With a fourth path, the arguments are UnityYAMLMerge's, in which theirs comes before ours.
+
+Examples:
+  butai merge base.unity ours.unity theirs.unity -o merged.unity
+  butai merge base.unity ours.unity theirs.unity -o ours.unity --theirs   # they win each conflict
+  butai merge -p base.unity theirs.unity ours.unity merged.unity          # as UnityYAMLMerge
 
 Exit status: 0 merged; 1 conflicts are left; 2 the merge could not run, and OUT is one conflict.";
 
@@ -186,42 +192,4 @@ fn write_report(out: &mut impl Write, name: &str, report: &Report) -> io::Result
         }
     }
     Ok(())
-}
-
-/// The name by which a conflict is listed and chosen.
-pub fn title(conflict: &Conflict) -> String {
-    match (&conflict.object[..], &conflict.property[..]) {
-        (_, cause) if conflict.kind == ConflictKind::File => format!("The whole file: {cause}"),
-        (only, "") | ("", only) => only.into(),
-        (object, property) => format!("{object}.{property}"),
-    }
-}
-
-/// A conflict with its three values.
-pub fn write_conflict(out: &mut impl Write, number: usize, conflict: &Conflict) -> io::Result<()> {
-    write!(out, "{number:>3}. {}", STRONG.of(title(conflict)))?;
-    if !matches!(conflict.kind, ConflictKind::Value | ConflictKind::File) {
-        write!(out, " {}", DIM.of(format_args!("({})", conflict.kind)))?;
-    }
-    let values = &conflict.values;
-    for (label, value) in [("base  ", &values.base), ("ours  ", &values.ours), ("theirs", &values.theirs)] {
-        match value {
-            Some(value) => write!(out, "\n       {}  {}", DIM.of(label), Safe(value))?,
-            None => write!(out, "\n       {}  {}", DIM.of(label), DIM.of("(none)"))?,
-        }
-    }
-    writeln!(out)
-}
-
-/// A conflict in JSON.
-pub fn entry(conflict: &Conflict) -> Value {
-    json!({
-        "kind": conflict.kind.to_string(),
-        "id": conflict.id().map(|id| id.to_string()),
-        "object": conflict.object,
-        "property": conflict.property,
-        "base": conflict.values.base,
-        "ours": conflict.values.ours,
-        "theirs": conflict.values.theirs,
-    })
 }

@@ -10,6 +10,7 @@ use crate::output::{self, count};
 
 /// Work on all metas at once
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai meta clear")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -20,6 +21,7 @@ enum Action {
     /// Remove every meta, and with it every GUID
     ///
     /// It first says how many references that breaks. Other tools' metas, and packages outside the project, stay.
+    #[command(after_help = "Examples:\n  butai meta clear\n  butai meta clear --yes")]
     Clear {
         /// Do not ask
         #[arg(long, short)]
@@ -32,7 +34,7 @@ impl Args {
         let Action::Clear { yes } = self.action;
         context.out.outlive_reader();
         let project = context.project_for(yes || io::stdin().is_terminal())?;
-        let clearing = project.clear_metas()?;
+        let clearing = project.plan_meta_clearing()?;
         let (metas, references, addresses) = (clearing.metas(), clearing.references(), clearing.addresses());
         let kept = clearing.kept();
         if !metas.is_empty() {
@@ -48,13 +50,13 @@ impl Args {
         }
         let is_agreed = yes || metas.is_empty() || ask();
         if is_agreed {
-            clearing.apply()?;
+            clearing.carry_out()?;
         } else {
             output::note("nothing was removed; add --yes to go ahead");
         }
         if context.json {
             context.out.json(&json!({
-                "removed": is_agreed, "metas": metas, "references": references, "addresses": addresses, "kept": kept,
+                "done": is_agreed, "metas": metas, "references": references, "addresses": addresses, "kept": kept,
             }))?;
         } else if is_agreed {
             writeln!(context.out, "{} removed", count(metas.len(), "meta"))?;

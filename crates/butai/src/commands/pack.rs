@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use butai_project::{PackingOptions, Selection};
 use serde_json::json;
 
-use super::unused::size;
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::output::{self, count};
+use crate::output::{self, count, size};
 
 /// How many warnings are printed. The JSON has all.
 const MOST_WARNINGS: usize = 10;
@@ -50,14 +49,12 @@ impl Args {
             (_, true) => Selection::Reachable,
             _ => Selection::Automatic,
         };
-        let report = context.project()?.pack(context.path(&self.output), options)?;
+        let report = context.project()?.pack(context.path(&self.output), &options)?;
         report.warnings.iter().take(MOST_WARNINGS).for_each(output::warn_of);
         if report.warnings.len() > MOST_WARNINGS {
             output::note(format_args!("{} in all; --json lists them", count(report.warnings.len(), "warning")));
         }
         if context.json {
-            let warnings = report.warnings.iter();
-            let warnings = warnings.map(|it| json!({"path": it.path(), "line": it.line(), "message": it.cause()}));
             context.out.json(&json!({
                 "assets": report.assets,
                 "assets_read": report.assets_read,
@@ -67,7 +64,7 @@ impl Args {
                 "bytes_written": report.bytes_written,
                 "packs_unused": report.packs_unused,
                 "packs_removed": report.packs_removed,
-                "warnings": warnings.collect::<Vec<_>>(),
+                "warnings": output::problems_json(&report.warnings),
             }))?;
             return Ok(Answer::Yes);
         }

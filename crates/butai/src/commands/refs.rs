@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
+use crate::gaps::{note_opaque, warn_if_damaged};
 use crate::names;
 use crate::output::{self, DIM, Output, PATH, STRONG, Safe, count};
 
@@ -100,29 +101,6 @@ fn warn_of_gaps<T>(project: &Project, uses: &[Use<'_, T>]) {
     note_opaque(project);
 }
 
-/// Reports a Unity text file that cannot be parsed. The index finds its references all the same.
-pub fn warn_if_damaged(asset: Asset<'_>) {
-    if matches!(asset.content(), Content::UnityText | Content::Conflicted) {
-        let parsed =
-            asset.document().and_then(|it| it.validate().map_err(|error| Error::unreadable(asset.path(), &error)));
-        parsed.err().inspect(output::warn_of);
-    }
-}
-
-/// Says that some references cannot be seen, if that is so.
-pub fn note_opaque(project: &Project) {
-    let mut opaque = project.files().filter(|asset| asset.is_opaque());
-    if let Some(first) = opaque.next() {
-        let others = Some(opaque.count())
-            .filter(|&it| it > 0)
-            .map_or(String::new(), |it| format!(" and {}", count(it, "more file")));
-        output::note(format_args!(
-            "references in {}{others} cannot all be seen (binary, LFS pointer or unreadable)",
-            first.path()
-        ));
-    }
-}
-
 fn kind<T>(place: &Use<'_, T>) -> &'static str {
     match place.kind {
         UseKind::Override => "override",
@@ -144,7 +122,7 @@ fn entry<T>(place: &Use<'_, T>, target: Value) -> Value {
         "kind": kind(place),
         "target": target,
         "file": place.file,
-        "line": place.line,
+        "line": Some(place.line).filter(|&line| line > 0),
     })
 }
 

@@ -19,7 +19,7 @@ pub struct Move {
 
 /// Copy a file or folder, with new GUIDs and its inner references leading to the copy
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai cp Assets/Levels/Harbour Assets/Levels/NightHarbour")]
+#[command(after_help = "Examples:\n  butai cp Assets/Levels/Harbour Assets/Levels/NightHarbour")]
 pub struct Copy {
     #[command(flatten)]
     ends: Ends,
@@ -27,7 +27,7 @@ pub struct Copy {
 
 /// Remove a file or folder with its meta, unless it is in use
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai rm --dry-run Assets/Textures/OldSign.png")]
+#[command(after_help = "Examples:\n  butai rm --dry-run Assets/Textures/OldSign.png")]
 pub struct Remove {
     /// A path, GUID or address
     asset: String,
@@ -81,7 +81,7 @@ impl Copy {
 impl Remove {
     pub fn run(self, context: &mut Context) -> Outcome {
         self.manner.run(context, ["remove", "removed"], &self.asset, |asset| {
-            super::refs::note_opaque(asset.project());
+            crate::gaps::note_opaque(asset.project());
             asset.plan_removal()
         })
     }
@@ -102,7 +102,10 @@ impl Manner {
         let is_done = verdict.is_ok() && !self.dry_run;
         let leftovers = if is_done { plan.force()? } else { Vec::new() };
         if context.json {
-            context.out.json(&entry(&plan, is_done, verb != COPY || is_done))?;
+            let mut json = entry(&plan, is_done, verb != COPY || is_done);
+            json["warnings"] = output::problems_json(plan.warnings().iter().chain(&leftovers));
+            json["dry_run"] = self.dry_run.into();
+            context.out.json(&json)?;
         } else if is_done || self.dry_run {
             write_plan(&mut context.out, &plan, verb, is_done)?;
         }
@@ -132,7 +135,6 @@ fn entry(plan: &Plan<'_>, is_done: bool, has_guids: bool) -> Value {
         "folders": plan.new_folders(),
         "rewritten": Vec::from_iter(rewrites),
         "broken": Vec::from_iter(breakages),
-        "warnings": Vec::from_iter(plan.warnings().iter().map(ToString::to_string)),
     })
 }
 

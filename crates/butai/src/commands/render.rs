@@ -53,7 +53,7 @@ pub struct Args {
 
     /// Do not smooth edges, which is about four times as quick
     #[arg(long)]
-    no_fxaa: bool,
+    no_antialias: bool,
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
@@ -125,7 +125,7 @@ mod drawing {
             self.time.into_iter().for_each(|seconds| stage.set_time(seconds.into()));
 
             let mut settings = Settings::default();
-            (settings.fxaa, settings.supersampling) = (!self.no_fxaa, !self.no_fxaa);
+            (settings.fxaa, settings.supersampling) = (!self.no_antialias, !self.no_antialias);
             (settings.exposure, settings.ambient, settings.background) = (self.exposure, self.ambient, self.background);
             let (view, camera) = self.view(&subject, &stage)?;
             // It is made for the camera's distance, and could hide all from further away.
@@ -138,11 +138,10 @@ mod drawing {
             let problems: Vec<Error> = stage.problems().into_iter().map(Into::into).collect();
             let ([width, height], is_empty) = (self.size, stage.bounds(None).is_none());
             if context.json {
-                let problems: Vec<_> = problems.iter().map(Error::to_string).collect();
                 let path = self.output.to_string_lossy();
                 return Answer::Yes.after(context.out.json(&json!({
                     "path": path, "width": width, "height": height, "camera": camera, "empty": is_empty,
-                    "problems": problems,
+                    "warnings": output::problems_json(&problems),
                 })));
             }
             problems.iter().take(MOST_WARNINGS).for_each(output::warn);

@@ -41,7 +41,7 @@ pub struct Args {
     noise: bool,
 
     /// Say what would change, and write nothing
-    #[arg(long)]
+    #[arg(long, short = 'n')]
     dry_run: bool,
 }
 

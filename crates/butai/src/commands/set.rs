@@ -42,7 +42,7 @@ pub struct Args {
     text: bool,
 
     /// Say what would change, and write nothing
-    #[arg(long)]
+    #[arg(long, short = 'n')]
     dry_run: bool,
 }
 

@@ -44,11 +44,11 @@ impl Args {
         let project = context.project_for(!self.dry_run && !self.watch)?;
         if !self.watch {
             context.out.outlive_reader();
-            return self.show(context, &project.sync(options)?);
+            return self.show(context, &project.sync(&options)?);
         }
         output::note("watching for changes; Ctrl+C ends it");
         let mut last = None;
-        project.sync_on_change(options, |outcome| {
+        project.sync_on_change(&options, |outcome| {
             if last.as_ref() != Some(&outcome) {
                 match outcome.as_ref().map(|report| self.show(context, report)) {
                     Ok(Err(failure)) => return ControlFlow::Break(Err(failure)),
@@ -87,17 +87,11 @@ pub fn to_json(report: &SyncReport, dry_run: bool) -> Value {
         let guid = it.guid.map(|guid| guid.to_string());
         json!({"path": it.path, "guid": guid, "address": it.address, "old_meta": it.old_meta})
     };
-    let errors = |errors: &[Error]| -> Value {
-        errors
-            .iter()
-            .map(|it| json!({"path": it.path(), "line": it.line(), "message": it.cause(), "hint": it.hint()}))
-            .collect()
-    };
     let mut json = json!({"dry_run": dry_run});
     KINDS.into_iter().for_each(|(kind, name)| json[name] = of_kind(report, kind).map(change).collect());
     json["orphans"] = json!(report.orphans);
-    json["problems"] = errors(&report.problems);
-    json["warnings"] = errors(&report.warnings);
+    json["problems"] = output::problems_json(&report.problems);
+    json["warnings"] = output::problems_json(&report.warnings);
     json
 }
 

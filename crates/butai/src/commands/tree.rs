@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use butai_project::Project;
+use butai_project::{Error, ErrorKind, Project};
 use butai_scene::{Located, Node, Object};
-use butai_unity::Resolved;
+use butai_unity::{Resolved, Warning};
+use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
@@ -148,8 +149,11 @@ impl<'a> Printer<'a> {
         }
         write!(self.out, r#"{}],"objects":["#, "]}".repeat(open))?;
         self.json_objects(self.resolved.scene().loose_objects().filter(|_| is_whole).map(Located::object))?;
-        let warnings: Vec<_> = self.resolved.warnings().iter().map(ToString::to_string).collect();
-        writeln!(self.out, r#"],"warnings":{}}}"#, serde_json::Value::from(warnings))
+        let problem = |it: &Warning| Error::new(ErrorKind::Invalid, it.message()).in_file(it.file(), Some(it.line()));
+        let warnings: Vec<_> = self.resolved.warnings().into_iter().map(problem).collect();
+        write!(self.out, r#"],"warnings":"#)?;
+        self.out.json_part(&output::problems_json(&warnings))?;
+        writeln!(self.out, "}}")
     }
 
     /// Leaves the node and its list of children open.
@@ -158,8 +162,9 @@ impl<'a> Printer<'a> {
         self.out.json_string(node.name())?;
         write!(self.out, r#","active":{}"#, node.is_active())?;
         if let Some(instance) = node.instance() {
-            let path = serde_json::Value::from(self.project.asset(instance.source()).map(|it| it.path()));
-            write!(self.out, r#","prefab":{{"guid":"{}","path":{path}}}"#, instance.source())?;
+            let path = self.project.asset(instance.source()).map(|it| it.path());
+            write!(self.out, r#","prefab":"#)?;
+            self.out.json_part(&json!({"guid": instance.source().to_string(), "path": path}))?;
             if instance.problem().is_some() {
                 write!(self.out, r#","placeholder":true"#)?;
             }

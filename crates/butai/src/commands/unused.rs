@@ -7,12 +7,13 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::output::{self, DIM, Safe, count};
+use crate::output::{self, DIM, Safe, count, size};
 
 /// List the files that nothing shipped can reach, largest first
 ///
 /// A file marked `?` is only a guess. `keep` under [unused] in butai.toml names what is used in other ways.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai unused\n  butai unused --certain --json")]
 pub struct Args {
     /// Leave out the guesses
     #[arg(long)]
@@ -56,11 +57,4 @@ impl Args {
 /// Whether the doubt hangs over every file, so that it is said once.
 fn is_shared(doubt: &Doubt<'_>) -> bool {
     matches!(doubt, Doubt::LoadedByPath | Doubt::Opaque(_) | Doubt::NoScenes)
-}
-
-pub fn size(bytes: u64) -> String {
-    match [("GB", 1e9), ("MB", 1e6), ("kB", 1e3)].into_iter().find(|(_, unit)| bytes as f64 >= *unit) {
-        Some((name, unit)) => format!("{:.1} {name}", bytes as f64 / unit),
-        None => format!("{bytes} B"),
-    }
 }

@@ -13,6 +13,7 @@ use crate::output::{DIM, Output, PATH, STRONG, Safe};
 ///
 /// The exit status is 1 if nothing keeps it.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai why Assets/Textures/Planks.png")]
 pub struct Args {
     /// A path, GUID or address
     asset: String,
@@ -49,7 +50,8 @@ fn entries(chain: &Chain<'_>) -> Vec<Value> {
     let places = chain.steps.iter().map(|step| step.place.as_ref()).chain([None]);
     let entry = |(asset, place): (butai_project::Asset<'_>, Option<&butai_project::Use<'_>>)| {
         let (object, property) = place.map(|it| (&it.object, &it.property)).unzip();
-        json!({"path": asset.path(), "object": object, "property": property, "line": place.map(|it| it.line)})
+        let line = place.map(|it| it.line).filter(|&line| line > 0);
+        json!({"path": asset.path(), "object": object, "property": property, "line": line})
     };
     assets.zip(places).map(entry).collect()
 }

@@ -29,7 +29,7 @@ fn unpacks_the_sample_and_tours_it() {
     }
     assert_eq!(scratch.path("harbour/harbour.png").exists(), cfg!(feature = "gui"), "{tour}");
     let index = butai(&scratch, &["-C", "harbour", "index", "--json"]).ok().json();
-    assert_eq!(index["problems"], serde_json::json!([]));
+    assert_eq!(index["warnings"], serde_json::json!([]));
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn a_dry_run_says_what_the_move_then_does() {
     would rewrite Assets/lamp.gltf:4  glass.png → Art/glass.png
     ");
     assert!(!scratch.path("Assets/Art").exists());
-    assert_snapshot!(butai(&scratch, &["mv", "--json", "Assets/glass.png", "Assets/Art/"]), @r#"{"done":true,"assets":[{"from":"Assets/glass.png","to":"Assets/Art/glass.png","guid":"abcdefabcdefabcdefabcdef00000002"}],"folders":["Assets/Art"],"rewritten":[{"path":"Assets/lamp.gltf","line":4,"old":"glass.png","new":"Art/glass.png"}],"broken":[],"warnings":[]}"#);
+    assert_snapshot!(butai(&scratch, &["mv", "--json", "Assets/glass.png", "Assets/Art/"]), @r#"{"done":true,"assets":[{"from":"Assets/glass.png","to":"Assets/Art/glass.png","guid":"abcdefabcdefabcdefabcdef00000002"}],"folders":["Assets/Art"],"rewritten":[{"path":"Assets/lamp.gltf","line":4,"old":"glass.png","new":"Art/glass.png"}],"broken":[],"warnings":[],"dry_run":false}"#);
     assert_snapshot!(butai(&scratch, &["cp", "Assets/Art", "Assets/Twin"]), @"copied Assets/Art → Assets/Twin, with 1 asset in it");
 }
 

@@ -34,7 +34,7 @@ fn draws_through_the_camera_or_frames_an_object() {
 
     let framed = ["--frame", "Town/Dock/FestivalBoat", "--from", "-20,10", "--background", "none", "--json"];
     let run = butai(&scratch, &[&["render", "harbour", "-o", "b.png", "--size", "64x64"], &framed[..]].concat()).ok();
-    assert_snapshot!(run, @r#"{"path":"b.png","width":64,"height":64,"camera":null,"empty":false,"problems":[]}"#);
+    assert_snapshot!(run, @r#"{"path":"b.png","width":64,"height":64,"camera":null,"empty":false,"warnings":[]}"#);
     let is_red = |pixel: &&image::Rgba<u8>| pixel[0] / 2 > pixel[1].max(pixel[2]);
     assert!(picture(&scratch, "b.png").pixels().filter(is_red).count() > 200);
 }

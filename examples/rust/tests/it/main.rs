@@ -48,7 +48,7 @@ fn runs_the_same_from_packs() {
     let (scratch, shipped) = (project(), Scratch::empty());
     let (mut options, mut packing) = (Options::default(), PackingOptions::default());
     (options.cache, packing.selection) = (None, Selection::Reachable);
-    let report = Project::open_with(scratch.root(), options).unwrap().pack(shipped.path("packs"), packing).unwrap();
+    let report = Project::open_with(scratch.root(), options).unwrap().pack(shipped.path("packs"), &packing).unwrap();
     assert_eq!(report.assets, 7, "the effect's texture and the crate's material ship too");
     drop(scratch);
     let output = game(&shipped, &shipped.path("packs")).output().unwrap();

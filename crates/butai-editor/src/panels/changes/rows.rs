@@ -85,7 +85,7 @@ fn conflicts(state: &Snapshot) -> Vec<Row> {
 /// The files that differ from `revision`, with open files as they would be saved.
 fn diffs(state: &Snapshot, revision: &str) -> Result<Vec<FileDiff>> {
     let project: &Project = state.project();
-    let mut files = diff::revisions(project, &Span::parse(&project.git()?, &[revision.into()])?, &[])?;
+    let mut files = diff::revisions(project, &Span::parse(project, &[revision.into()])?, &[])?;
     let mut unsaved = state.files.iter().filter_map(|it| it.draft.as_ref().filter(|it| it.is_unsaved())).peekable();
     if unsaved.peek().is_some() {
         let earlier = project.at_revision(revision)?;

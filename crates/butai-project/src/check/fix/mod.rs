@@ -158,14 +158,14 @@ impl<'p> Fixer<'p> {
     fn mend_metas(&mut self) -> Result<()> {
         let project = self.project;
         let options = SyncOptions { dry_run: true, prune: true, ..SyncOptions::default() };
-        let planned = project.sync(options)?;
+        let planned = project.sync(&options)?;
         let losses = if planned.changes.is_empty() { HashMap::default() } else { self.losses() };
         let allowed: HashSet<_> =
             planned.changes.iter().filter(|it| self.allows(it, &losses)).map(|it| &it.path).collect();
         // The findings say all that there is to say of damaged metas.
         let is_damage = |error: &Error| error.path().is_some_and(|path| project.layout.asset_of_meta(path).is_some());
         let done =
-            project.sync_where(SyncOptions { dry_run: self.dry_run, ..options }, |it| allowed.contains(&it.path))?;
+            project.sync_where(&SyncOptions { dry_run: self.dry_run, ..options }, |it| allowed.contains(&it.path))?;
         self.report.left.extend(done.problems.into_iter().filter(|it| it.kind() == ErrorKind::Io || !is_damage(it)));
         self.report.repairs.extend(done.changes.into_iter().map(|change| {
             let (meta, old) = (project.layout.meta_of(&change.path), change.old_meta.unwrap_or_default());

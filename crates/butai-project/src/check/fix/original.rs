@@ -4,11 +4,8 @@ use butai_scene::AssetId;
 use foldhash::{HashMap, HashSet};
 
 use crate::git::history::History;
-use crate::git::records;
+use crate::git::{PATHS_AT_ONCE, records};
 use crate::{Area, Asset, Git};
-
-/// Short enough for a command line on Windows.
-const PATHS_AT_ONCE: usize = 100;
 
 /// What git knows of when metas got their GUIDs.
 pub(super) struct Ages<'a> {

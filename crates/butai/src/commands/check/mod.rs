@@ -80,7 +80,7 @@ impl Args {
             Format::Github => annotations::github(&mut context.out, project, shown(), &summary)?,
             Format::Sarif => context.out.json(&annotations::sarif(project, shown()))?,
         }
-        super::refs::note_opaque(project);
+        crate::gaps::note_opaque(project);
         if report.commits_left > 0 {
             let left = count(report.commits_left, "older commit");
             output::note(format_args!(

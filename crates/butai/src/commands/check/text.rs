@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use butai_project::{Finding, Report, Severity};
+use butai_project::{CheckReport, Finding, Severity};
 
 use crate::output::{BAD, CHANGED, DIM, Output, PATH, STRONG, Safe, count};
 
@@ -43,7 +43,7 @@ pub fn write<'a>(
     writeln!(out, "{}", Safe(summary))
 }
 
-pub fn summary(report: &Report, since: Option<&str>, all: bool) -> String {
+pub fn summary(report: &CheckReport, since: Option<&str>, all: bool) -> String {
     let [errors, warnings, notes] = [Severity::Error, Severity::Warning, Severity::Note].map(|it| report.count(it));
     let counts = format!("{}, {}, {}", count(errors, "error"), count(warnings, "warning"), count(notes, "note"));
     let hidden = if notes > 0 && !all { " (--all lists the notes)" } else { "" };

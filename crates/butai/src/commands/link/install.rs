@@ -16,6 +16,7 @@ const SOURCES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/plug_
 
 /// Install or update the plug-in for Maya or Blender; needs no project
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai link install blender\n  butai link install maya --to D:/Studio/modules")]
 pub struct Args {
     /// The program
     program: Program,

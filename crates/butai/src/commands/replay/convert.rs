@@ -15,7 +15,7 @@ use crate::output::{self, PATH, count};
 
 /// Make a recording from the pose JSON that Unity's JsonUtility writes
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai replay import session.json -o session.replay --precision fine")]
+#[command(after_help = "Examples:\n  butai replay import session.json -o session.replay --precision fine")]
 pub struct Import {
     /// The JSON, under any extension
     input: PathBuf,
@@ -42,7 +42,7 @@ enum Closeness {
 
 /// Write a recording's poses as JSON, CSV or an animated glTF
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai replay export session.replay -o session.glb")]
+#[command(after_help = "Examples:\n  butai replay export session.replay -o session.glb")]
 pub struct Export {
     /// The recording
     input: PathBuf,
@@ -63,7 +63,7 @@ enum Format {
 
 /// Cut a part out of a recording; its times and poses stay as they are
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai replay trim session.replay --from 80 --to 95 -o bug.replay")]
+#[command(after_help = "Examples:\n  butai replay trim session.replay --from 80 --to 95 -o bug.replay")]
 pub struct Trim {
     /// The recording
     input: PathBuf,
@@ -88,11 +88,11 @@ fn keep_input(context: &Context, input: &Path, output: &Path) -> Result<(), Erro
 }
 
 /// Says what the new recording holds.
-fn report(context: &mut Context, file: &Path, warnings: &[String]) -> Outcome {
+fn report(context: &mut Context, file: &Path, warnings: &[Error]) -> Outcome {
     let recording = open(context, file)?;
     if context.json {
         let mut totals = wording::totals_json(&recording);
-        totals["warnings"] = json!(warnings);
+        totals["warnings"] = output::problems_json(warnings);
         context.out.json(&totals)?;
     } else {
         let (contents, size) = (wording::contents(&recording), wording::size(&recording));
@@ -113,8 +113,9 @@ impl Import {
             Closeness::Coarse => Precision::Coarse,
         };
         let done = write(context, (&self.input, &self.output), |out| butai_replay::import_json(json, out, settings))?;
-        done.warnings.iter().for_each(|warning| output::warn_of(&problem(&self.input, warning)));
-        report(context, &self.output, &done.warnings.iter().map(|it| it.cause().into()).collect::<Vec<_>>())
+        let warnings: Vec<_> = done.warnings.iter().map(|warning| problem(&self.input, warning)).collect();
+        warnings.iter().for_each(output::warn_of);
+        report(context, &self.output, &warnings)
     }
 }
 
@@ -140,6 +141,7 @@ impl Export {
             output::note("this format has no place for events; `butai replay info --events` lists them");
         }
         if context.json {
+            let warnings = output::problems_json(&warnings);
             context.out.json(&json!({"frames": summary.frames, "poses": summary.poses, "warnings": warnings}))?;
         } else {
             let (frames, poses) = (count(summary.frames as usize, "frame"), count(summary.poses as usize, "pose"));

@@ -14,14 +14,14 @@ use crate::output::{PATH, STRONG, Safe};
 
 /// Find the first moment and object at which two recordings part
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  butai replay diff host.replay client.replay --metres 0.01 --degrees 1")]
+#[command(after_help = "Examples:\n  butai replay diff host.replay client.replay --metres 0.01 --degrees 1")]
 pub struct Args {
     /// One recording
     first: PathBuf,
     /// The other
     second: PathBuf,
     /// How far apart positions may be [default: what the two precisions allow]
-    #[arg(long, value_name = "N", value_parser = tolerance)]
+    #[arg(long, alias = "meters", value_name = "N", value_parser = tolerance)]
     metres: Option<f64>,
     /// How far apart rotations may be [default: what the two precisions allow]
     #[arg(long, value_name = "N", value_parser = tolerance)]

@@ -18,6 +18,8 @@ const SHOWN_IDS: usize = 12;
 
 /// Say what a recording holds, and check all of it for damage
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai replay info session.replay\n  \
+    butai replay info session.replay --events --json")]
 pub struct Args {
     /// The recording
     file: PathBuf,
@@ -77,7 +79,7 @@ impl Args {
             });
             info["dropped"] = json!({"frames": dropped[0], "events": dropped[1]});
             info["finished"] = recording.is_finished().into();
-            info["warnings"] = warnings.into();
+            info["warnings"] = output::problems_json(&warnings);
             if self.events {
                 info["timeline"] = timeline.into();
             }

@@ -20,6 +20,9 @@ use crate::output;
 
 /// Convert, inspect, cut and compare recordings; needs no project
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  butai replay import session.json -o session.replay\n  \
+    butai replay info session.replay\n  \
+    butai replay diff host.replay client.replay")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -59,15 +62,16 @@ fn open(context: &Context, file: &Path) -> Result<Recording, Error> {
     Recording::open(context.path(file)).map_err(|error| problem(file, &error))
 }
 
-/// Tells of the damage that was met while reading, and returns the same as text.
-fn warn_of_damage(file: &Path, recording: &Recording) -> Vec<String> {
+/// Tells of the damage that was met while reading, and returns it.
+fn warn_of_damage(file: &Path, recording: &Recording) -> Vec<Error> {
     let mut warnings: Vec<_> = recording.warnings().iter().map(|warning| problem(file, warning)).collect();
     if !recording.is_finished() {
         let cause = "the recording is unfinished: it is cut short, or still being written";
         let warning = Error::new(ErrorKind::Invalid, cause).in_file(file.display(), None);
         warnings.push(warning.with_hint("its whole chunks play as usual"));
     }
-    warnings.iter().inspect(|warning| output::warn_of(warning)).map(|warning| warning.cause().into()).collect()
+    warnings.iter().for_each(output::warn_of);
+    warnings
 }
 
 /// Makes `output` from `input` in one step, so that a failure leaves what was there.
@@ -113,7 +117,7 @@ impl Moment {
         let (start, end) = (recording.start(), recording.end());
         match self {
             Self::Seconds(seconds) => seconds,
-            Self::Fraction(share) => (start * (1.0 - share) + end * share).clamp(start, end),
+            Self::Fraction(share) => (start * (1.0 - share) + end * share).max(start).min(end),
         }
     }
 }

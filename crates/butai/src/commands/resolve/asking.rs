@@ -6,7 +6,7 @@ use butai_review::driver::Resolution;
 use butai_review::merge::Side;
 
 use super::listing::write_heading;
-use crate::commands::merge::write_conflict;
+use crate::conflicts::write_conflict;
 use crate::failure::Failure;
 use crate::output::{self, Output};
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use butai_review::driver::Resolution;
 use serde_json::{Value, json};
 
-use crate::commands::merge::{entry, write_conflict};
+use crate::conflicts::{entry, write_conflict};
 use crate::output::{Output, PATH, count};
 
 pub fn is_done(file: &Resolution<'_>) -> bool {

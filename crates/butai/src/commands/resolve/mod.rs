@@ -22,8 +22,10 @@ const AFTER_HELP: &str = "\
 At a terminal, and with no side given, it asks about each conflict in turn. A CONFLICT is a number from the list,
 an object with all that is below it, a property, or OBJECT.PROPERTY.
 
-  butai resolve Harbour.unity --theirs 2 Town/Dock    theirs for these
-  butai resolve --ours=1,3 --theirs                   ours for two, theirs for the rest
+Examples:
+  butai resolve --list
+  butai resolve Harbour.unity --theirs 2 Town/Dock   # theirs for these
+  butai resolve --ours=1,3 --theirs --stage          # ours for two, theirs for the rest
 
 Exit status: 0 no conflict is left; 1 some are; 2 the command could not run.";
 

@@ -4,7 +4,7 @@ use butai_project::{Error, ErrorKind};
 use butai_review::driver::Resolution;
 use butai_review::merge::{Conflict, Side};
 
-use crate::commands::merge::title;
+use crate::conflicts::title;
 
 /// The sides that the command line chooses.
 #[derive(Default)]

@@ -1,0 +1,28 @@
+//! Telling where an answer about references may be incomplete.
+
+use butai_project::{Asset, Content, Error, Project};
+
+use crate::output::{self, count};
+
+/// Reports a Unity text file that cannot be parsed. The index finds its references all the same.
+pub fn warn_if_damaged(asset: Asset<'_>) {
+    if matches!(asset.content(), Content::UnityText | Content::Conflicted) {
+        let parsed =
+            asset.document().and_then(|it| it.validate().map_err(|error| Error::unreadable(asset.path(), &error)));
+        parsed.err().inspect(output::warn_of);
+    }
+}
+
+/// Says that some references cannot be seen, if that is so.
+pub fn note_opaque(project: &Project) {
+    let mut opaque = project.files().filter(|asset| asset.is_opaque());
+    if let Some(first) = opaque.next() {
+        let others = Some(opaque.count())
+            .filter(|&it| it > 0)
+            .map_or(String::new(), |it| format!(" and {}", count(it, "more file")));
+        output::note(format_args!(
+            "references in {}{others} cannot all be seen (binary, LFS pointer or unreadable)",
+            first.path()
+        ));
+    }
+}
