@@ -4,6 +4,7 @@ mod corpus;
 pub mod edits;
 mod git;
 pub mod link;
+pub mod manual;
 pub mod media;
 mod memory;
 pub mod motion;

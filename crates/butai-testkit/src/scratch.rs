@@ -29,11 +29,16 @@ impl Scratch {
     /// A copy of `folder`.
     pub fn copy_of(folder: &Path) -> Self {
         let scratch = Self::empty();
-        for file in files_under(folder) {
-            let relative = file.strip_prefix(folder).expect("it lies below").to_string_lossy().into_owned();
-            scratch.write(&relative, fs::read(&file).expect("the original is readable"));
-        }
+        scratch.copy_in("", folder);
         scratch
+    }
+
+    /// Copies the content of `folder` into the project's folder `relative`.
+    pub fn copy_in(&self, relative: &str, folder: &Path) {
+        for file in files_under(folder) {
+            let copy = Path::new(relative).join(file.strip_prefix(folder).expect("it lies below"));
+            self.write(&copy.to_string_lossy(), fs::read(&file).expect("the original is readable"));
+        }
     }
 
     /// A copy of the sample project.

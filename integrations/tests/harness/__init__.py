@@ -2,5 +2,6 @@
 
 from .comparing import assert_close, assert_same_points, wait_until
 from .engine import TARGET, Engine, free_port
+from .manual import run_example
 
-__all__ = ["TARGET", "Engine", "assert_close", "assert_same_points", "free_port", "wait_until"]
+__all__ = ["TARGET", "Engine", "assert_close", "assert_same_points", "free_port", "run_example", "wait_until"]

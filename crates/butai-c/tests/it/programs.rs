@@ -1,7 +1,7 @@
 //! Builds the C++ programs in `tests/cpp`, and runs them under AddressSanitizer.
 
-use butai_testkit::Scratch;
 use butai_testkit::media::effect;
+use butai_testkit::{Scratch, manual};
 
 use crate::toolchain::{SANITIZE, compiler, game, here, libraries, program, run};
 
@@ -44,4 +44,20 @@ fn a_linked_scene_is_mirrored_and_frames_go_back() {
 #[test]
 fn instances_play_and_the_game_adds_kinds() {
     check("instances", &[], &[&game()]);
+}
+
+#[test]
+fn the_manuals_examples_run() {
+    let folder = Scratch::empty();
+    folder.copy_in("game", &here("../../examples/game"));
+    folder.asset("game/Assets/other.prefab", 1, "%YAML 1.1\n--- !u!1 &1\nGameObject:\n  m_Name: Other\n");
+    folder.replace("game/Assets/greeting.txt.meta", "address=greeting", "address=intro");
+    let program = std::fs::read_to_string(here("tests/cpp/manual.cpp")).unwrap();
+    for example in manual::examples(&["cpp"]).iter().filter(|it| !it.comment.starts_with("skip:")) {
+        let name =
+            format!("{}-{}.inc", example.page.trim_start_matches("docs/").trim_end_matches(".md"), example.number);
+        assert!(program.contains(&name), "manual.cpp does not include {name}");
+        folder.write(&name, example.code.replace("butai::Link::listen()", "Visited::listen()"));
+    }
+    check("manual", &["-I", folder.root().to_str().unwrap()], &[&folder]);
 }

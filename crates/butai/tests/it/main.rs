@@ -11,6 +11,8 @@ mod editing;
 mod git;
 mod identity;
 mod link;
+#[cfg(all(feature = "gui", unix))]
+mod manual;
 mod merging;
 mod packs;
 mod reading;

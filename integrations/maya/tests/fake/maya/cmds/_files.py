@@ -58,6 +58,8 @@ def workspace(expandName):
 
 
 def loadPlugin(path, quiet=False):
+    if path in program.plugins:
+        return
     plugin = program.plugins[Path(path).stem] = runpy.run_path(path)
     assert "maya_useNewAPI" in plugin, "Maya would pass objects of the old API"
     plugin["initializePlugin"](om.MObject())
