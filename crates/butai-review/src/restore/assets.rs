@@ -74,9 +74,10 @@ pub(super) fn whole(
         let all = folders.filter_map(|it| earlier.at_path(it)).chain([old]).chain(inside);
         return all.filter(|&it| follow(it, project).is_none()).try_for_each(|it| bring_back(project, it, edit));
     };
+    let own_meta = format!("{}.{}", now.path(), project.meta_extension());
     if !is_meta {
         if now.content() == Content::Folder {
-            let hint = format!("name a file in it, or {}.meta for the folder's own settings", now.path());
+            let hint = format!("name a file in it, or {own_meta} for the folder's own settings");
             return Err(refusal("this is a folder", hint).in_file(now.path(), None));
         }
         let (before, mut after) = (now.read()?, content(old, now.content())?);
@@ -88,7 +89,7 @@ pub(super) fn whole(
     if is_meta || now.guid().is_none() || follow(old, project) == Some(now) {
         meta(project, old, &now.path(), edit)?;
     } else {
-        edit.notes.push(format!("the GUID has changed, so the meta stays; name {}.meta to restore it too", now.path()));
+        edit.notes.push(format!("the GUID has changed, so the meta stays; name {own_meta} to restore it too"));
     }
     Ok(())
 }
@@ -108,7 +109,7 @@ fn on_disk(project: &Project, path: &str) -> Option<Vec<u8>> {
 
 fn meta(project: &Project, old: Asset<'_>, asset_path: &str, edit: &mut Edit) -> Result<()> {
     let (Some(meta), Some(old_path)) = (old.meta()?, old.meta_path()) else { return Ok(()) };
-    let path = format!("{asset_path}{}", old_path.strip_prefix(&old.path()).unwrap_or(".meta"));
+    let path = format!("{asset_path}.{}", old_path.rsplit('.').next().unwrap_or_default());
     let before = on_disk(project, &path);
     let after = with_endings(meta.bytes(), before.as_deref().unwrap_or_default());
     edit.add(path, before, after);

@@ -17,6 +17,7 @@ mod reused;
 pub(crate) mod root_order;
 mod save_noise;
 pub(crate) mod scope;
+mod shifts;
 mod weave;
 
 use butai_project::{Project, Result};
@@ -69,7 +70,8 @@ pub fn restore(project: &Project, earlier: &Project, name: &str, part: Part<'_>)
     let mut edit = Edit::new(project)?;
     let (old, now) = assets::find(project, earlier, name, &mut edit.notes)?;
     let (Part::Subtree(object) | Part::Object(object) | Part::Property(object, _)) = part else {
-        return assets::whole(project, old, now, name.ends_with(".meta"), &mut edit).map(|()| edit);
+        let is_meta = name.rsplit_once('.').is_some_and(|(_, it)| it.eq_ignore_ascii_case(project.meta_extension()));
+        return assets::whole(project, old, now, is_meta, &mut edit).map(|()| edit);
     };
     let now = now.ok_or_else(|| {
         refusal("the asset has been deleted", "restore all of it, by naming no object").in_file(old.path(), None)

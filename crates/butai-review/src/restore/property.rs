@@ -6,6 +6,7 @@ use butai_unity::{Document, Field, FieldKind, Resolved, Splice};
 use foldhash::HashSet;
 
 use super::lists::{self, Key};
+use super::shifts::{self, Paths};
 use super::weave::{Row, weave};
 use super::{Pair, references, scope};
 use crate::edit::lines::{Entry, column, replace_entries};
@@ -18,7 +19,7 @@ pub(super) struct Chosen<'a> {
     was: Located<'a>,
     is: Located<'a>,
     /// Where it stands in each version that has it. A material's rows shift.
-    paths: [Option<PropertyPath>; 2],
+    paths: Paths,
     /// Whether its name leads through a row by key.
     is_keyed: bool,
 }
@@ -134,13 +135,12 @@ fn reshaped() -> Stop {
 
 impl Copier<'_> {
     /// Replaces, adds or removes the value that has these paths below `was` and `is`.
-    fn at(
-        self,
-        was: Field<'_>,
-        is: Field<'_>,
-        paths: &[Option<PropertyPath>; 2],
-        is_keyed: bool,
-    ) -> Attempt<Vec<Splice>> {
+    fn at(self, was: Field<'_>, is: Field<'_>, paths: &Paths, is_keyed: bool) -> Attempt<Vec<Splice>> {
+        // A key, like the name of a material's property, has been looked up in each version already.
+        let is_of_material =
+            |path: &PropertyPath| matches!(path.steps(), [Step::Key(key, 0), ..] if key == "m_SavedProperties");
+        let is_placed = is_keyed || paths.iter().flatten().any(is_of_material);
+        let paths = &if is_placed { paths.clone() } else { shifts::follow(was, is, paths)? };
         let follow = |steps: &[Step]| -> [Option<Field<'_>>; 2] {
             let path: PropertyPath = steps.iter().cloned().collect();
             [was, is].map(|root| if steps.is_empty() { Some(root) } else { path.follow(root.children()) })
@@ -155,7 +155,7 @@ impl Copier<'_> {
             [None, None] => return Ok(Vec::new()),
         };
         // A material's property comes and goes with its row.
-        let is_row = steps.len() == 4 && steps[0] == Step::Key("m_SavedProperties".into(), 0);
+        let is_row = steps.len() == 4 && paths.iter().flatten().any(is_of_material);
         steps = &steps[..steps.len() - usize::from(is_row)];
         // A row that is named by its key may stand elsewhere in the other version, or nowhere.
         if is_keyed && steps[..steps.len() - 1].iter().any(|it| matches!(it, Step::Index(_))) {

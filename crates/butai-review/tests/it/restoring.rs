@@ -3,7 +3,7 @@
 use butai_project::Result;
 use butai_review::restore::{self, Part};
 use butai_testkit::Scratch;
-use butai_testkit::yaml::{external, file, instance, node, object, script, stub};
+use butai_testkit::yaml::{external, file, instance, meta, node, object, script, stub};
 
 use crate::open_file::{OpenFile, project};
 
@@ -118,6 +118,45 @@ fn what_cannot_be_known_is_refused() {
     assert_refused(&old, &reused, Part::Subtree("A/B"), "&25 now belongs to another object");
     let twins = scene(&[node(10, "Twin", 0, &[], &[]), node(20, "Twin", 0, &[], &[])]);
     assert_refused(&twins, &scene(&[node(20, "Twin", 0, &[], &[])]), Part::Subtree("Twin"), "was another object");
+}
+
+#[test]
+fn a_position_follows_its_item_through_a_list_that_has_grown_or_shrunk() {
+    let route = |stops: &str| {
+        let items: String = stops.split(' ').map(|stop| format!("\n- {stop}")).collect();
+        scene(&[node(10, "Bus", 0, &[], &[15]), script(15, 10, 9, &format!("stops:{items}"))])
+    };
+    for (old, now, property, result) in [
+        ("a b c", "new a b C", "stops[3]", "new a b c"),
+        ("a b c", "new a B c", "stops[2]", "new a b c"),
+        ("a b c", "new a b c", "stops[1]", "new a b c"),
+        ("a b c", "a new b c", "stops[1]", "a b c"),
+        ("a b c", "a c", "stops[1]", "a b c"),
+        ("a b c d", "b C d", "stops[1]", "b c d"),
+        // Nothing has shifted here, and slots keep their meaning.
+        ("a b", "a B c", "stops[1]", "a b c"),
+        ("a b", "a b c", "stops[2]", "a b"),
+        ("a b", "b a", "stops[0]", "a a"),
+    ] {
+        let restored = restored(&route(old), &route(now), Part::Property("Bus", property)).unwrap().0;
+        assert_eq!(restored, route(result), "{old} to {now}, {property}");
+    }
+    assert_refused(&route("a b z"), &route("a x y z"), Part::Property("Bus", "stops[1]"), "have come or gone");
+}
+
+#[test]
+fn naming_a_meta_leaves_its_file_alone_whatever_the_extension_of_metas() {
+    let scratch = Scratch::empty();
+    scratch.write("butai.toml", "meta-extension = 'butai'");
+    scratch.write("Assets/a.txt", "old");
+    scratch.write("Assets/a.txt.butai", meta(1));
+    scratch.commit("Start");
+    scratch.write("Assets/a.txt", "a day's work");
+    scratch.write("Assets/a.txt.butai", meta(1) + "labels:\n- new\n");
+
+    let project = project(&scratch.root());
+    let edit = restore::restore(&project, &project.at_revision("HEAD").unwrap(), "Assets/a.txt.butai", Part::Asset);
+    assert_eq!(edit.unwrap().files().iter().map(|it| it.path()).collect::<Vec<_>>(), ["Assets/a.txt.butai"]);
 }
 
 #[test]
