@@ -184,3 +184,9 @@ impl Editor {
         self.desk.layout.store(ui.ctx());
     }
 }
+
+impl std::fmt::Debug for Editor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Editor").field("project", &self.desk.state.project().root()).finish_non_exhaustive()
+    }
+}

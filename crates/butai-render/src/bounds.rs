@@ -16,11 +16,6 @@ impl Bounds {
     pub fn centre(&self) -> mint::Vector3<f32> {
         Extent::from(*self).centre().into()
     }
-
-    /// The distance from the middle to a corner.
-    pub fn radius(&self) -> f32 {
-        Extent::from(*self).half().length()
-    }
 }
 
 /// Like [`Bounds`], but it may be empty.

@@ -1,11 +1,17 @@
 //! Why there is no picture.
 
+const INSTALL: &str = if cfg!(target_os = "linux") {
+    "install a Vulkan driver; on Debian or Ubuntu, `apt install mesa-vulkan-drivers libvulkan1` needs no GPU"
+} else {
+    "install a graphics driver for Vulkan, Metal or Direct3D 12"
+};
+
 /// Why there is no picture.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The computer has nothing to draw with. It holds what wgpu said.
-    #[error("there is no graphics adapter to draw with: {}", Error::INSTALL)]
+    #[error("there is no graphics adapter to draw with: {}", INSTALL)]
     NoAdapter(String),
     /// The device refused, or was lost.
     #[error("the graphics device failed: {0}")]
@@ -25,12 +31,15 @@ pub enum Error {
 }
 
 impl Error {
-    /// What to do on this system when there is [no adapter](Self::NoAdapter).
-    pub const INSTALL: &str = if cfg!(target_os = "linux") {
-        "install a Vulkan driver; on Debian or Ubuntu, `apt install mesa-vulkan-drivers libvulkan1` needs no GPU"
-    } else {
-        "install a graphics driver for Vulkan, Metal or Direct3D 12"
-    };
+    /// What to do about it.
+    pub fn hint(&self) -> Option<&str> {
+        match self {
+            Self::NoAdapter(_) => Some(INSTALL),
+            Self::Device(_) => Some("try a smaller size, or update the driver"),
+            Self::Size { .. } => None,
+            Self::Asset(error) => error.hint(),
+        }
+    }
 
     pub(crate) fn device(cause: impl std::fmt::Display) -> Self {
         Self::Device(cause.to_string())

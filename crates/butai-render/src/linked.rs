@@ -25,7 +25,7 @@ impl LinkedStage {
     }
 
     /// The stage, for drawing it elsewhere too.
-    pub fn stage(&mut self) -> &mut Stage {
+    pub fn stage_mut(&mut self) -> &mut Stage {
         &mut self.stage
     }
 
@@ -82,5 +82,11 @@ impl LinkedStage {
         if let Err(problem) = sent {
             link.decline(request, &problem);
         }
+    }
+}
+
+impl std::fmt::Debug for LinkedStage {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LinkedStage").field("stage", &self.stage).finish_non_exhaustive()
     }
 }

@@ -30,11 +30,6 @@ impl Picture {
         &self.pixels
     }
 
-    /// The same, without a copy.
-    pub fn into_pixels(self) -> Vec<u8> {
-        self.pixels
-    }
-
     /// The pixel at a column and a row, counted from the top left.
     pub fn pixel(&self, [x, y]: [u32; 2]) -> Option<[u8; 4]> {
         let [width, height] = self.size;

@@ -52,12 +52,12 @@ impl View {
     }
 
     /// The matrix from the world to the eye.
-    pub fn view(&self) -> ColumnMatrix4<f32> {
+    pub fn view_matrix(&self) -> ColumnMatrix4<f32> {
         self.view.as_mat4().into()
     }
 
     /// The matrix from the eye to clip space.
-    pub fn projection(&self) -> ColumnMatrix4<f32> {
+    pub fn projection_matrix(&self) -> ColumnMatrix4<f32> {
         self.projection.as_mat4().into()
     }
 

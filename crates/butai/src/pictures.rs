@@ -84,13 +84,13 @@ impl Subject {
 }
 
 pub fn explain(error: butai_render::Error) -> Error {
-    match error {
-        butai_render::Error::Asset(error) => error.into(),
-        butai_render::Error::NoAdapter(_) => Error::new(ErrorKind::Io, "there is no graphics adapter to draw with")
-            .with_hint(butai_render::Error::INSTALL),
+    let explained = match &error {
+        butai_render::Error::Asset(error) => return error.clone().into(),
+        butai_render::Error::NoAdapter(_) => Error::new(ErrorKind::Io, "there is no graphics adapter to draw with"),
         butai_render::Error::Size { .. } => Error::new(ErrorKind::Invalid, error.to_string()),
-        other => Error::new(ErrorKind::Io, other.to_string()).with_hint("try a smaller size, or update the driver"),
-    }
+        _ => Error::new(ErrorKind::Io, error.to_string()),
+    };
+    error.hint().into_iter().fold(explained, Error::with_hint)
 }
 
 fn is_drawn(file: &FileDiff) -> bool {

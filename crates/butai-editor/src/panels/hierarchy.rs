@@ -120,7 +120,7 @@ impl Hierarchy {
                     parent.into_iter().for_each(|parent| self.set_open(file.id, parent, true));
                 }
                 Some(Dragged::Asset { guid: Some(guid), .. }) => {
-                    desk.edit("Add instance", Action::Instantiate(*guid, slot, None));
+                    desk.edit("Add to scene", Action::Instantiate(*guid, slot, None));
                 }
                 _ => {}
             }

@@ -5,20 +5,22 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use butai_formats::Material;
-use butai_render::{LinkedStage, Orbit, View};
+use butai_render::{LinkedStage, Problem, View};
 use butai_runtime::Assets;
-use butai_scene::{CameraView, Color, Patch, Projection, Reference, Scene, SceneBuilder, Space};
+use butai_scene::{CameraView, Color, Patch, Projection, Reference, Scene};
 use eframe::egui::ColorImage;
 use foldhash::HashSet;
-use glam::{Mat4, Vec3};
 
-use super::projector::{Answer, Eye, Placed, Question, Replayed, Reply, Request, Shot, Shown, Subject, is_same};
+use super::projector::{
+    Answer, Eye, Placed, Question, Replayed, Reply, Request, Shot, Shown, Subject, Trouble, is_same,
+};
 use crate::session::{Content, OpenFile};
 use crate::work::{Job, Work};
 
 const OUTLINE: Color = Color::from_srgb([1.0, 0.62, 0.15, 1.0]);
 /// While assets arrive, the picture is drawn again this often.
 const REDRAW: Duration = Duration::from_millis(400);
+const MOST_PROBLEMS: usize = 12;
 
 pub(super) struct Booth {
     renderer: butai_render::Renderer,
@@ -33,11 +35,10 @@ pub(super) struct Booth {
     overlaid: Option<(Scene, Patch)>,
     materials: Vec<Reference>,
     view: Option<View>,
-    problems: Vec<String>,
-}
-
-fn nothing() -> Content {
-    Content::Plain(Arc::new(SceneBuilder::new(Space::UNITY).finish()))
+    /// Why the subject cannot be shown at all.
+    failure: Option<String>,
+    /// The stage's problems, and their words. Naming a node takes time in a large scene.
+    worded: (Vec<Problem>, Arc<[Trouble]>),
 }
 
 impl Booth {
@@ -49,11 +50,12 @@ impl Booth {
             work,
             replies,
             shot: None,
-            content: nothing(),
+            content: Content::nothing(),
             overlaid: None,
             materials: Vec::new(),
             view: None,
-            problems: Vec::new(),
+            failure: None,
+            worded: Default::default(),
         }
     }
 
@@ -69,8 +71,8 @@ impl Booth {
                 }
             }
             let is_asked = newest.map(|shot| self.arrange(shot)).is_some();
-            is_stale |= self.linked.stage().refresh();
-            let is_loading = self.linked.stage().is_loading();
+            is_stale |= self.linked.stage_mut().refresh();
+            let is_loading = self.linked.stage_mut().is_loading();
             if is_asked || (!is_loading && loading.is_some()) || (is_stale && (!is_loading || drawn.elapsed() > REDRAW))
             {
                 self.draw(is_loading);
@@ -109,31 +111,31 @@ impl Booth {
             self.set_replayed(&before.unwrap_or_default(), &shot.replayed.clone().unwrap_or_default());
         }
         if let Some(Eye::Head(node, _)) = last.as_ref().map(|it| it.eye) {
-            self.linked.stage().set_visible(node, None);
+            self.linked.stage_mut().set_visible(node, None);
         }
         if let Eye::Head(node, _) = shot.eye
             && self.content.scene().get(node).and_then(|it| it.node()?.camera()).is_none()
         {
-            self.linked.stage().set_visible(node, Some(false));
+            self.linked.stage_mut().set_visible(node, Some(false));
         }
         if is_new || last.is_some_and(|last| last.selected != shot.selected) {
-            self.linked.stage().set_marks(shot.selected.map(|node| (node, OUTLINE)));
+            self.linked.stage_mut().set_marks(shot.selected.map(|node| (node, OUTLINE)));
         }
-        shot.time.into_iter().for_each(|time| self.linked.stage().set_time(time));
+        shot.time.into_iter().for_each(|time| self.linked.stage_mut().set_time(time));
         self.shot = Some(shot);
     }
 
     fn set_subject(&mut self, subject: &Subject, staged: Option<u64>) {
-        self.problems.clear();
+        (self.failure, self.worded) = Default::default();
         self.set_overlay(None);
         let mut patch = None;
         self.content = match subject {
-            Subject::Nothing => nothing(),
+            Subject::Nothing => Content::nothing(),
             Subject::Asset(guid) => match butai_render::preview(&self.assets, *guid) {
                 Ok(scene) => Content::Plain(Arc::new(scene)),
                 Err(error) => {
-                    self.problems.push(error.to_string());
-                    nothing()
+                    self.failure = Some(error.to_string());
+                    Content::nothing()
                 }
             },
             Subject::File(file) => file.preview.clone().map(Content::Plain).unwrap_or_else(|| {
@@ -146,8 +148,8 @@ impl Booth {
             return self.linked.update(mirror);
         }
         match patch {
-            Some(patch) => self.linked.stage().apply(self.content.scene(), patch),
-            None => self.linked.stage().set_scene(self.content.scene()),
+            Some(patch) => self.linked.stage_mut().apply(self.content.scene(), patch),
+            None => self.linked.stage_mut().set_scene(self.content.scene()),
         }
     }
 
@@ -156,19 +158,19 @@ impl Booth {
             && !back.is_empty()
             && scene.apply(back).is_ok()
         {
-            self.linked.stage().apply(scene, &std::mem::take(back));
+            self.linked.stage_mut().apply(scene, &std::mem::take(back));
         }
         let Some(overlay) = overlay.filter(|it| !it.is_empty()) else { return };
         let (scene, back) = self.overlaid.get_or_insert_with(|| (self.content.scene().clone(), Patch::default()));
         // One that no longer fits the scene is left out.
         if let Ok(inverse) = scene.apply(overlay) {
             *back = inverse;
-            self.linked.stage().apply(scene, overlay);
+            self.linked.stage_mut().apply(scene, overlay);
         }
     }
 
     fn set_materials(&mut self, files: &[Arc<OpenFile>]) {
-        self.materials.drain(..).for_each(|reference| self.linked.stage().set_material(reference, None));
+        self.materials.drain(..).for_each(|reference| self.linked.stage_mut().set_material(reference, None));
         for (file, guid) in files.iter().filter_map(|it| Some((it, it.guid?))) {
             for object in file
                 .content
@@ -178,7 +180,7 @@ impl Booth {
                 .filter(|it| it.object_type().class() == "Material")
             {
                 let reference = Reference::Asset(guid, object.id().object());
-                self.linked.stage().set_material(reference, Material::from_object(object, &self.assets).ok());
+                self.linked.stage_mut().set_material(reference, Material::from_object(object, &self.assets).ok());
                 self.materials.push(reference);
             }
         }
@@ -187,59 +189,44 @@ impl Booth {
     fn set_replayed(&mut self, before: &Replayed, now: &Replayed) {
         if before.spawned != now.spawned {
             let [old, new] = [before, now].map(|it| it.spawned.iter().copied().collect::<HashSet<_>>());
-            old.difference(&new).for_each(|(node, _)| self.linked.stage().spawn(*node, None));
-            new.difference(&old).for_each(|(node, asset)| self.linked.stage().spawn(*node, Some(*asset)));
+            old.difference(&new).for_each(|(node, _)| self.linked.stage_mut().spawn(*node, None));
+            new.difference(&old).for_each(|(node, asset)| self.linked.stage_mut().spawn(*node, Some(*asset)));
         }
         let posed: HashSet<_> = now.poses.iter().map(|(node, _)| *node).collect();
         before
             .poses
             .iter()
             .filter(|(node, _)| !posed.contains(node))
-            .for_each(|(node, _)| self.linked.stage().pose(*node, None));
+            .for_each(|(node, _)| self.linked.stage_mut().pose(*node, None));
         for (node, placed) in &now.poses {
             match placed {
-                Placed::Local(local) => self.linked.stage().pose(*node, Some(*local)),
-                Placed::World(world) => self.linked.stage().pose_in_world(*node, (*world).into()),
+                Placed::Local(local) => self.linked.stage_mut().pose(*node, Some(*local)),
+                Placed::World(world) => self.linked.stage_mut().pose_in_world(*node, (*world).into()),
             }
         }
-    }
-
-    /// From the scene's camera if that sees the content, and otherwise from where all of it is seen.
-    fn start(&mut self, aspect: f32) -> Orbit {
-        let stage = &*self.linked.stage();
-        let (overview, space) = (stage.overview(aspect), self.content.scene().space());
-        let from_camera = || {
-            let node = stage.main_camera()?;
-            let (view, eye) =
-                (stage.camera_view(node, aspect)?, Mat4::from(stage.world_matrix(node)?).w_axis.truncate());
-            let [x, y] = view.project(overview.target, [1.0, 1.0])?;
-            let distance = eye.distance(Vec3::from(overview.target));
-            let sees_it = (0.0..1.0).contains(&x) && (0.0..1.0).contains(&y) && distance > 1e-3;
-            sees_it.then(|| Orbit::looking_as(space, &view, distance))
-        };
-        from_camera().unwrap_or(overview)
     }
 
     fn draw(&mut self, is_loading: bool) {
         let Some(mut shot) = self.shot.clone() else { return };
         // A free eye keeps the backdrop that the scene was made for. A black one would hide what is dark.
-        let main = self.linked.stage().main_camera().and_then(|id| self.content.scene().get(id)?.node()?.camera());
+        let main = self.linked.stage_mut().main_camera().and_then(|id| self.content.scene().get(id)?.node()?.camera());
         let backdrop = main.and_then(|it| it.background).map(|it| it.to_srgb()).filter(|it| it[..3] != [0.0; 3]);
         shot.settings.background =
             shot.settings.background.or(backdrop.map(|[r, g, b, _]| Color::from_srgb([r, g, b, 1.0])));
 
         let (subject, aspect) = (shot.subject.identity(), shot.size[0] as f32 / shot.size[1] as f32);
-        let camera = self.linked.stage().main_camera().and_then(|node| self.linked.stage().camera_view(node, aspect));
+        let camera =
+            self.linked.stage_mut().main_camera().and_then(|node| self.linked.stage_mut().camera_view(node, aspect));
         let view = match shot.eye {
             Eye::Orbit(orbit) => orbit.view(aspect),
-            Eye::Camera => camera.unwrap_or_else(|| self.start(aspect).view(aspect)),
-            Eye::Head(node, world) => self.linked.stage().camera_view(node, aspect).unwrap_or_else(|| {
+            Eye::Camera => camera.unwrap_or_else(|| self.linked.stage_mut().default_orbit(aspect).view(aspect)),
+            Eye::Head(node, world) => self.linked.stage_mut().camera_view(node, aspect).unwrap_or_else(|| {
                 let mut lens = CameraView::new(Projection::Perspective(75.0));
                 lens.near = 0.05;
                 View::new(self.content.scene().space(), world.into(), &lens, aspect)
             }),
             Eye::Start => {
-                let orbit = self.start(aspect);
+                let orbit = self.linked.stage_mut().default_orbit(aspect);
                 if !is_loading {
                     let _ = self.replies.send(Reply::Answer(subject, Answer::Start(orbit)));
                 }
@@ -247,30 +234,44 @@ impl Booth {
             }
         };
         self.view = Some(view);
-        let _ = self.replies.send(match self.linked.stage().capture(&view, shot.size, &shot.settings) {
+        let reply = match self.linked.stage_mut().capture(&view, shot.size, &shot.settings) {
             Err(error) => Reply::Failed(error.to_string()),
             Ok(picture) => {
-                let problems = self
-                    .problems
-                    .iter()
-                    .cloned()
-                    .chain(self.linked.stage().problems().iter().map(ToString::to_string))
-                    .collect();
-                let (has_effects, has_camera) = (self.linked.stage().has_effects(), camera.is_some());
+                let problems = self.problems();
+                let (has_effects, has_camera) = (self.linked.stage_mut().has_effects(), camera.is_some());
                 let shown = Shown { subject, view, size: shot.size, has_effects, has_camera, problems };
                 Reply::Picture(
                     ColorImage::from_rgba_unmultiplied(shot.size.map(|it| it as usize), picture.pixels()),
                     Box::new(shown),
                 )
             }
-        });
+        };
+        let _ = self.replies.send(reply);
+    }
+
+    fn problems(&mut self) -> Arc<[Trouble]> {
+        if let Some(failure) = &self.failure {
+            return [Trouble { text: failure.clone(), hint: None, node: None }].into();
+        }
+        let mut problems = self.linked.stage_mut().problems();
+        problems.truncate(MOST_PROBLEMS);
+        if problems != self.worded.0 {
+            let word = |it: &Problem| Trouble {
+                text: it.in_scene(self.content.scene()).to_string(),
+                hint: it.error().hint().map(Into::into),
+                node: it.nodes().first().copied(),
+            };
+            let words = problems.iter().map(word).collect();
+            self.worded = (problems, words);
+        }
+        self.worded.1.clone()
     }
 
     fn answer(&mut self, question: &Question) {
         let (Some(shot), Some(view)) = (&self.shot, &self.view) else { return };
         let answer = match *question {
-            Question::Pick(pixel) => self.linked.stage().pick(view, shot.size, pixel).ok().map(Answer::Picked),
-            Question::Bounds(node) => self.linked.stage().bounds(node).map(Answer::Bounds),
+            Question::Pick(pixel) => self.linked.stage_mut().pick(view, shot.size, pixel).ok().map(Answer::Picked),
+            Question::Bounds(node) => self.linked.stage_mut().bounds(node).map(Answer::Bounds),
         };
         if let Some(answer) = answer {
             let _ = self.replies.send(Reply::Answer(shot.subject.identity(), answer));

@@ -8,7 +8,7 @@ mod thumbnails;
 use std::sync::OnceLock;
 
 use butai_render::Renderer;
-pub(crate) use projector::{Answer, Eye, Placed, Projector, Question, Replayed, Shot, Subject};
+pub(crate) use projector::{Answer, Eye, Placed, Projector, Question, Replayed, Shot, Subject, Trouble};
 pub(crate) use thumbnails::Thumbnails;
 
 /// The process's renderer, which the first thread that needs it starts.

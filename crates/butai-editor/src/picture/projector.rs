@@ -143,7 +143,14 @@ pub(crate) struct Shown {
     pub size: [u32; 2],
     pub has_effects: bool,
     pub has_camera: bool,
-    pub problems: Arc<[String]>,
+    pub problems: Arc<[Trouble]>,
+}
+
+/// Something that could not be drawn.
+pub(crate) struct Trouble {
+    pub text: String,
+    pub hint: Option<String>,
+    pub node: Option<NodeId>,
 }
 
 pub(super) enum Request {

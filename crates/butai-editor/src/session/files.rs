@@ -5,7 +5,7 @@ use std::sync::Arc;
 use butai_project::{Asset, AssetType, Error, ErrorKind, Project, Result};
 use butai_review::draft::{Action, Applied, Draft};
 use butai_review::merge::{Conflict, Side};
-use butai_scene::{AssetId, Patch, Scene};
+use butai_scene::{AssetId, Patch, Scene, SceneBuilder, Space};
 use butai_unity::Resolved;
 
 use super::history::Step;
@@ -22,6 +22,10 @@ pub(crate) enum Content {
 }
 
 impl Content {
+    pub fn nothing() -> Self {
+        Self::Plain(Arc::new(SceneBuilder::new(Space::UNITY).finish()))
+    }
+
     pub fn scene(&self) -> &Scene {
         match self {
             Self::Resolved(resolved) => resolved.scene(),
@@ -49,7 +53,7 @@ pub(crate) struct OpenFile {
 
 impl OpenFile {
     pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        crate::look::file_name(&self.path)
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -95,7 +99,10 @@ impl Session {
             let guid = asset.guid().ok_or_else(|| Error::new(ErrorKind::Invalid, "it has no meta yet"));
             let guid = guid.map_err(|error| error.in_file(asset.path(), None).with_hint("apply the safe fixes"))?;
             let scene = butai_render::preview(&self.assets, guid);
-            scene.map(Arc::new).map_err(|error| Error::new(ErrorKind::Invalid, error.to_string()))
+            scene.map(Arc::new).map_err(|error| match error {
+                butai_render::Error::Asset(error) => error.into(),
+                other => Error::new(ErrorKind::Invalid, other.to_string()),
+            })
         };
         let (mut draft, mut shown) = (None, None);
         let content = match asset.asset_type() {
@@ -132,8 +139,13 @@ impl Session {
         let Some(at) = self.files.iter().position(|it| it.id == id) else { return Ok(false) };
         let file = self.files[at].clone();
         let mut draft = file.draft.clone().ok_or_else(|| {
-            let imported = Error::new(ErrorKind::Refused, "this is an imported file, whose objects cannot be changed");
-            imported.in_file(&file.path, None).with_hint("change an instance of it")
+            let (cause, hint) = match file.content {
+                Content::Linked(_) => ("a linked scene only mirrors Maya or Blender", "change it there"),
+                _ => {
+                    ("this is an imported file, whose objects cannot be changed", "add it to a scene, and change that")
+                }
+            };
+            Error::new(ErrorKind::Refused, cause).in_file(&file.path, None).with_hint(hint)
         })?;
         let steps = draft.steps();
         let applied = change(&mut draft, self.source.project())?;

@@ -3,7 +3,8 @@
 use butai_editor::Start;
 use butai_editor::egui::{Event, ImeEvent, Key, vec2};
 use butai_scene::Scene;
-use butai_testkit::Scratch;
+use butai_testkit::{Scratch, yaml};
+use egui_kittest::kittest::Queryable;
 
 use crate::driver::{Driver, SCENE, project};
 
@@ -47,6 +48,39 @@ fn a_prefab_is_dropped_into_the_hierarchy() {
     editor.command(Key::S);
     let source = saved(&scratch).find("Town/Crate").unwrap().node().unwrap().instance().unwrap().source();
     assert_eq!(Some(source), project(&scratch).find("Assets/Prefabs/Crate.prefab").unwrap().guid());
+}
+
+#[test]
+fn a_gltf_model_is_dropped_into_the_viewport_and_drawn() {
+    let Some(data) = butai_testkit::data() else { return };
+    let (scratch, path) = (Scratch::unity(), "Assets/Empty.unity");
+    scratch.asset(path, 1, yaml::file(&[yaml::object(29, "OcclusionCullingSettings", 1, "m_ObjectHideFlags: 0")]));
+    scratch.asset("Assets/Fox.glb", 2, std::fs::read(data.join("media/gltf/Fox.glb")).unwrap());
+    let (before, mut editor) = (scratch.read(path), Driver::open(&scratch, Start::Asset(path.into())));
+    editor.command(Key::Num1);
+    editor.drag(editor.place("Fox.glb").center(), editor.place("Viewport").center());
+    assert!(editor.has("Fox") && editor.has("fox") && !editor.has("Not all could be drawn"));
+    editor.key(Key::F);
+    editor.click_at(editor.place("Viewport").center());
+    assert_eq!(editor.harness.get_by_label("GameObject.m_Name").value().as_deref(), Some("fox"));
+    editor.command(Key::S);
+    assert!(project(&scratch).find(path).unwrap().resolve().unwrap().find("Fox/fox:MeshFilter").is_ok());
+    editor.command(Key::Z);
+    editor.command(Key::S);
+    assert_eq!(scratch.read(path), before);
+}
+
+#[test]
+fn what_cannot_be_drawn_leads_to_its_node() {
+    let scratch = Scratch::sample();
+    ["fbx", "fbx.meta"]
+        .iter()
+        .for_each(|it| std::fs::remove_file(scratch.path(&format!("Assets/Models/Props.{it}"))).unwrap());
+    let mut editor = Driver::open(&scratch, Start::Asset("Assets/Prefabs/Crate.prefab".into()));
+    editor.click("Not all could be drawn");
+    assert!(editor.says("bring back its file") && !editor.has("GameObject.m_Name"));
+    editor.click_at(editor.harness.get_by_label_contains("is missing; `Crate").rect().center());
+    assert!(editor.has("GameObject.m_Name"));
 }
 
 #[test]

@@ -38,6 +38,7 @@ struct Dresser<'a> {
 
 impl Outfit {
     pub fn of(parts: &[Part], node: u32, space: Space, library: &mut Library) -> Self {
+        library.undress(node);
         let mut dresser = Dresser { outfit: Self::default(), node, space, library };
         parts.iter().for_each(|part| dresser.add(part, Mat4::IDENTITY));
         dresser.outfit

@@ -18,7 +18,7 @@ impl Stage {
             let half = Vec3::splat(0.5 / self.space.metres_per_unit as f32);
             Extent::around(Mat4::from(self.world_matrix(node?)?).w_axis.truncate(), half).bounds()
         };
-        self.content(node).bounds().filter(|it| it.radius() > 0.0 || node.is_none()).or_else(at_node)
+        self.content(node).bounds().filter(|it| it.min != it.max || node.is_none()).or_else(at_node)
     }
 
     /// The camera that draws the game's picture: one that is switched on, with the tag `MainCamera` if there is one.
@@ -45,6 +45,20 @@ impl Stage {
         let sees =
             |view: &View| self.content(None).is_empty() || self.gather(view, view.clip()).items().next().is_some();
         through_camera.filter(sees).unwrap_or_else(|| self.overview(aspect).view(aspect))
+    }
+
+    /// Where a person starts to look around: at the main camera if that faces the content, or else at the
+    /// [`overview`](Self::overview).
+    pub fn default_orbit(&self, aspect: f32) -> Orbit {
+        let overview = self.overview(aspect);
+        let from_camera = || {
+            let view = self.camera_view(self.main_camera()?, aspect)?;
+            let [x, y] = view.project(overview.target, [1.0, 1.0])?;
+            let distance = view.eye().distance(overview.target.into());
+            let sees_it = (0.0..1.0).contains(&x) && (0.0..1.0).contains(&y) && distance > 1e-3;
+            sees_it.then(|| Orbit::looking_as(self.space, &view, distance))
+        };
+        from_camera().unwrap_or(overview)
     }
 
     /// An orbit that frames all that is shown: head-on if it is flat, and otherwise from above and aside.

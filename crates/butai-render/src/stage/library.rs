@@ -106,6 +106,8 @@ pub(super) struct Library {
     /// The assets that were wanted, and that the source lacks.
     pub absent: HashSet<AssetId>,
     made: HashMap<Key, Made>,
+    /// What each node asked for when it was last dressed, of the things that have problems.
+    troubles: BTreeMap<u32, Vec<Key>>,
     quad: Arc<GpuMesh>,
 }
 
@@ -121,6 +123,7 @@ impl Library {
             watches: HashMap::default(),
             absent: HashSet::default(),
             made: HashMap::default(),
+            troubles: BTreeMap::new(),
             quad: gpu.mesh(&stock::QUAD).expect("any device takes four vertices"),
         }
     }
@@ -148,6 +151,7 @@ impl Library {
                 }
         });
         (self.space, self.locals) = (scene.space(), locals);
+        self.troubles.clear();
     }
 
     pub fn drop_unused(&mut self) {
@@ -160,13 +164,21 @@ impl Library {
     pub fn get(&mut self, key: Key, user: u32) -> Thing {
         if let Some(made) = self.made.get_mut(&key) {
             made.users.insert(user);
+            if !made.problems.is_empty() {
+                self.troubles.entry(user).or_default().push(key);
+            }
             return made.thing.clone();
         }
         let mut errand = Errand { library: self, needs: Vec::new(), problems: Vec::new() };
         let thing = errand.run(key);
         let Errand { needs, problems, .. } = errand;
-        self.made.insert(key, Made { thing: thing.clone(), needs, problems, users: [user].into_iter().collect() });
-        thing
+        self.made.insert(key, Made { thing, needs, problems, users: HashSet::default() });
+        self.get(key, user)
+    }
+
+    /// For a node that is about to ask anew.
+    pub fn undress(&mut self, user: u32) {
+        self.troubles.remove(&user);
     }
 
     /// Returns the nodes that must be dressed again, as the next two do.
@@ -211,8 +223,18 @@ impl Library {
         self.watches.values().filter(|watch| watch.version.is_none()).for_each(|watch| watch.handle.block());
     }
 
-    pub fn problems(&self) -> Vec<Error> {
-        let all = self.made.values().flat_map(|made| &made.problems);
-        all.map(|error| (error.to_string(), error)).collect::<BTreeMap<_, _>>().into_values().cloned().collect()
+    /// Each distinct problem with the positions of its nodes, sorted.
+    pub fn problems(&self) -> Vec<(Error, Vec<u32>)> {
+        let mut users = BTreeMap::<_, (Error, Vec<u32>)>::new();
+        for (&user, keys) in &self.troubles {
+            for error in keys.iter().filter_map(|key| self.made.get(key)).flat_map(|made| &made.problems) {
+                let key = (error.asset(), error.line(), error.cause());
+                let (_, users) = users.entry(key).or_insert_with(|| (error.clone(), Vec::new()));
+                if users.last() != Some(&user) {
+                    users.push(user);
+                }
+            }
+        }
+        users.into_values().collect()
     }
 }

@@ -1,7 +1,8 @@
 //! One scene, kept ready to draw.
 //!
-//! The [`tree`] mirrors the scene's nodes. When a node is first shown, [`dress`] turns its parts into [`pieces`], with
-//! what the [`library`] has loaded. The library knows who used what, so a change dresses only those nodes again.
+//! The [`tree`] mirrors the scene's nodes, and [`posing`] overrules it. When a node is first shown, [`dress`] turns its
+//! parts into [`pieces`], with what the [`library`] has loaded. The library knows who used what, so a change dresses
+//! only those nodes again.
 //! For each picture, [`gather`] chooses and orders the pieces, and [`lighting`] fills in the rest.
 
 mod dress;
@@ -12,6 +13,7 @@ mod library;
 mod lighting;
 mod particles;
 mod pieces;
+mod posing;
 mod stock;
 mod tree;
 
@@ -27,10 +29,11 @@ use glam::{DMat4, DVec4};
 use self::dress::Extra;
 use self::library::Library;
 use self::pieces::Pieces;
-use self::tree::{Node, Pose};
+use self::posing::Pose;
+use self::tree::Node;
 use crate::gpu::{Canvas, Pass, Plan, Shape};
 use crate::read::{Environment, Reader};
-use crate::{Error, Picture, Renderer, Settings, View};
+use crate::{Error, Picture, Problem, Renderer, Settings, View};
 
 /// One scene on a [`Renderer`], and the textures that it is drawn to.
 ///
@@ -134,9 +137,13 @@ impl Stage {
         }
     }
 
-    /// Each distinct reason for which something is drawn as a marker, plainly or not at all, sorted.
-    pub fn problems(&self) -> Vec<butai_runtime::Error> {
-        self.library.problems()
+    /// What keeps the nodes that are shown from being drawn as they should be, sorted.
+    pub fn problems(&self) -> Vec<Problem> {
+        let problem = |(error, users): (_, Vec<u32>)| {
+            let shown = users.into_iter().map(|at| &self.nodes[at as usize]).filter(|node| node.is_shown);
+            Problem { error, nodes: shown.map(|node| node.id).collect() }
+        };
+        self.library.problems().into_iter().map(problem).filter(|it| !it.nodes.is_empty()).collect()
     }
 
     /// Draws a picture of `size` pixels, and returns without waiting for the device.

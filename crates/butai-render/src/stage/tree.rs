@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use butai_scene::{AssetId, Change, NodeId, Patch, Scene, Transform};
+use butai_scene::{Change, NodeId, Patch, Scene};
 use foldhash::HashMap;
 use glam::Mat4;
 use mint::ColumnMatrix4;
 
 use super::Stage;
 use super::dress::{Extra, Outfit};
+use super::posing::Pose;
 use crate::read::{self, Environment, Part, Reader, Sorting};
 
 pub(super) struct Node {
@@ -30,14 +31,8 @@ pub(super) struct Node {
     pub extras: Vec<(Mat4, Extra)>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Pose {
-    Local(Mat4),
-    World(Mat4),
-}
-
 impl Node {
-    fn root(id: NodeId, at: u32, parts: Vec<Part>) -> Self {
+    pub fn root(id: NodeId, at: u32, parts: Vec<Part>) -> Self {
         Self {
             id,
             parent: None,
@@ -53,6 +48,11 @@ impl Node {
             slots: Vec::new(),
             extras: Vec::new(),
         }
+    }
+
+    /// Makes a spawned node stand for another.
+    pub fn recast(&mut self, id: NodeId, parts: Vec<Part>) {
+        (self.id, self.parts, self.is_dressed) = (id, parts, false);
     }
 }
 
@@ -136,64 +136,6 @@ impl Stage {
         }
     }
 
-    /// Draws a node as if it had this local transform, until it is given `None`. The scene is not touched.
-    pub fn pose(&mut self, node: NodeId, local: Option<Transform>) {
-        let matrix = |it: Transform| {
-            Mat4::from_scale_rotation_translation(it.scale.into(), it.rotation.into(), it.position.into())
-        };
-        match local {
-            Some(local) => self.poses.insert(node, Pose::Local(matrix(local))),
-            None => self.poses.remove(&node),
-        };
-        self.settle_below(node);
-    }
-
-    /// Like [`pose`](Self::pose), with a world matrix.
-    pub fn pose_in_world(&mut self, node: NodeId, world: ColumnMatrix4<f32>) {
-        self.poses.insert(node, Pose::World(world.into()));
-        self.settle_below(node);
-    }
-
-    /// Draws a node as if it were switched on or off, until it is given `None`.
-    pub fn set_visible(&mut self, node: NodeId, visible: Option<bool>) {
-        match visible {
-            Some(visible) => self.switches.insert(node, visible),
-            None => self.switches.remove(&node),
-        };
-        self.settle_below(node);
-    }
-
-    /// Takes back every pose, and every [`set_visible`](Self::set_visible).
-    pub fn clear_poses(&mut self) {
-        let (poses, switches) = (std::mem::take(&mut self.poses), std::mem::take(&mut self.switches));
-        poses.into_keys().chain(switches.into_keys()).for_each(|node| self.settle_below(node));
-    }
-
-    /// Adds a root that shows a prefab or model as one rigid thing, or removes it with `None`. It is posed, marked and
-    /// picked by `node`, which must be no id of the scene's.
-    pub fn spawn(&mut self, node: NodeId, asset: Option<AssetId>) {
-        let before = match asset {
-            Some(asset) => self.spawned.insert(node, asset),
-            None => self.spawned.remove(&node),
-        };
-        let known = self.positions.get(&node).copied();
-        if before == asset || known.is_some_and(|at| (at as usize) < self.own_nodes) {
-            return;
-        }
-        let at = known.or_else(|| self.vacant.pop()).unwrap_or_else(|| {
-            self.nodes.push(Node::root(node, self.nodes.len() as u32, Vec::new()));
-            self.nodes.len() as u32 - 1
-        });
-        let own = &mut self.nodes[at as usize];
-        (own.id, own.parts, own.is_dressed) = (node, asset.map(Part::Whole).into_iter().collect(), false);
-        self.positions.insert(node, at);
-        self.settle(self.subtree(at));
-        if asset.is_none() {
-            self.positions.remove(&node);
-            self.vacant.push(at);
-        }
-    }
-
     /// Where a node is drawn, with its poses.
     pub fn world_matrix(&self, node: NodeId) -> Option<ColumnMatrix4<f32>> {
         Some(self.nodes[*self.positions.get(&node)? as usize].world.into())
@@ -213,14 +155,8 @@ impl Stage {
         }
     }
 
-    fn settle_below(&mut self, node: NodeId) {
-        if let Some(&at) = self.positions.get(&node) {
-            self.settle(self.subtree(at));
-        }
-    }
-
     /// Works out what follows from these nodes' parts and places. Parents come before their children.
-    fn settle(&mut self, positions: Range<usize>) {
+    pub(super) fn settle(&mut self, positions: Range<usize>) {
         for at in positions {
             let parent = self.nodes[at].parent.map(|parent| &self.nodes[parent as usize]);
             let (outer, is_outer_shown) = parent.map_or((Mat4::IDENTITY, true), |it| (it.world, it.is_shown));

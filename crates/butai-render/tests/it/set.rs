@@ -229,6 +229,6 @@ impl Shown {
     }
 
     pub fn problems(&self) -> Vec<String> {
-        self.stage.problems().iter().map(ToString::to_string).collect()
+        self.stage.problems().iter().map(|it| it.in_scene(&self.scene).to_string()).collect()
     }
 }

@@ -102,6 +102,7 @@ fn what_is_unknown_or_missing_has_a_stand_in() {
     set.node("Custom").at([-2.0, 2.0, 0.0]).mesh(CUBE, &[&custom]);
     set.node("No material").at([2.0, 2.0, 0.0]).mesh(CUBE, &[&yaml::external(71, 2100000)]);
     set.node("No mesh").at([-1.94, -2.06, 0.0]).mesh(&yaml::external(72, 1), &[&custom]);
+    set.node("Nor this").at([9.0, 0.0, 0.0]).mesh(&yaml::external(72, 1), &[&custom]);
     set.node("Broken").at([2.06, -2.06, 0.0]).mesh(&broken, &[&custom]);
     set.node("Empty slot").mesh("{fileID: 0}", &[&custom]);
     set.node("Nowhere").at([f32::NAN, 0.0, 0.0]).mesh(CUBE, &[&custom]);
@@ -111,11 +112,18 @@ fn what_is_unknown_or_missing_has_a_stand_in() {
     assert!(plain[0] > 100 && plain[0].abs_diff(plain[2]) < 12, "{plain:?}");
     assert!(marker[0] > 80 && marker[1] == 0 && marker[2] > 80, "{marker:?}");
     assert_eq!((nothing, shown.picked([2.0, -2.0])), (BLACK, "Broken"));
-    let missing = |what, number| format!("the {what} {} is missing", yaml::guid(number));
-    assert_eq!(
-        shown.problems(),
-        ["Assets/Broken.fbx: the file is empty", &missing("material", 71), &missing("mesh", 72)]
-    );
+    let missing = |what, number, nodes| format!("the {what} {} is missing; {nodes} it", yaml::guid(number));
+    let (material, broken) =
+        (missing("material", 71, "`No material` needs"), "Assets/Broken.fbx: the file is empty; `Broken` needs it");
+    assert_eq!(shown.problems(), [&material, &missing("mesh", 72, "`No mesh` and 1 more node need"), broken]);
+
+    // A node that is mended, or hidden, is named no more.
+    let filter = shown.scene.find("No mesh:MeshFilter").unwrap().object();
+    let patch = butai_scene::Patch::set(filter, "m_Mesh", butai_scene::Reference::Null).unwrap();
+    shown.scene.apply(&patch).unwrap();
+    shown.stage.apply(&shown.scene, &patch);
+    shown.stage.set_visible(shown.id("Broken"), Some(false));
+    assert_eq!(shown.problems(), [material, missing("mesh", 72, "`Nor this` needs")]);
 }
 
 #[test]
@@ -139,7 +147,7 @@ fn a_mesh_and_a_material_can_be_stored_in_the_scene() {
     set.show().expect([([-1.0, 0.0], RED), ([1.0, 0.0], BLUE), ([2.5, 2.5], BLACK)]);
 
     set.loose[0] = set.loose[0].replace("Count: 4", "Count: 40");
-    assert!(set.show().problems()[0].ends_with("the mesh `Kite` cannot be drawn: its data cannot be read"));
+    assert!(set.show().problems()[0].contains("the mesh `Kite` cannot be drawn: its data cannot be read"));
 }
 
 #[test]

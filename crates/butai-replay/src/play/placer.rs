@@ -1,10 +1,10 @@
 //! Taking recorded poses into a scene.
 
-use butai_scene::{Conversion, Scene, Transform};
+use butai_scene::{Conversion, Patch, Scene, SceneBuilder, Transform};
 use glam::{DQuat, Mat4};
 
 use crate::pose::unit;
-use crate::{Id, Pose, RelativeTo, Settings};
+use crate::{Id, Pose, RelativeTo, Settings, State};
 
 /// Tells where recorded objects are in a scene, whatever the space of the recording and whatever its poses are
 /// measured from.
@@ -40,6 +40,16 @@ impl<'a> Placer<'a> {
         let above = std::iter::successors(parent, |it| it.parent());
         let above = above.map(|node| posed(node.id().into()).unwrap_or_else(|| node.local_matrix().into()));
         Some(above.fold(posed(id)?, |below, parent| parent * below).into())
+    }
+
+    /// The way from the scene to how it is in `state`, unless the recorded changes do not fit it. They fit if they
+    /// began from this scene, or if they build one from nothing, as those of a live link do.
+    pub fn patch(&self, state: &State) -> Option<Patch> {
+        let (recorded, mut built) = (state.patch(), SceneBuilder::new(self.scene.space()).finish());
+        if recorded.is_empty() || self.scene.clone().apply(&recorded).is_ok() {
+            return Some(recorded);
+        }
+        built.apply(&recorded).ok().map(|_| self.scene.diff(&built))
     }
 }
 

@@ -99,7 +99,10 @@ fn what_unity_forbids_is_refused() {
     let in_prefab = [
         (Action::Delete(root), "root cannot be deleted"),
         (Action::Rename(root, "Ship".into()), "name of its file"),
-        (Action::Instantiate(guid("Assets/Prefabs/Crate.prefab"), Slot::default(), None), "only one root"),
+        (
+            Action::Instantiate(guid("Assets/Prefabs/Crate.prefab"), Slot { parent: None, before: Some(root) }, None),
+            "only one root",
+        ),
         (Action::Instantiate(guid("boat"), below_root, None), "contain itself"),
         (Action::Instantiate(guid("Assets/Prefabs/FestivalBoat.prefab"), below_root, None), "contain itself"),
     ];

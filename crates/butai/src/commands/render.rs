@@ -135,7 +135,7 @@ mod drawing {
                 .map_err(|error| Error::io(self.output.display(), &error))?;
 
             let camera = camera.and_then(|id| Some(subject.scene().get(id)?.path()));
-            let problems: Vec<Error> = stage.problems().into_iter().map(Into::into).collect();
+            let problems: Vec<Error> = stage.problems().iter().map(|it| it.in_scene(subject.scene()).into()).collect();
             let ([width, height], is_empty) = (self.size, stage.bounds(None).is_none());
             if context.json {
                 let path = self.output.to_string_lossy();
@@ -144,7 +144,14 @@ mod drawing {
                     "warnings": output::problems_json(&problems),
                 })));
             }
-            problems.iter().take(MOST_WARNINGS).for_each(output::warn);
+            let shown = &problems[..problems.len().min(MOST_WARNINGS)];
+            for (at, problem) in shown.iter().enumerate() {
+                // One hint serves a run of like problems.
+                match shown.get(at + 1).is_some_and(|next| next.hint() == problem.hint()) {
+                    true => output::warn(problem),
+                    false => output::warn_of(problem),
+                }
+            }
             if let more @ 1.. = problems.len().saturating_sub(MOST_WARNINGS) {
                 output::warn(format_args!("and {}; --json lists them all", count(more, "more problem")));
             }

@@ -1,70 +1,16 @@
-//! What the Inspector shows of an asset: a preview, its identity, and what uses it and what it uses.
+//! What the Inspector shows of an asset: a preview, its identity and its relations.
 
-use butai_project::{Asset, AssetType, Error, Project};
+use butai_project::{Asset, AssetType, Error};
 use butai_review::draft::{Action, Slot};
 use butai_scene::AssetId;
 use eframe::egui::{Align, Button, ComboBox, Id, Key, Layout, Rect, RichText, ScrollArea, Sense, TextEdit, Ui, vec2};
 
+use super::relations::Relations;
 use super::sound::Sound;
 use crate::desk::Desk;
 use crate::look::{self, AMBER, BAR, DIM, Icon, Pen, RED, ROW, TEXT};
 use crate::picture::{Eye, Projector, Shot, Subject};
 use crate::work::Query;
-
-/// A line that leads to another asset.
-struct Link {
-    path: String,
-    sort: Option<AssetType>,
-    detail: String,
-    object: Option<String>,
-}
-
-impl Link {
-    fn to(asset: Asset<'_>, detail: String) -> Self {
-        Self { path: asset.path(), sort: Some(asset.asset_type()), detail, object: None }
-    }
-}
-
-#[derive(Default)]
-struct Relations {
-    /// The other files that answer to the same address, under other profiles.
-    variants: Vec<Link>,
-    users: Vec<Link>,
-    dependencies: Vec<Link>,
-}
-
-impl Relations {
-    fn of(project: &Project, path: &str) -> Self {
-        let Some(asset) = project.at_path(path) else { return Self::default() };
-        let profiles = |it: Asset<'_>| Some(it.profiles().collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty());
-        let variants =
-            project.assets().filter(|it| *it != asset && it.address().is_some() && it.address() == asset.address());
-        let users = asset.uses(&[]).into_iter().map(|it| Link {
-            object: Some(it.object.clone()).filter(|it| !it.is_empty()),
-            ..Link::to(it.user, format!("{} {}", it.object, it.property))
-        });
-        let dependencies = asset.dependencies().into_iter().map(|it| match it.asset {
-            Some(asset) => Link::to(asset, String::new()),
-            None => {
-                let known = butai_unity::package_asset(it.guid).map(|it| it.name().to_owned());
-                let detail = if known.is_some() { "in one of Unity's packages" } else { "not in the project" };
-                Link {
-                    path: known.unwrap_or_else(|| it.guid.to_string()),
-                    sort: None,
-                    detail: detail.into(),
-                    object: None,
-                }
-            }
-        });
-        Self {
-            variants: variants
-                .map(|it| Link::to(it, profiles(it).unwrap_or_else(|| "other profiles".into())))
-                .collect(),
-            users: users.collect(),
-            dependencies: dependencies.collect(),
-        }
-    }
-}
 
 #[derive(Default)]
 pub(crate) struct Details {
@@ -114,11 +60,7 @@ impl Details {
                 self.labels(ui, desk, asset);
             }
             if let Some((_, relations)) = relations.as_deref() {
-                if !relations.variants.is_empty() {
-                    links(ui, desk, "Variants of this address", &relations.variants);
-                }
-                links(ui, desk, "Used by", &relations.users);
-                links(ui, desk, "Uses", &relations.dependencies);
+                relations.ui(ui, desk);
             }
         });
     }
@@ -150,7 +92,8 @@ impl Details {
         shot.time = Some(ui.input(|it| it.time) - start);
         shot.settings.background = Some(butai_scene::Color::from_srgb(BAR.to_normalized_gamma_f32()));
         projector.show(ui, rect, shot);
-        let problem = projector.failure.as_ref().or(projector.shown.as_ref().and_then(|it| it.problems.first()));
+        let problem =
+            projector.failure.as_ref().or(projector.shown.as_ref().and_then(|it| Some(&it.problems.first()?.text)));
         if let Some(problem) = problem {
             ui.colored_label(RED, problem);
         }
@@ -274,18 +217,12 @@ fn title(ui: &mut Ui, desk: &mut Desk, asset: Asset<'_>) {
             let holder = desk.file().filter(|it| it.draft.is_some() && it.guid != asset.guid() && it.preview.is_none());
             if let Some((file, guid)) =
                 holder.zip(asset.guid()).filter(|_| matches!(sort, AssetType::Prefab | AssetType::Model))
-                && ui.button("Add to scene").on_hover_text(format!("Make an instance in {}", file.name())).clicked()
+                && ui.button("Add to scene").on_hover_text(format!("Place it in {}", file.name())).clicked()
             {
-                desk.edit("Add instance", Action::Instantiate(guid, top_of(&file), None));
+                desk.edit("Add to scene", Action::Instantiate(guid, Slot::default(), None));
             }
         });
     });
-}
-
-/// Where new instances go: among a scene's roots, or below a prefab's.
-pub(crate) fn top_of(file: &crate::session::OpenFile) -> Slot {
-    let root = file.content.scene().roots().next().filter(|_| file.path.to_ascii_lowercase().ends_with(".prefab"));
-    Slot { parent: root.map(|it| it.id()), before: None }
 }
 
 fn place(ui: &mut Ui, desk: &mut Desk, asset: Asset<'_>) {
@@ -315,25 +252,6 @@ fn place(ui: &mut Ui, desk: &mut Desk, asset: Asset<'_>) {
                     .selectable(true)
                     .truncate(),
             );
-        });
-    });
-}
-
-fn links(ui: &mut Ui, desk: &mut Desk, title: &str, links: &[Link]) {
-    look::heading(ui, &format!("{title} ({})", links.len()));
-    ui.allocate_ui(vec2(ui.available_width(), links.len().min(8) as f32 * ROW), |ui| {
-        look::list(ui, title, (links.len(), ROW), None, |ui, at, rect| {
-            let link = &links[at];
-            let name = look::file_name(&link.path);
-            let response = look::row(ui, rect, (title, at), &format!("{title} {name}"), false);
-            let (icon, tint) = link.sort.map_or((Icon::File, DIM), Icon::of_asset);
-            Pen::new(ui, rect).icon(icon, tint).text(name, TEXT).text_in(&link.detail, look::small_font(), DIM);
-            match &link.object {
-                _ if !response.on_hover_text(format!("{}\n{}", link.path, link.detail).trim()).clicked() => {}
-                Some(object) => desk.open(&link.path, Some(object)),
-                None if link.sort.is_some() => desk.show_asset(link.path.clone()),
-                None => {}
-            }
         });
     });
 }

@@ -1,6 +1,7 @@
 //! The project's folders, and the files in them as tiles.
 
 pub(crate) mod details;
+mod relations;
 mod sound;
 
 use std::collections::BTreeSet;

@@ -1,22 +1,22 @@
 //! The values of the selected node, each with where it comes from.
 
+mod numbers;
 mod picker;
 mod sheet;
 
 use std::sync::Arc;
 
 use butai_review::draft::Action;
-use butai_review::set;
-use butai_scene::{NodeId, Patch, Reference, Value};
-use eframe::egui::{Button, DragValue, FontId, Id, Rect, Response, Sense, StrokeKind, Ui, vec2};
+use butai_scene::{NodeId, Reference};
+use eframe::egui::{Button, FontId, Id, Rect, Response, Sense, StrokeKind, Ui, vec2};
 use foldhash::HashSet;
-use glam::{EulerRot, Quat};
+use numbers::{numbers_ui, trial, typed};
 use picker::Picker;
-use sheet::{Line, Numbers, Place, Source, Widget, Writer};
+use sheet::{Line, Place, Source, Widget, Writer};
 
 use super::assets::details::Details;
 use crate::desk::{Desk, Dragged};
-use crate::look::{self, AXES, BAR, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, TEXT};
+use crate::look::{self, BAR, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, TEXT};
 use crate::session::{FileId, OpenFile};
 use crate::work::Query;
 
@@ -176,26 +176,19 @@ impl Inspector {
     }
 
     fn value(&mut self, ui: &mut Ui, desk: &mut Desk, file: &OpenFile, line: &Line) {
-        let set = |typed: String, is_text: bool| {
-            let mut options = set::Options::default();
-            options.is_text = is_text;
-            Action::Set(line.place.0, line.place.1.clone(), typed, options)
-        };
+        let set = |typed: String| Action::Set(line.place.0, line.place.1.clone(), typed, Default::default());
         match &line.widget {
             Widget::Object { .. } | Widget::Group { .. } => {}
             Widget::Fixed(text) => drop(Pen::new(ui, ui.max_rect()).text(text, DIM)),
             Widget::Text(text) => {
                 if let Some(typed) = look::field(ui, Id::unique((file.id, &line.place)), text, &line.name).1 {
                     let is_name = line.name == "GameObject.m_Name";
-                    desk.edit(
-                        "Set value",
-                        if is_name { Action::Rename(line.place.0, typed) } else { set(typed, false) },
-                    );
+                    desk.edit("Set value", if is_name { Action::Rename(line.place.0, typed) } else { set(typed) });
                 }
             }
             Widget::Switch(is_on) => {
                 if ui.checkbox(&mut { *is_on }, "").accessible_name(&line.name).changed() {
-                    desk.edit("Set value", set(u8::from(!is_on).to_string(), false));
+                    desk.edit("Set value", set(u8::from(!is_on).to_string()));
                 }
             }
             Widget::Numbers(sort, numbers) => {
@@ -204,7 +197,7 @@ impl Inspector {
                 if numbers_ui(ui, sort, &mut shown, &line.name) {
                     let object = file.content.scene().get(line.place.0).map(|it| it.object());
                     desk.trial = object.and_then(|it| trial(it, &line.place.1.to_string(), sort, &shown)).map(Arc::new);
-                    let action = set(typed(sort, &shown, numbers), false);
+                    let action = set(typed(sort, &shown, numbers));
                     self.held =
                         Some(Held { file: file.id, place: line.place.clone(), numbers: shown, action, ticket: None });
                 }
@@ -232,7 +225,7 @@ impl Inspector {
                     Dragged::Node { id, .. } => file.content.scene().get(*id).map(|it| it.path()),
                 });
                 if let Some(typed) = dropped {
-                    desk.edit("Set reference", set(typed, false));
+                    desk.edit("Set reference", set(typed));
                 }
             }
         }
@@ -273,96 +266,6 @@ fn title(ui: &mut Ui, desk: &mut Desk, file: &OpenFile, id: NodeId) {
     if let Some(problem) = instance.problem() {
         ui.colored_label(RED, problem);
     }
-}
-
-/// Whether any number has changed.
-fn numbers_ui(ui: &mut Ui, sort: &Numbers, numbers: &mut [f64], name: &str) -> bool {
-    if *sort == Numbers::Color {
-        let before: [u8; 4] = std::array::from_fn(|at| (numbers[at] * 255.0).round() as u8);
-        let mut color = before;
-        ui.spacing_mut().interact_size.x = ui.available_width();
-        ui.name_inputs(name, |ui| ui.color_edit_button_srgba_unmultiplied(&mut color));
-        (0..4).filter(|&at| color[at] != before[at]).for_each(|at| numbers[at] = f64::from(color[at]) / 255.0);
-        return color != before;
-    }
-    ui.spacing_mut().item_spacing.x = 3.0;
-    ui.spacing_mut().button_padding.x = 3.0;
-    let (count, mut is_changed) = (numbers.len() as f32, false);
-    let width = (ui.available_width() - 3.0 * (count - 1.0)) / count;
-    ui.spacing_mut().interact_size.x = width;
-    ui.visuals_mut().widgets.inactive.weak_bg_fill = BAR;
-    for (at, number) in numbers.iter_mut().enumerate() {
-        let (part, speed) = match sort {
-            Numbers::Parts(keys) => (format!(".{}", keys[at]), 0.02),
-            Numbers::Angles => (format!(".{}", ["x", "y", "z"][at]), 0.5),
-            _ => (String::new(), 0.02),
-        };
-        let mut value = *number;
-        let drag = DragValue::new(&mut value).speed(speed).update_while_editing(false).max_decimals(3).clip_text(true);
-        // Entering a field and leaving it must not write the shortened number.
-        let (room, full) = ((width / 8.0) as usize, (*number as f32).to_string());
-        let untouched = shortened(*number, room);
-        let drag = drag
-            .custom_formatter(|it, _| shortened(it, room))
-            .custom_parser(|text| text.trim().parse().ok().filter(|_| text != untouched));
-        let rect =
-            Rect::from_min_size(ui.max_rect().min + vec2(at as f32 * (width + 3.0), 2.0), vec2(width, LINE - 4.0));
-        let response = ui.put(rect, drag).accessible_name(format!("{name}{part}"));
-        if full != untouched {
-            response.clone().on_hover_text(full);
-        }
-        if count > 1.0 {
-            ui.painter().vline(
-                rect.left() + 1.0,
-                rect.y_range().shrink(3.0),
-                (2.0, AXES.get(at).copied().unwrap_or(DIM)),
-            );
-        }
-        // What is whole may be an enum, so only typing gives it a fraction.
-        if *sort == (Numbers::One { is_whole: true }) && response.dragged() {
-            value = value.round();
-        }
-        if response.changed() && value.is_finite() && value as f32 != *number as f32 {
-            (*number, is_changed) = (value, true);
-        }
-    }
-    is_changed
-}
-
-/// The number with as many decimals as `room` characters hold.
-fn shortened(number: f64, room: usize) -> String {
-    let full = (number as f32).to_string();
-    match full.find('.').filter(|_| full.len() > room) {
-        Some(point) => format!("{number:.*}", room.saturating_sub(point + 1)),
-        None => full,
-    }
-}
-
-/// The numbers as `butai set` takes them, with only the parts that differ from `before`.
-fn typed(sort: &Numbers, numbers: &[f64], before: &[f64]) -> String {
-    let text = |at: usize| (numbers[at] as f32).to_string();
-    let keys: Vec<&str> = match sort {
-        Numbers::One { .. } | Numbers::Angles => return (0..numbers.len()).map(text).collect::<Vec<_>>().join(","),
-        Numbers::Parts(keys) => keys.iter().map(String::as_str).collect(),
-        Numbers::Color => vec!["r", "g", "b", "a"],
-    };
-    let changed = (0..keys.len()).filter(|&at| numbers[at] != before[at] || numbers == before);
-    changed.map(|at| format!("{}: {}", keys[at], text(at))).collect::<Vec<_>>().join(", ")
-}
-
-fn trial(object: &butai_scene::Object, path: &str, sort: &Numbers, numbers: &[f64]) -> Option<Patch> {
-    let set = |path: &str, value: Value| Patch::set(object, path, value).ok();
-    let keys = match sort {
-        Numbers::One { .. } => return set(path, numbers[0].into()),
-        Numbers::Angles => {
-            let [x, y, z] = [0, 1, 2].map(|at| numbers[at].to_radians() as f32);
-            return set(path, mint::Quaternion::from(Quat::from_euler(EulerRot::YXZ, y, x, z)).into());
-        }
-        _ => object.properties().get(path)?.children().filter_map(|it| it.key()),
-    };
-    let parts: Option<Vec<_>> =
-        keys.zip(numbers).map(|(key, number)| set(&format!("{path}.{key}"), (*number).into())).collect();
-    Some(parts?.iter().flat_map(|it| it.changes().iter().cloned()).collect())
 }
 
 fn reference_ui(ui: &mut Ui, name: &str, target: Reference, is_missing: bool) -> Response {

@@ -3,8 +3,9 @@
 use butai_replay::Input;
 use eframe::egui::{Align2, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, remap, remap_clamp, vec2};
 
+use super::deck::Moment;
 use super::survey::Survey;
-use super::{Moment, Timeline, track_color};
+use super::{Timeline, track_color};
 use crate::desk::Desk;
 use crate::look::{self, AMBER, AXES, BAR, DIM, GREEN, Icon, Pen, ROW, TEXT, VIOLET};
 
@@ -90,8 +91,7 @@ impl Timeline {
         let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::slider(true, self.time, "Time"));
         if let Some(at) = response.interact_pointer_pos() {
-            self.time = start + f64::from(remap_clamp(at.x, scale.across, 0.0..=1.0)) * (end - start);
-            ui.request_repaint();
+            self.seek(start + f64::from(remap_clamp(at.x, scale.across, 0.0..=1.0)) * (end - start));
         }
         painter.rect_filled(rect, 2, BAR);
         let least = (end - start) * f64::from(70.0 / scale.across.span().max(70.0));
@@ -125,7 +125,7 @@ impl Timeline {
             let response = ui.interact(flag, response.id.with(time.to_bits()), Sense::CLICK);
             response.widget_info(|| WidgetInfo::labeled(Role::Button, true, format!("Marker {text}")));
             if response.on_hover_text(format!("{text}\nat {time:.3} s")).clicked() {
-                self.time = *time;
+                self.seek(*time);
             }
         }
     }

@@ -1,35 +1,27 @@
 //! Playing a recording over its scene. Nothing of it reaches the scene's file.
 
+mod deck;
 mod lanes;
 mod survey;
+mod trails;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use butai_render::Bounds;
-use butai_replay::{Id, State};
+use butai_project::Project;
+use butai_replay::{Id, Recording};
 use butai_scene::Patch;
-use eframe::egui::{Align, Align2, Color32, DragValue, Key, Layout, Painter, TextEdit, Ui, vec2};
-use glam::{Mat4, Vec3};
-use survey::{Placer, Survey};
+use deck::{Cue, Moment};
+use eframe::egui::{Align, Color32, DragValue, Key, Layout, TextEdit, Ui};
+use glam::Mat4;
+use survey::Survey;
 
-use super::viewport::Lens;
 use crate::desk::Desk;
 use crate::layout::Tab;
-use crate::look::{self, AMBER, AXES, BLUE, GREEN, Icon, RED, TEXT, VIOLET};
+use crate::look::{self, AMBER, BLUE, GREEN, Icon, RED, TEXT, VIOLET};
 use crate::picture::{Eye, Replayed};
-use crate::session::{FileId, OpenFile};
-use crate::work::{Query, lock};
-
-/// The recording at one time, placed in the scene.
-struct Moment {
-    state: State,
-    replayed: Arc<Replayed>,
-    /// The sum of the patches so far, and their number.
-    patch: (usize, Arc<Patch>),
-    /// Of each track that has a pose now.
-    worlds: Vec<Option<Mat4>>,
-}
+use crate::session::{Content, FileId};
+use crate::work::Query;
 
 type Surveyed = Result<Arc<Survey>, String>;
 
@@ -44,10 +36,15 @@ pub(crate) struct Timeline {
     is_seeking: bool,
     scene: Query<u64, Option<String>>,
     surveys: Query<(u64, Option<FileId>), Surveyed>,
-    moments: Query<(usize, u64), (usize, Option<Arc<Moment>>)>,
+    /// By the ticket of the last cue, and the version of the file.
+    moments: Query<(u64, u64), (Arc<Survey>, Result<Arc<Moment>, String>)>,
     survey: Option<Surveyed>,
     moment: Option<Arc<Moment>>,
+    /// Where the playhead is drawn.
     time: f64,
+    /// The ticket of the last cue, and that of the last which a person gave.
+    cued: u64,
+    steered: u64,
     speed: f64,
     is_playing: bool,
     is_looping: bool,
@@ -60,26 +57,24 @@ fn track_color(nth: usize) -> Color32 {
     [AMBER, BLUE, GREEN, VIOLET, RED][nth % 5]
 }
 
-fn moment(survey: &Survey, file: Option<&OpenFile>, time: f64, last: Option<&Moment>) -> Option<Moment> {
-    let state = lock(&survey.recording).state_at(time).ok()?;
-    let placer = Placer { scene: file.map(|it| it.content.scene()), settings: &survey.settings };
-    let poses =
-        state.ids().iter().zip(state.poses()).filter_map(|(id, pose)| Some(((*id).into(), placer.placed(*pose)?)));
-    let replayed =
-        Replayed { poses: poses.collect(), spawned: state.spawned().map(|(id, asset)| (id.into(), asset)).collect() };
-    let count = survey.patches.partition_point(|it| *it <= time);
-    let patch =
-        last.map(|it| it.patch.clone()).filter(|it| it.0 == count).unwrap_or_else(|| (count, Arc::new(state.patch())));
-    let worlds = survey.tracks.iter().map(|track| placer.world(track.id, |id| state.pose(id))).collect();
-    Some(Moment { state, replayed: Arc::new(replayed), patch, worlds })
-}
-
 /// The recordings among the assets and in the project's own folder.
-fn nearby(project: &butai_project::Project) -> Vec<PathBuf> {
+fn nearby(project: &Project) -> Vec<PathBuf> {
     let loose = std::fs::read_dir(project.root()).into_iter().flatten().flatten().map(|it| it.path());
     let assets = project.files().filter(|it| it.name().ends_with(".replay")).map(|it| project.root().join(it.path()));
     let found = loose.filter(|it| it.extension().is_some_and(|it| it == "replay")).chain(assets);
     found.collect::<std::collections::BTreeSet<_>>().into_iter().take(40).collect()
+}
+
+/// The path of the scene that a recording was made in. Of equally likely ones, the `preferred`.
+fn scene_for(path: &Path, project: &Project, preferred: Option<&str>) -> Option<String> {
+    let mut recording = Recording::open(path).ok()?;
+    let first = recording.state_at(recording.start()).ok()?;
+    let scenes = project.scenes_with(first.ids().iter().map(|&id| id.into()));
+    scenes.into_iter().map(|it| it.path()).min_by_key(|it| Some(it.as_str()) != preferred)
+}
+
+fn explained(error: &butai_replay::Error) -> String {
+    format!("{error}; {}", error.hint())
 }
 
 impl Timeline {
@@ -88,11 +83,30 @@ impl Timeline {
     }
 
     pub fn toggle(&mut self) {
+        self.is_playing = !self.is_playing && matches!(self.survey, Some(Ok(_)));
+        if self.is_playing {
+            self.steer(Cue::Rewind(self.speed));
+        }
+    }
+
+    fn cue(&mut self, cue: Cue) {
         if let Some(Ok(survey)) = &self.survey {
-            self.is_playing = !self.is_playing;
-            if self.is_playing && self.time == survey.span[usize::from(self.speed > 0.0)] {
-                self.time = survey.span[usize::from(self.speed <= 0.0)];
-            }
+            self.cued += 1;
+            survey.deck.cue(self.cued, cue);
+        }
+    }
+
+    /// Gives a cue after which earlier moments say nothing of the clock.
+    fn steer(&mut self, cue: Cue) {
+        self.cue(cue);
+        self.steered = self.cued;
+    }
+
+    /// The playhead goes there at once, and the picture follows.
+    fn seek(&mut self, time: f64) {
+        if let Some(Ok(survey)) = &self.survey {
+            self.time = time.max(survey.span[0]).min(survey.span[1]);
+            self.steer(Cue::Seek(self.time));
         }
     }
 
@@ -111,8 +125,8 @@ impl Timeline {
         }
         let (Some(path), state, file) = (self.path.clone(), desk.state.clone(), desk.file()) else { return };
         if self.is_seeking {
-            let found = self.scene.get(&desk.work, "Looking for the recording's scene", self.opened, move |job| {
-                survey::scene_of(&path, state.project(), file.as_ref().map(|it| it.path.as_str()), job)
+            let found = self.scene.get(&desk.work, "Looking for the recording's scene", self.opened, move |_| {
+                scene_for(&path, state.project(), file.as_ref().map(|it| it.path.as_str()))
             });
             if let Some((scene, _)) = found {
                 scene.iter().for_each(|scene| desk.open(scene, None));
@@ -124,31 +138,46 @@ impl Timeline {
         if self.survey.is_none() && !desk.is_settled() {
             return;
         }
-        let over = file.clone();
+        let (version, content) = file.map_or_else(|| (0, Content::nothing()), |it| (it.version, it.content.clone()));
+        let over = content.clone();
         let surveyed = self.surveys.get(&desk.work, "Reading the recording", (self.opened, desk.active), move |job| {
-            let survey = Survey::read(&path, state.project(), over.as_ref().map(|it| it.content.scene()), job);
-            survey.map(Arc::new).map_err(|error| format!("{error}; {}", error.hint()))
+            Survey::read(&path, state.project(), over.scene(), job).map(Arc::new).map_err(|it| explained(&it))
         });
-        self.survey = surveyed.map(|(it, _)| (*it).clone());
+        let former = std::mem::replace(&mut self.survey, surveyed.map(|(it, _)| (*it).clone()));
         let Some(Ok(survey)) = self.survey.clone() else { return };
-        self.advance(ui, survey.span);
-        let (time, last, which) = (self.time, self.moment.clone(), Arc::as_ptr(&survey) as usize);
-        let found = self.moments.get(&desk.work, "Playing", (which, time.to_bits()), move |_| {
-            (which, moment(&survey, file.as_deref(), time, last.as_deref()).map(Arc::new))
-        });
-        self.moment = found.filter(|(it, _)| it.0 == which).and_then(|(it, _)| it.1.clone());
+        if !matches!(&former, Some(Ok(former)) if Arc::ptr_eq(former, &survey)) {
+            self.moment = None;
+            self.seek(self.time);
+        }
+        if self.is_playing {
+            let seconds = f64::from(ui.input(|it| it.stable_dt).min(0.25));
+            self.cue(Cue::Play { seconds, speed: self.speed, is_looping: self.is_looping });
+        }
+        self.follow(desk, survey, content, version);
     }
 
-    fn advance(&mut self, ui: &Ui, [start, end]: [f64; 2]) {
-        if self.is_playing {
-            self.time += f64::from(ui.input(|it| it.stable_dt).min(0.25)) * self.speed;
-            if self.is_looping && end > start {
-                self.time = start + (self.time - start).rem_euclid(end - start);
+    /// Has the cues carried out, and takes in the newest moment. Its arrival asks for the next frame.
+    fn follow(&mut self, desk: &mut Desk, survey: Arc<Survey>, content: Content, version: u64) {
+        let (own, last) = (survey.clone(), self.moment.clone());
+        let found = self.moments.get(&desk.work, "Playing", (self.cued, version), move |_| {
+            let moment = Moment::next(&own, content.scene(), version, last.as_deref());
+            (own, moment.map(Arc::new).map_err(|it| explained(&it)))
+        });
+        match found.as_ref().map(|(it, _)| &**it).filter(|it| Arc::ptr_eq(&it.0, &survey)).map(|it| &it.1) {
+            Some(Ok(moment)) => {
+                if moment.done >= self.steered {
+                    self.time = moment.state.time();
+                    // Only a moment that has been played can tell.
+                    self.is_playing &= !(moment.has_ended && moment.done > self.steered);
+                }
+                self.moment = Some(moment.clone());
             }
-            self.is_playing = (start..=end).contains(&self.time) && end > start;
-            ui.request_repaint();
+            Some(Err(problem)) => {
+                (self.moment, self.is_playing) = (None, false);
+                desk.status.clone_from(problem);
+            }
+            None => {}
         }
-        self.time = self.time.max(start).min(end);
     }
 
     pub fn replayed(&self) -> Option<Arc<Replayed>> {
@@ -179,76 +208,17 @@ impl Timeline {
         self.head.take().is_some()
     }
 
-    /// The box around all trails.
-    pub fn bounds(&self) -> Option<Bounds> {
-        let points =
-            self.survey.iter().flatten().flat_map(|it| &it.tracks).flat_map(|it| &it.trail).map(|it| (it.1, it.1));
-        let (min, max) = points.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        Some(Bounds { min: (min - 0.2).into(), max: (max + 0.2).into() })
-    }
-
     /// Whether the recording is open, but not yet read.
     pub fn is_loading(&self) -> bool {
         self.is_open() && self.survey.is_none()
     }
 
-    /// Draws the trails over the viewport, and a mark for each object that the scene cannot show.
-    pub fn paint(&self, painter: &Painter, lens: &Lens) {
-        let count = self.tracks().count();
-        for (nth, (track, world)) in self.tracks().enumerate().filter(|(_, (track, _))| Some(track.id) != self.head) {
-            let (color, is_chosen) = (track_color(nth), self.chosen == Some(track.id));
-            if !self.hides_trails {
-                let now = track.trail.partition_point(|it| it.0 <= self.time);
-                // Among many objects, whole trails would hide everything.
-                let reach = if is_chosen || count <= 3 { track.trail.len() } else { (4_000 / count).min(120) };
-                let (past, future) =
-                    (&track.trail[now.saturating_sub(reach)..now], &track.trail[now.saturating_sub(1)..]);
-                let whole = (reach == track.trail.len()).then_some((future, color.gamma_multiply(0.3)));
-                for (points, color) in whole.into_iter().chain([(past, color)]) {
-                    let points: Vec<_> = points.iter().map(|it| lens.project(it.1)).collect();
-                    for run in points.split(Option::is_none) {
-                        let mut run: Vec<_> = run.iter().flatten().copied().collect();
-                        run.dedup_by(|a, b| a.distance(*b) < 1.5);
-                        painter.line(run, (if is_chosen { 2.5 } else { 1.8 }, color));
-                    }
-                }
-            }
-            let Some((world, at)) = world.and_then(|it| Some((it, lens.project(it.w_axis.truncate())?))) else {
-                continue;
-            };
-            for (axis, color) in Vec3::AXES.into_iter().zip(AXES).filter(|_| !track.is_in_scene) {
-                let tip =
-                    lens.project(world.w_axis.truncate() + world.transform_vector3(axis).normalize_or_zero() * 0.1);
-                if let Some(tip) = tip {
-                    painter.line_segment([at, tip], (1.5, color));
-                }
-            }
-            painter.circle(at, 4.0, color, (1.0, Color32::BLACK));
-            if is_chosen || count <= 8 {
-                painter.text(
-                    at + vec2(9.0, -5.0),
-                    Align2::LEFT_BOTTOM,
-                    &track.name,
-                    look::small_font(),
-                    Color32::BLACK,
-                );
-                painter.text(
-                    at + vec2(8.0, -6.0),
-                    Align2::LEFT_BOTTOM,
-                    &track.name,
-                    look::small_font(),
-                    Color32::WHITE,
-                );
-            }
-        }
-    }
-
     pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let Some(path) = self.path.clone() else { return self.choose(ui, desk) };
-        let survey = self.survey.clone();
+        let (survey, cued) = (self.survey.clone(), self.cued);
         ui.horizontal(|ui| {
-            if let Some(Ok(survey)) = &survey {
-                self.controls(ui, survey);
+            if let Some(Ok(_)) = &survey {
+                self.controls(ui);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if look::icon_button(ui, Icon::Close, TEXT, "Close the recording").clicked() {
@@ -258,7 +228,7 @@ impl Timeline {
                     ui.weak(format!(
                         "{}, {}",
                         look::count(survey.objects, "object"),
-                        look::count(survey.frames.len(), "frame")
+                        look::count(survey.frames, "frame")
                     ));
                     if !survey.warnings.is_empty() {
                         look::icon_button(ui, Icon::Warning, AMBER, &survey.warnings.join("\n"));
@@ -272,19 +242,21 @@ impl Timeline {
             Some(Err(problem)) => look::vacant(ui, &problem),
             None => look::vacant(ui, "Reading…"),
         }
+        if self.cued != cued {
+            ui.request_repaint();
+        }
     }
 
-    fn controls(&mut self, ui: &mut Ui, survey: &Survey) {
-        let frames = &survey.frames;
+    fn controls(&mut self, ui: &mut Ui) {
         if look::icon_button(ui, Icon::Back, TEXT, "Frame before").clicked() {
-            self.time = frames[..frames.partition_point(|it| *it < self.time)].last().copied().unwrap_or(self.time);
+            self.steer(Cue::Step(-1));
         }
         let (icon, name) = if self.is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
         if look::icon_button(ui, icon, AMBER, name).clicked() {
             self.toggle();
         }
         if look::icon_button(ui, Icon::Forward, TEXT, "Frame after").clicked() {
-            self.time = frames.get(frames.partition_point(|it| *it <= self.time)).copied().unwrap_or(self.time);
+            self.steer(Cue::Step(1));
         }
         let mut time = self.time;
         if ui
@@ -293,7 +265,7 @@ impl Timeline {
             .changed()
             && time.is_finite()
         {
-            self.time = time;
+            self.seek(time);
         }
         ui.add(DragValue::new(&mut self.speed).speed(0.02).range(-8.0..=8.0).max_decimals(2).suffix(" ×"))
             .accessible_name("Speed");

@@ -5,19 +5,21 @@ mod gizmo;
 use std::sync::Arc;
 
 use butai_render::{Bounds, Orbit};
-use butai_review::draft::Action;
+use butai_review::draft::{Action, Slot};
 use butai_scene::{Axis, NodeId, Space};
-use eframe::egui::{Align, Frame, Layout, PointerButton, Rect, Response, Role, Sense, Slider, Ui, WidgetInfo, vec2};
+use eframe::egui::{
+    Align, Button, Frame, Label, Layout, PointerButton, Popup, Rect, Response, RichText, Role, Sense, Slider, Ui,
+    WidgetInfo, vec2,
+};
 use foldhash::HashMap;
 pub(crate) use gizmo::Lens;
 use gizmo::{Gizmo, Motion};
 use glam::{Mat4, Vec3};
 
-use super::assets::details::top_of;
 use super::timeline::Timeline;
 use crate::desk::{Desk, Dragged};
-use crate::look::{self, AMBER, BAR, DIM, Icon};
-use crate::picture::{Answer, Eye, Placed, Projector, Question, Replayed, Shot, Subject};
+use crate::look::{self, AMBER, BAR, Icon};
+use crate::picture::{Answer, Eye, Placed, Projector, Question, Replayed, Shot, Subject, Trouble};
 use crate::session::{FileId, OpenFile};
 
 /// A node that the gizmo holds away from where its file has it.
@@ -208,8 +210,8 @@ impl Viewport {
             .filter(|it| orbit.is_none_or(|orbit| it.distance(target) < orbit.distance * 5.0))
             .or_else(|| lens.on_plane(at, target, toward));
         desk.edit(
-            "Add instance",
-            Action::Instantiate(*guid, top_of(file), point.map(|it| ((it * 100.0).round() / 100.0).into())),
+            "Add to scene",
+            Action::Instantiate(*guid, Slot::default(), point.map(|it| ((it * 100.0).round() / 100.0).into())),
         );
     }
 
@@ -238,12 +240,26 @@ impl Viewport {
                 desk.requests.frame |=
                     ui.selectable_label(false, "Frame").on_hover_text("Frame the selection (F)").clicked();
                 if !shown.problems.is_empty() {
-                    look::icon_button(ui, Icon::Warning, AMBER, "Not all could be drawn").on_hover_ui(|ui| {
-                        shown.problems.iter().take(10).for_each(|it| drop(ui.colored_label(DIM, it)));
-                    });
+                    let warning = look::icon_button(ui, Icon::Warning, AMBER, "Not all could be drawn");
+                    Popup::menu(&warning).show(|ui| troubles(ui, desk, &shown.problems));
                 }
             });
         });
+    }
+}
+
+/// A click on one goes to its node.
+fn troubles(ui: &mut Ui, desk: &mut Desk, troubles: &[Trouble]) {
+    ui.set_width(520.0);
+    for (at, trouble) in troubles.iter().enumerate() {
+        if ui.add(Button::new(&trouble.text).wrap()).clicked() {
+            desk.select(trouble.node);
+            desk.requests.reveal_node = true;
+        }
+        let is_last_of_its_sort = troubles.get(at + 1).is_none_or(|next| next.hint != trouble.hint);
+        if let Some(hint) = trouble.hint.as_ref().filter(|_| is_last_of_its_sort) {
+            ui.add(Label::new(RichText::new(hint).color(AMBER)).wrap());
+        }
     }
 }
 
