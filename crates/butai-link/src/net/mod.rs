@@ -1,5 +1,6 @@
 //! Sockets. One thread listens, and each connection has one that reads and one that writes.
 
+mod incoming;
 mod listener;
 mod outbox;
 mod session;

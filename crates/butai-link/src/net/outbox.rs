@@ -80,6 +80,10 @@ impl Outbox {
         let _ = self.stream.shutdown(Shutdown::Both);
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.queue.lock().is_closed
+    }
+
     /// Ends the connection once the client has, or has had its time.
     pub fn close_soon(&self) {
         self.changed.wait_while_for(&mut self.queue.lock(), |it| !it.is_closed, GRACE);

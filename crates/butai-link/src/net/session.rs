@@ -1,14 +1,14 @@
 //! Reading one connection, from its first byte to its last.
 
 use std::io::{self, BufReader, Read};
-use std::net::TcpStream;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::{Builder, Scope};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
+use super::incoming::Incoming;
 use super::{MAGIC, Outbox, VERSION};
 use crate::error::Refusal;
 use crate::keeper::Keeper;
@@ -46,7 +46,7 @@ impl From<io::Error> for End {
 struct Session<'a> {
     keeper: &'a Keeper,
     outbox: &'a Arc<Outbox>,
-    input: BufReader<&'a TcpStream>,
+    input: BufReader<Incoming<'a>>,
 }
 
 /// However the reader ends, the writer ends with it and the game hears of it.
@@ -59,7 +59,8 @@ impl Drop for Session<'_> {
 
 pub fn serve(keeper: &Keeper, outbox: &Arc<Outbox>) {
     std::thread::scope(|scope| {
-        let mut session = Session { keeper, outbox, input: BufReader::with_capacity(64 << 10, &outbox.stream) };
+        let incoming = Incoming { outbox, deadline: Some(Instant::now() + HELLO_TIME) };
+        let mut session = Session { keeper, outbox, input: BufReader::with_capacity(64 << 10, incoming) };
         let Ok(writer) = Builder::new().name("butai link writer".into()).spawn_scoped(scope, || outbox.write_all())
         else {
             return;
@@ -67,6 +68,7 @@ pub fn serve(keeper: &Keeper, outbox: &Arc<Outbox>) {
         if let Err(End::Refused(refusal)) = session.greet(scope).and_then(|()| session.follow()) {
             keeper.dismiss(outbox, Some(&refusal));
             if send_away(scope, outbox.clone(), &refusal) {
+                session.input.get_mut().deadline = None;
                 let _ = io::copy(&mut session.input, &mut io::sink());
                 // A client may have closed only its own direction, and still be waiting for the reason.
                 let _ = writer.join();
@@ -84,9 +86,7 @@ fn send_away<'scope>(scope: &'scope Scope<'scope, '_>, outbox: Arc<Outbox>, refu
 
 impl Session<'_> {
     fn greet<'scope>(&mut self, scope: &'scope Scope<'scope, '_>) -> Result<(), End> {
-        let stream = &self.outbox.stream;
-        stream.set_nodelay(true)?;
-        stream.set_read_timeout(Some(HELLO_TIME))?;
+        self.outbox.stream.set_nodelay(true)?;
         if self.fixed()? != *MAGIC {
             return Err(Refusal::malformed("this is Butai's live link, and a client begins with `BUTAILNK`").into());
         }
@@ -106,7 +106,7 @@ impl Session<'_> {
             (Some(own), Some(sent)) if !is_same(own, sent) => {
                 return Err(Refusal::new("token", "the token is wrong").into());
             }
-            _ => stream.set_read_timeout(None)?,
+            _ => self.input.get_mut().deadline = None,
         }
         let name: String = hello.client.chars().filter(|it| !it.is_control()).take(100).collect();
         let reason = Refusal::new("replaced", format!("another client has connected to the engine: {name}"));

@@ -104,7 +104,12 @@ fn rename(root: &Path, from: &str, to: &str) -> io::Result<()> {
     if exists_apart_from(root, to, from) {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
-    held::rename(root.join(from), root.join(to))
+    held::rename(root.join(from), root.join(to))?;
+    // Some file systems take two such names for one, and report success without doing anything.
+    if fold_name(from) == fold_name(to) && exists_apart_from(root, from, to) {
+        return Err(io::Error::other("this disk cannot change letter case alone; move it by way of another name"));
+    }
+    Ok(())
 }
 
 fn discard(path: &Path) -> io::Result<()> {

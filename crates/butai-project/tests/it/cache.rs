@@ -58,7 +58,10 @@ fn change_something(scratch: &Scratch, random: &mut Rng) {
             if !places.is_empty() {
                 bytes[pick(random, &places) + 6..][..32].copy_from_slice(guid.as_bytes());
                 fs::write(&file, bytes).unwrap();
-                fs::File::options().write(true).open(&file).unwrap().set_modified(time).unwrap();
+                // Windows lists no time that a program cannot set back.
+                if cfg!(unix) {
+                    fs::File::options().write(true).open(&file).unwrap().set_modified(time).unwrap();
+                }
             }
         }
         3 => fs::remove_file(file).unwrap(),
@@ -159,6 +162,7 @@ fn projects_share_a_cache_folder() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows lists no time that a program cannot set back")]
 fn a_file_from_the_future_is_still_watched() {
     let scratch = Scratch::sample();
     let (path, later) = ("Assets/Audio/Bell.wav.meta", SystemTime::now() + Duration::from_secs(86_400));

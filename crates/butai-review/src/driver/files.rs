@@ -80,6 +80,8 @@ impl Input {
                 rest.take(1 << 20).read_to_end(&mut self.bytes)?;
             }
         }
+        // Not every file system of Windows can replace a file that is open.
+        self.rest = None;
         Ok(is_open)
     }
 }

@@ -27,6 +27,7 @@ pub fn butai(scratch: &Scratch, args: &[&str]) -> Run {
     let root = scratch.root();
     let roots = [root.canonicalize().unwrap(), root].map(|root| root.display().to_string());
     let hide = |text: String| roots.iter().fold(text, |text, root| text.replace(root, "$ROOT"));
+    let hide = |text| if cfg!(windows) { hide(text).replace(" .\\", " ./") } else { hide(text) };
     Run { status, stdout: hide(stdout), stderr: hide(stderr) }
 }
 
