@@ -4,7 +4,8 @@
 |---|---|
 | `session` | Handlers that mark, and the timer that ticks the core |
 | `host` | Answers the core's questions |
-| `hierarchy`, `instances`, `placement` | Objects and instances as nodes, with their matrices |
+| `source`, `blocks` | What a tick looks at, and finding it again in the next |
+| `outline`, `hierarchy`, `instances`, `placement` | Objects and instances as nodes, with their matrices |
 | `identities`, `contents` | Ids for data-blocks, and which node shows which |
 | `meshes`, `materials`, `images`, `optics` | What nodes show; lights and cameras |
 | `settings`, `operators`, `panels`, `viewport` | What the artist sees |

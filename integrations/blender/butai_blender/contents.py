@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import optics
+from .blocks import key_of
 from .core import Node
-from .identities import FileIds, key_of
+from .identities import FileIds
 
 
 class Generated(NamedTuple):
@@ -29,8 +30,8 @@ class Contents:
         self.mesh_users: defaultdict[str, set[str]] = defaultdict(set)
         #: From a mesh's id to the materials that it is shown with.
         self.mesh_materials: defaultdict[str, set[str]] = defaultdict(set)
-        #: From an object's id to the meshes that change with it.
-        self.object_meshes: defaultdict[str, set[str]] = defaultdict(set)
+        #: From an object's id to the meshes that change with it. Python's collector passes over tuples of texts.
+        self.object_meshes: dict[str, tuple[str, ...]] = {}
         #: From the key of a light or a camera to the objects that have it.
         self.data_users: defaultdict[int, set[str]] = defaultdict(set)
         #: From a material's id to the names of the UV maps on a mesh that has it.
@@ -63,8 +64,9 @@ class Contents:
     def with_mesh(self, node: Node, owner: str, mesh: str, evaluated: Any) -> Node:
         slots = (slot.material for slot in evaluated.material_slots)
         materials = tuple(material and self._ids.materials.of(material.original) for material in slots)
-        self.mesh_users[mesh].add(owner)
-        self.object_meshes[owner].add(mesh)
+        if owner not in self.mesh_users[mesh]:
+            self.mesh_users[mesh].add(owner)
+            self.object_meshes[owner] = (*self.object_meshes.get(owner, ()), mesh)
         for material in filter(None, materials):
             if material not in self.mesh_materials[mesh]:
                 self.mesh_materials[mesh].add(material)

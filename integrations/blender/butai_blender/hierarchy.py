@@ -1,194 +1,177 @@
 """Turns the view layer's objects, and their instances, into nodes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from . import placement
+from .blocks import key_of
 from .contents import Contents
-from .core import Filter, Node, Scene
-from .identities import FileIds, key_of
-from .instances import instances
-
-#: Finding an object by name walks a list, so for more than these it is quicker to walk all once.
-_MOST_LOOKUPS = 100
-
-
-class Source(NamedTuple):
-    """What one read looks at."""
-
-    scene: Any
-    view_layer: Any
-    depsgraph: Any
-    filter: Filter
-    #: If not None, objects outside this collection are left out.
-    only: Any
-
-
-class _Place(NamedTuple):
-    """What only a scan may change about an object's node."""
-
-    name: str
-    #: The key of its parent in Blender.
-    parent_key: int | None
-    #: Its nearest ancestor that is sent.
-    parent: str | None
-    is_visible: bool
-    #: Whether it or anything below it is visible.
-    is_active: bool
+from .core import Node, Scene, Steps
+from .identities import Identities
+from .instances import Instance, Instances
+from .outline import Place, Survey
+from .source import Source
 
 
 class Hierarchy:
-    """Reads single objects where that is enough, and scans them all where the structure may have changed."""
+    """Reads single objects where that is enough, and surveys them all where the structure may have changed.
 
-    def __init__(self, ids: FileIds, contents: Contents) -> None:
-        self._ids, self._contents = ids, contents
-        self._places: dict[str, _Place] = {}
-        #: The name and the parent's key of each object that the filter leaves out.
-        self._left_out: dict[str, object] = {}
-        self._outline: object = None
-        #: From an instancer to the nodes that it made, and from an object to those that instance it.
-        self._made: dict[str, set[str]] = {}
+    Its generators hold keys. Only the plain methods that they call hold an object, so none outlasts a pause.
+    """
+
+    def __init__(self, source: Source, objects: Identities, contents: Contents) -> None:
+        self.instances = Instances(source, objects, contents)
+        self._source, self._objects, self._contents = source, objects, contents
+        self._places: dict[int, Place] = {}
+        self._picture_shape = 0.0
+        self._cameras: set[int] = set()
+        #: The objects that may have instances.
+        self._instancing: set[int] = set()
+        #: From an instancer's id to the nodes that it made, and from an object's to the ids of those that instance it.
+        self._made: dict[str, list[str]] = {}
         self._instancers: defaultdict[str, set[str]] = defaultdict(set)
 
-    def has_new_outline(self, source: Source) -> bool:
-        """Whether objects came, went or were hidden. Blender then names only the scene, as for a mere selection."""
-        return _outline(source) != self._outline
-
-    def scan(self, source: Source, scene: Scene) -> None:
-        """Puts every node."""
-        objects = self._ids.objects
-        objects.refresh()
-        self._outline = _outline(source)
-        items = {objects.of(item): item for item in _admitted(source)}
-        others = (item for item in source.view_layer.objects if item is not None and objects.of(item) not in items)
-        self._places, self._left_out = {}, {objects.of(item): _name_and_parent(item) for item in others}
-        for id, item in items.items():
-            ancestor = item.parent
-            while ancestor is not None and objects.of(ancestor) not in items:
-                ancestor = ancestor.parent
-            parent, is_visible = ancestor and objects.of(ancestor), item.visible_get(view_layer=source.view_layer)
-            self._places[id] = _Place(*_name_and_parent(item), parent, is_visible, False)
-        for id, place in list(self._places.items()):
-            above = id if place.is_visible else None
-            while above is not None and not self._places[above].is_active:
-                self._places[above] = self._places[above]._replace(is_active=True)
-                above = self._places[above].parent
+    def read_all(self, scene: Scene) -> Steps[None]:
+        """Puts every node. It mends whatever an abandoned read has left."""
+        self._places = yield from Survey(self._source, self._objects, self._places).run()
+        self._picture_shape = self._shape_of_picture()
+        for table in (self._cameras, self._instancing, self._made, self._instancers):
+            table.clear()
         self._contents.forget_users()
-        self._made.clear()
-        self._instancers.clear()
         scene.replace_nodes()
-        self._put(source, scene, items, set(items))
+        yield from self._put(scene, set(self._places))
 
-    def update(self, source: Source, scene: Scene, keys: Iterable[int]) -> None:
-        """Puts the nodes of the objects that have these keys."""
-        objects = self._ids.objects
-        known = {objects.ids.get(key) for key in keys}
-        ids = set(filter(None, known))
-        instancers = {instancer for id in ids for instancer in self._instancers.get(id, ())}
-        ids |= instancers
-        if None in known:
-            return self.scan(source, scene)
-        if len(ids) > _MOST_LOOKUPS:
-            everything = {objects.of(item): item for item in source.view_layer.objects if item is not None}
-            items = {id: everything.get(id) or objects.find(id) for id in ids}
-        else:
-            items = {id: objects.find(id) for id in ids}
-        if any(self._has_left_its_place(source, id, item) for id, item in items.items()):
-            return self.scan(source, scene)
-        items = {id: item for id, item in items.items() if id in self._places}
-        instancers.update(id for id, item in items.items() if id in self._made or _may_instance(item))
-        return self._put(source, scene, items, instancers)
+    def read(self, scene: Scene, keys: set[int], may_differ: bool) -> Steps[None]:
+        """Puts the nodes of the objects that have these keys.
 
-    def _has_left_its_place(self, source: Source, id: str, item: Any) -> bool:
-        place = self._places.get(id)
+        With `may_differ`, objects may also have come, gone or been hidden. Blender then names only the scene, as for a
+        mere selection.
+        """
+        ids = self._objects.ids
+        for key in list(keys):
+            id = ids.get(key)
+            if id is None:
+                may_differ = True
+                self._meet(key)
+            keys.update(map(ids.key, self._instancers.get(id or "", ())))
+            yield
+        for key in filter(keys.__contains__, self._places):
+            may_differ = may_differ or not self._is_in_place(key)
+            yield
+        if may_differ:
+            keys |= yield from self._survey(scene)
+        yield from self._put(scene, keys)
+
+    def local_view(self, space_of: Callable[[], Any]) -> Steps[tuple[str, ...]]:
+        """The ids of what is shown in the 3D view that `space_of` gives."""
+        shown = []
+        for key, place in self._places.items():
+            if place.is_sent and self._is_shown_in(key, space_of()):
+                shown.append(place.id)
+            yield
+        return tuple(shown)
+
+    def _meet(self, key: int) -> None:
+        """One outside the view layer, such as a constraint's target, would otherwise be new whenever it moves."""
+        item = self._objects.blocks.get(key)
+        if item is not None:
+            self._objects.of(item)
+
+    def _is_shown_in(self, key: int, space: Any) -> bool:
+        view_layer, item = self._source.now.view_layer, self._objects.blocks.get(key)
+        return item is not None and item.visible_get(view_layer=view_layer, viewport=space)
+
+    def _is_in_place(self, key: int) -> bool:
+        view_layer = self._source.now.view_layer
+        return self._places[key].fits(self._objects.blocks.get(key), view_layer)
+
+    def _shape_of_picture(self) -> float:
+        render = self._source.now.scene.render
+        return float(render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y))
+
+    def _survey(self, scene: Scene) -> Steps[set[int]]:
+        """Removes the nodes of what has gone. Returns the keys of the objects whose nodes may differ."""
+        earlier, self._places = self._places, (yield from Survey(self._source, self._objects, self._places).run())
+        changed, has_lost = set(), False
+        for key, place in self._places.items():
+            if earlier.get(key) != place:
+                changed.add(key)
+            yield
+        while earlier:
+            key, old = earlier.popitem()
+            new = self._places.get(key)
+            if old.is_sent and not (new and new.is_sent and new.id == old.id):
+                has_lost = True
+                scene.remove(old.id)
+                self._instancing.discard(key)
+                yield from self._remove_instances(scene, old.id)
+            yield
+        if changed or has_lost:
+            changed |= self._instancing
+        # A camera's angle depends on it.
+        if self._picture_shape != (shape := self._shape_of_picture()):
+            self._picture_shape = shape
+            changed |= self._cameras | self._instancing
+        return changed
+
+    def _put(self, scene: Scene, keys: set[int]) -> Steps[None]:
+        instancers = set()
+        for key in filter(keys.__contains__, self._places):
+            place = self._places[key]
+            if place.is_sent:
+                self._put_object(scene, key, place)
+                yield from self._remove_instances(scene, place.id)
+                if place.is_visible and key in self._instancing:
+                    instancers.add(key)
+            yield
+        found = (yield from self.instances.of(instancers)) if instancers else []
+        found.reverse()
+        while found:
+            self._put_instance(scene, found.pop())
+            yield
+
+    def _remove_instances(self, scene: Scene, instancer: str) -> Steps[None]:
+        for made in self._made.pop(instancer, ()):
+            scene.remove(made)
+            yield
+
+    def _put_object(self, scene: Scene, key: int, place: Place) -> None:
+        now, item = self._source.now, self._objects.blocks.get(key)
+        above = None if place.parent is None else self._places[place.parent].id
         if item is None:
-            return True
-        if place is None:
-            return id in self._left_out and self._left_out[id] != _name_and_parent(item)
-        now = (*_name_and_parent(item), item.visible_get(view_layer=source.view_layer))
-        return now != (place.name, place.parent_key, place.is_visible)
-
-    def _put(self, source: Source, scene: Scene, items: dict[str, Any], instancers: set[str]) -> None:
-        for id, item in items.items():
-            scene.put(id, self._node(source, id, item))
-        for id in instancers:
-            for made in self._made.pop(id, ()):
-                scene.remove(made)
-        instancers = {id for id in instancers if self._places[id].is_visible}
-        if instancers:
-            self._put_instances(source, scene, {id: items[id] for id in instancers})
-
-    def _node(self, source: Source, id: str, item: Any) -> Node:
-        place = self._places[id]
-        parent = item.parent if place.parent is not None else None
-        while parent is not None and self._ids.objects.of(parent) != place.parent:
+            # It went in a pause. Its children need a parent until the next read has seen to them.
+            scene.put(place.id, Node(place.name, above, active=place.is_active))
+            return
+        (self._instancing.add if _may_instance(item) else self._instancing.discard)(key)
+        parent = None if above is None else item.parent
+        while parent is not None and key_of(parent) != place.parent:
             parent = parent.parent
         # Blender does not evaluate what is hidden, unless something visible depends on it.
         matrix = placement.local(item, parent, is_evaluated=place.is_active)
-        above, matrix = (None, placement.columns(item.matrix_world)) if matrix is None else (place.parent, matrix)
+        if matrix is None or parent is None:
+            above, matrix = None, matrix or placement.columns(item.matrix_world)
         is_drawn = place.is_visible and _shows_itself(item)
-        node = Node(item.name, above, matrix, active=place.is_active, visible=is_drawn)
-        return self._contents.fill(node, id, item.evaluated_get(source.depsgraph), source.scene) if is_drawn else node
+        node = Node(place.name, above, matrix, active=place.is_active, visible=is_drawn)
+        if is_drawn:
+            node = self._contents.fill(node, place.id, item.evaluated_get(now.depsgraph), now.scene)
+        if node.camera is not None:
+            self._cameras.add(key)
+        scene.put(place.id, node)
 
-    def _put_instances(self, source: Source, scene: Scene, instancers: dict[str, Any]) -> None:
-        objects, contents = self._ids.objects, self._contents
-        for instance in instances(source.depsgraph, objects, instancers):
-            owner, evaluated, generated = instancers[instance.instancer], instance.evaluated, instance.generated
-            self._instancers[instance.source].add(instance.instancer)
-            made = self._made.setdefault(instance.instancer, set())
-            name = evaluated.original.name
-            if source.filter.excludes(name):
-                continue
-            own = scene.get(instance.instancer)
-            is_own_shape = instance.source == instance.instancer and owner.type != "MESH"
-            if generated and is_own_shape and own and not own.mesh and instance.world == owner.matrix_world:
-                scene.put(instance.instancer, contents.with_mesh(own, instance.source, generated.id, evaluated))
-                continue
-            key = instance[:3]
-            id = objects.ids.of(key, "/".join(key))
-            matrix = placement.relative(owner.matrix_world, instance.world)
-            node = (
-                Node(name, instance.instancer, matrix)
-                if matrix
-                else Node(name, None, placement.columns(instance.world))
-            )
-            if generated:
-                scene.put(id, contents.with_mesh(node, instance.source, generated.id, evaluated))
-            else:
-                scene.put(id, contents.fill(node, instance.source, evaluated, source.scene))
-            made.add(id)
-
-
-def _name_and_parent(item: Any) -> tuple[str, int | None]:
-    return item.name, item.parent and key_of(item.parent)
-
-
-def _admitted(source: Source) -> list[Any]:
-    """The view layer's objects that pass the filter."""
-    excludes = source.filter.excludes
-    left_out = {
-        key_of(item)
-        for it in source.scene.collection.children_recursive
-        if excludes(it.name)
-        for item in it.all_objects
-    }
-    only = None if source.only is None else {key_of(item) for item in source.only.all_objects}
-    return [
-        item
-        for item in source.view_layer.objects
-        if item is not None
-        and not excludes(item.name)
-        and key_of(item) not in left_out
-        and (only is None or key_of(item) in only)
-    ]
-
-
-def _outline(source: Source) -> object:
-    layer, render = source.view_layer, source.scene.render
-    objects = [(key_of(it), it.name, it.visible_get(view_layer=layer)) for it in layer.objects if it is not None]
-    # A camera's angle depends on the shape of the picture.
-    return objects, render.resolution_x * render.pixel_aspect_x, render.resolution_y * render.pixel_aspect_y
+    def _put_instance(self, scene: Scene, instance: Instance) -> None:
+        (instancer, source, look, is_own_shape, owner_world), mark, world = instance
+        self._instancers[source].add(instancer)
+        own = scene.get(instancer)
+        if look is None or own is None:
+            return
+        if is_own_shape and not own.mesh and world == owner_world:
+            scene.put(instancer, own._replace(mesh=look.mesh, materials=look.materials))
+            return
+        key = (instancer, source, mark)
+        id, matrix = self._objects.ids.of(key, "/".join(key)), placement.relative(owner_world, world)
+        scene.put(id, look._replace(parent=instancer if matrix else None, matrix=matrix or placement.columns(world)))
+        self._made.setdefault(instancer, []).append(id)
 
 
 def _has_instances(item: Any) -> bool:

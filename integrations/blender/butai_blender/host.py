@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
 from . import images, settings
+from .blocks import key_of
 from .contents import Contents, uv_names
-from .core import Filter, Host, Link, Material, Mesh, Scene, Space, Texture, Time
-from .hierarchy import Hierarchy, Source
-from .identities import FileIds, has_saved_ids, key_of
-from .instances import instances
+from .core import Host, Link, Material, Mesh, Scene, Space, Steps, Texture, Time, at_once
+from .hierarchy import Hierarchy
+from .identities import FileIds, has_saved_ids
 from .materials import MaterialReader, Sampled
 from .meshes import MeshReader, triangle_count
+from .source import Source, current_layer
 
 
 class Wide(Enum):
-    """Marks that name no data-block."""
+    """Marks that name no data-block.
+
+    The others are a kind and a key. The kind is `object`, `shape` (of one), `optics`, `mesh`, `material` or `image`.
+    """
 
     #: Time, units and the engine's parameters. Every read takes those in.
     SETTINGS = 1
@@ -29,20 +33,6 @@ class Wide(Enum):
     MATERIALS = 4
 
 
-class Changed(NamedTuple):
-    """A mark for a block. `kind` is `object`, `shape` (of an object), `optics`, `mesh`, `material` or `image`."""
-
-    kind: str
-    key: int
-
-
-def current_layer() -> tuple[Any, Any]:
-    """The scene and the view layer to send. A timer has no window of its own."""
-    window = bpy.context.window or next(iter(bpy.context.window_manager.windows), None)
-    shown = bpy.context if window is None else window
-    return shown.scene, shown.view_layer
-
-
 def areas(*types: str) -> Iterator[Any]:
     for window in bpy.context.window_manager.windows:
         yield from (area for area in window.screen.areas if area.type in types)
@@ -51,10 +41,10 @@ def areas(*types: str) -> Iterator[Any]:
 class _File:
     """All that is known about the open file."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, source: Source) -> None:
         self.ids = FileIds()
         self.contents = Contents(self.ids, link.mark_mesh)
-        self.hierarchy = Hierarchy(self.ids, self.contents)
+        self.hierarchy = Hierarchy(source, self.ids.objects, self.contents)
         self.mesh_reader = MeshReader()
         self.textures: dict[str, Sampled] = {}
         #: For each material that was read, the UV set of its normal map, if it has one.
@@ -68,12 +58,12 @@ class Blender(Host):
     def __init__(self) -> None:
         self.link = Link(self, f"Blender {bpy.app.version_string}")
         self._file: _File | None = None
-        self._generated: dict[str, tuple[Any, str, int]] | None = None
+        self.source = Source()
 
     @property
     def file(self) -> _File:
         if self._file is None:
-            self._file = _File(self.link)
+            self._file = _File(self.link, self.source)
         return self._file
 
     def close_file(self) -> None:
@@ -81,50 +71,54 @@ class Blender(Host):
 
     def change_file(self) -> None:
         # Saved ids go by name, so they must find their blocks before anything is renamed.
-        self._file = _File(self.link) if has_saved_ids() else None
+        self._file = _File(self.link, self.source) if has_saved_ids() else None
         self.link.mark_all()
 
     def save_ids(self) -> None:
         if self._file is not None:
             self._file.ids.save()
+            self.drop_references()
 
     def drop_references(self) -> None:
-        """Must follow every tick, since the next evaluation frees what they point to."""
-        self._generated = None
+        """Must follow every tick, since the next edit or evaluation may free what they point to."""
+        self.source.drop_references()
+        if self._file is not None:
+            self._file.ids.drop_references()
 
-    def read(self, scene: Scene, dirty: set[Any] | None) -> None:
-        self.drop_references()
-        source, file = _source(), self.file
+    def read(self, scene: Scene, dirty: set[Any] | None) -> Steps[None]:
         settings.declare(self.link.parameters)
-        _read_settings(source.scene, scene)
-        marks = dirty or set()
-        objects = set()
+        self.drop_references()
+        _read_settings(self.source.now.scene, scene)
+        file, marks = self.file, dirty or set()
+        objects: set[int] = set()
         for mark in marks:
-            if isinstance(mark, Changed):
-                objects.update(self._spread(mark))
-        if Wide.MATERIALS in marks:
-            for material in file.normal_maps:
-                self.link.mark_material(material)
-        if dirty is None or Wide.NODES in marks or (Wide.OUTLINE in marks and file.hierarchy.has_new_outline(source)):
-            file.hierarchy.scan(source, scene)
-        elif objects:
-            file.hierarchy.update(source, scene, objects)
-        if dirty is None or marks & {Wide.NODES, Wide.OUTLINE}:
-            scene.isolate = self._local_view(source)
+            if not isinstance(mark, Wide):
+                objects.update(self._spread(*mark))
+            yield
+        for material in file.normal_maps if Wide.MATERIALS in marks else ():
+            self.link.mark_material(material)
+        if dirty is None or Wide.NODES in marks:
+            yield from file.hierarchy.read_all(scene)
+        elif objects or Wide.OUTLINE in marks:
+            yield from file.hierarchy.read(scene, objects, may_differ=Wide.OUTLINE in marks)
+        if dirty is None or Wide.NODES in marks or Wide.OUTLINE in marks:
+            scene.isolate = None if _local_view() is None else (yield from file.hierarchy.local_view(_local_view))
 
     def read_mesh(self, id: str) -> Mesh | None:
-        source, file = _source(), self.file
+        depsgraph, file = self.source.now.depsgraph, self.file
         if id.startswith("part "):
-            found = self._generated_meshes(source).get(id)
-            return None if found is None else self._mesh(source, id, *found, may_change=False)
+            shown = file.hierarchy.instances.showing(id)
+            if shown is None:
+                return None
+            return self._mesh(id, shown.data, shown.original.name, len(shown.material_slots), may_change=False)
         for user in file.contents.mesh_users.get(id, ()):
             item = file.ids.objects.find(user)
             if item is not None and item.type == "MESH" and file.contents.mesh_id(item) == id:
-                evaluated = item.evaluated_get(source.depsgraph)
+                evaluated = item.evaluated_get(depsgraph)
                 slots = len(evaluated.material_slots)
                 try:
                     # In edit mode, only this copy has the edits.
-                    return self._mesh(source, id, evaluated.to_mesh(), item.data.name, slots, may_change=True)
+                    return self._mesh(id, evaluated.to_mesh(), item.data.name, slots, may_change=True)
                 finally:
                     evaluated.to_mesh_clear()
         return None
@@ -149,10 +143,10 @@ class Blender(Host):
         file.normal_maps[id] = uv_set
         return material
 
-    def read_texture(self, id: str) -> Texture | None:
+    def read_texture(self, id: str) -> Steps[Texture | None]:
         use = self.file.textures.get(id)
         image = use and self.file.ids.images.find(use.image)
-        return images.texture(image, use) if use and image else None
+        return images.texture(image, use) if use and image else at_once(None)
 
     def redraw(self) -> None:
         for area in areas("VIEW_3D"):
@@ -165,48 +159,30 @@ class Blender(Host):
                 if region.type == ("UI" if area.type == "VIEW_3D" else "WINDOW"):
                     region.tag_redraw()
 
-    def _spread(self, mark: Changed) -> list[int]:
+    def _spread(self, kind: str, key: int) -> list[int]:
         """Marks what depends on a block. Returns the keys of the objects to read again."""
         file, link = self.file, self.link
         objects = file.ids.objects.ids
-        if mark.kind == "optics":
-            return [objects.key(user) for user in file.contents.data_users.get(mark.key, ())]
-        if mark.kind == "shape":
-            for mesh in file.contents.object_meshes.get(objects.get(mark.key) or "", ()):
+        if kind == "optics":
+            return [objects.key(user) for user in file.contents.data_users.get(key, ())]
+        if kind == "shape":
+            for mesh in file.contents.object_meshes.get(objects.get(key) or "", ()):
                 link.mark_mesh(mesh)
-        elif mark.kind == "mesh":
-            link.mark_mesh(f"mesh {file.ids.meshes.ids.get(mark.key)}")
-        elif mark.kind == "material":
-            link.mark_material(file.ids.materials.ids.get(mark.key) or "")
-        elif mark.kind == "image":
-            image = file.ids.images.ids.get(mark.key)
+        elif kind == "mesh":
+            link.mark_mesh(f"mesh {file.ids.meshes.ids.get(key)}")
+        elif kind == "material":
+            link.mark_material(file.ids.materials.ids.get(key) or "")
+        elif kind == "image":
+            image = file.ids.images.ids.get(key)
             for id, use in file.textures.items():
                 if use.image == image:
                     link.mark_texture(id)
-        return [mark.key] if mark.kind in ("object", "shape") else []
+        return [key] if kind in ("object", "shape") else []
 
-    def _local_view(self, source: Source) -> tuple[str, ...] | None:
-        spaces = (area.spaces.active for area in areas("VIEW_3D"))
-        space = next((space for space in spaces if space.local_view is not None), None)
-        if space is None:
-            return None
-        shown = (it for it in source.view_layer.objects if it.visible_get(view_layer=source.view_layer, viewport=space))
-        return tuple(sorted(map(self.file.ids.objects.of, shown)))
-
-    def _generated_meshes(self, source: Source) -> dict[str, tuple[Any, str, int]]:
-        """Only walking all instances reaches them, so one walk serves a whole tick."""
-        if self._generated is None:
-            self._generated = {}
-            for instance in instances(source.depsgraph, self.file.ids.objects, None):
-                if instance.generated is not None and instance.generated.id not in self._generated:
-                    item = instance.evaluated
-                    self._generated[instance.generated.id] = (item.data, item.original.name, len(item.material_slots))
-        return self._generated
-
-    def _mesh(self, source: Source, id: str, mesh: Any, name: str, slots: int, may_change: bool) -> Mesh | None:
+    def _mesh(self, id: str, mesh: Any, name: str, slots: int, may_change: bool) -> Mesh | None:
         file = self.file
         triangles = 0 if mesh is None else triangle_count(mesh)
-        if source.filter.is_too_heavy(triangles):
+        if self.source.now.filter.is_too_heavy(triangles):
             self.link.warn(f"mesh {id}", f"{name} is left out: its {triangles:,} triangles are over the filter's limit")
             return None
         if not triangles:
@@ -220,11 +196,10 @@ class Blender(Host):
         return file.mesh_reader.read(mesh, name, max(slots, 1), min(uv_sets, default=None), may_change)
 
 
-def _source() -> Source:
-    scene, view_layer = current_layer()
-    view_layer.update()
-    chosen = scene.butai
-    return Source(scene, view_layer, view_layer.depsgraph, Filter(chosen.exclude, chosen.max_triangles), chosen.only)
+def _local_view() -> Any:
+    """The first 3D view that is in local view, if any."""
+    spaces = (area.spaces.active for area in areas("VIEW_3D"))
+    return next((space for space in spaces if space.local_view is not None), None)
 
 
 def _read_settings(source: Any, scene: Scene) -> None:

@@ -9,78 +9,59 @@ from typing import Any
 
 import bpy
 
+from .blocks import Blocks, key_of
 from .core import Ids
 
 _PROPERTY = "butai_ids"
 
 
-def key_of(block: Any) -> int:
-    """Tells original blocks apart within a session. Blender 3.4 has only the address, which undo can change."""
-    return int(getattr(block, "session_uid", 0) or block.as_pointer())
-
-
 class Identities:
-    """The ids within one collection of `bpy.data`."""
+    """The ids within one collection of `bpy.data`. `saved` are those that the file lists, by name."""
 
-    def __init__(self, collection: str) -> None:
+    def __init__(self, collection: str, saved: dict[str, str]) -> None:
         self.ids = Ids()
-        self._collection = collection
-        #: Each key's full name, and what to look it up by, when it was last seen.
-        self._seen: dict[int, tuple[str, tuple[str, str | None]]] = {}
+        self.blocks = Blocks(collection)
+        #: Each key's full name when it was last seen, and the key that last had each name.
+        self._names: dict[int, str] = {}
+        self._named: dict[str, int] = {}
+        for block in self.blocks.all if saved else ():
+            if block.name_full in saved:
+                self.ids.of(key_of(block), saved[block.name_full])
+                self.of(block)
 
     def of(self, block: Any) -> str:
-        """The id of an original block."""
-        key = key_of(block)
-        if self.ids.get(key) is None:
-            self.refresh()
-        return self.ids.of(key, block.name_full)
+        """The id of an original block. A new block inherits that of a vanished one of its name."""
+        key, name = key_of(block), block.name_full
+        if self._names.get(key) != name:
+            earlier = self._named.get(name)
+            is_heir = earlier is not None and self.ids.get(key) is None and self._names.get(earlier) == name
+            if is_heir and earlier not in self.blocks.keys():  # noqa: SIM118
+                self.ids.rekey(earlier, key)
+            self._names[key], self._named[name] = name, key
+        return self.ids.get(key) or self.ids.of(key, name)
 
     def find(self, id: str) -> Any:
         """The block, or None if it is gone."""
-        block = self._look_up(id)
-        if block is None:
-            self.refresh()
-            block = self._look_up(id)
-        return block
-
-    def refresh(self, saved: dict[str, str] | None = None) -> None:
-        """Takes in new blocks and names. A new block inherits the id of a vanished one of its name."""
-        seen = {
-            key_of(block): (block.name_full, (block.name, block.library and block.library.filepath))
-            for block in getattr(bpy.data, self._collection)
-        }
-        vanished = {name: key for key, (name, _) in self._seen.items() if key not in seen}
-        new = {name: key for key, (name, _) in seen.items() if self.ids.get(key) is None}
-        for name, id in (saved or {}).items():
-            if name in new:
-                self.ids.of(new[name], id)
-        for name, key in new.items():
-            if name in vanished:
-                self.ids.rekey(vanished[name], key)
-                del self._seen[vanished[name]]
-            self.ids.of(key, name)
-        self._seen.update(seen)
+        key = self.ids.key(id)
+        return None if key is None else self.blocks.get(key)
 
     def renamed(self) -> dict[str, str]:
         """The ids that reopening the file would not give by itself, by name."""
-        blocks = getattr(bpy.data, self._collection)
-        return {block.name_full: self.of(block) for block in blocks if self.of(block) != block.name_full}
-
-    def _look_up(self, id: str) -> Any:
-        key = self.ids.key(id)
-        block = getattr(bpy.data, self._collection).get(self._seen[key][1]) if key in self._seen else None
-        return block if block is not None and key_of(block) == key else None
+        return {block.name_full: id for block in self.blocks.all if (id := self.of(block)) != block.name_full}
 
 
 class FileIds:
-    """All ids of the open file. Making one binds them to the names of that moment."""
+    """All ids of the open file. Making one binds the saved ids to the names of that moment."""
 
     def __init__(self) -> None:
-        self._kinds = {kind: Identities(kind) for kind in ("objects", "meshes", "materials", "images")}
-        self.objects, self.meshes, self.materials, self.images = self._kinds.values()
         saved = _saved()
-        for kind, identities in self._kinds.items():
-            identities.refresh(saved.get(kind))
+        kinds = ("objects", "meshes", "materials", "images")
+        self._kinds = {kind: Identities(kind, saved.get(kind, {})) for kind in kinds}
+        self.objects, self.meshes, self.materials, self.images = self._kinds.values()
+
+    def drop_references(self) -> None:
+        for identities in self._kinds.values():
+            identities.blocks.drop_references()
 
     def save(self) -> None:
         """Notes the ids of renamed blocks in the file that is about to be written."""

@@ -1,5 +1,6 @@
 """Images as textures: a path where the file shows what Blender does, and otherwise bytes."""
 
+import functools
 import os
 import struct
 import zlib
@@ -8,13 +9,15 @@ from typing import Any
 
 import bpy
 
-from .core import Texture
+from .core import Steps, Texture, at_once
 from .materials import Sampled
 
 _LINEAR_KNEE = 0.0031308
+#: The numbers that are encoded between two pauses.
+_SLICE = 1 << 15
 
 
-def texture(image: Any, use: Sampled) -> Texture:
+def texture(image: Any, use: Sampled) -> Steps[Texture]:
     """Raises OSError for an image that cannot be sent."""
     space = image.colorspace_settings
     is_color = not space.is_data and not space.name.startswith(("Linear", "Raw"))
@@ -24,31 +27,55 @@ def texture(image: Any, use: Sampled) -> Texture:
     if image.source == "GENERATED" or image.is_dirty:
         # Floats are in linear light, for which eight bits are too few.
         encodes = image.is_float and not space.is_data
-        return blank._replace(data=_png(image, encodes), srgb=is_color or encodes)
+        return _with_png(
+            blank._replace(srgb=is_color or encodes), _pixels(image), image.size[0], image.channels, encodes
+        )
     if image.packed_file is not None:
-        return blank._replace(data=image.packed_file.data)
-    return blank._replace(path=os.path.abspath(bpy.path.abspath(image.filepath, library=image.library)))
+        return at_once(blank._replace(data=image.packed_file.data))
+    return at_once(blank._replace(path=os.path.abspath(bpy.path.abspath(image.filepath, library=image.library))))
 
 
-def _png(image: Any, encodes: bool) -> bytes:
-    """Saving through Blender would change the image's path, and count the artist's painting as saved."""
-    (width, height), channels = image.size, image.channels
-    if not width or not height:
+def _pixels(image: Any) -> "array[float]":
+    """A copy, which later strokes of the brush leave alone."""
+    floats: array[float] = array("f", [0]) * (image.size[0] * image.size[1] * image.channels)
+    if not floats:
         raise OSError("it has no pixels")
-    floats = array("f", bytes(4 * width * height * channels))
     image.pixels.foreach_get(floats)
-    pixels, stride = _to_bytes(floats, channels, encodes), width * channels
-    rows = b"".join(b"\0" + pixels[row * stride : (row + 1) * stride] for row in reversed(range(height)))
-    header = struct.pack(">IIBBBBB", width, height, 8, {1: 0, 2: 4, 3: 2, 4: 6}[channels], 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows, 1), b"IEND")
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+    return floats
+
+
+def _with_png(blank: Texture, floats: "array[float]", width: int, channels: int, encodes: bool) -> Steps[Texture]:
+    """Saving through Blender would change the image's path, and count the artist's painting as saved."""
+    stride = width * channels
+    header = struct.pack(">IIBBBBB", width, len(floats) // stride, 8, {1: 0, 2: 4, 3: 2, 4: 6}[channels], 0, 0, 0)
+    file, packer = bytearray(b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", header)), zlib.compressobj(1)
+    while floats:
+        yield
+        # The top row is the last.
+        start = max(len(floats) - max(_SLICE // stride, 1) * stride, 0)
+        pixels = _to_bytes(floats[start:], channels, encodes)
+        del floats[start:]
+        rows = b"".join(b"\0" + pixels[at : at + stride] for at in reversed(range(0, len(pixels), stride)))
+        packed = packer.compress(rows) + (b"" if floats else packer.flush())
+        file += _chunk(b"IDAT", packed) if packed else b""
+    file += _chunk(b"IEND", b"")
+    return blank._replace(data=file)
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+@functools.cache
+def _tables(encodes: bool) -> tuple[bytes, bytes]:
+    """For alpha, and for colour."""
+    steps = 4095 if encodes else 255
+    plain = bytes(round(255 * step / steps) for step in range(steps + 1))
+    return plain, bytes(round(255 * _srgb(step / steps)) for step in range(steps + 1)) if encodes else plain
 
 
 def _to_bytes(floats: "array[float]", channels: int, encodes: bool) -> bytes:
-    steps = 4095 if encodes else 255
-    plain = bytes(round(255 * step / steps) for step in range(steps + 1))
-    curved = bytes(round(255 * _srgb(step / steps)) for step in range(steps + 1)) if encodes else plain
+    plain, curved = _tables(encodes)
     pixels = bytearray(len(floats))
     for channel in range(channels):
         pixels[channel::channels] = _look_up(plain if channel == 3 else curved, floats[channel::channels])

@@ -11,6 +11,8 @@ from .core import Attribute, Mesh
 
 #: Above this many triangles, the engine works out smooth normals: Blender would spend most of its time on them.
 _MOST_TRIANGLES_WITH_NORMALS = 100_000
+#: And above this many, tangents: Blender takes microseconds for each, in one call.
+_MOST_TRIANGLES_WITH_TANGENTS = 20_000
 #: From 4.1, all is in attributes, which are copied in one piece and not item by item.
 _HAS_ARRAYS = bpy.app.version >= (4, 1)
 
@@ -41,7 +43,9 @@ class MeshReader:
         normals, face_slots = self._normals(mesh, is_exact=tangent_uv_set is not None), self._face_slots(mesh, slots)
         # Blender 3.4 splits a bent quad as its viewport and its exporter do only once it has the normals.
         mesh.calc_loop_triangles()
-        tangents = self._tangents(mesh, uv_maps[tangent_uv_set]) if may_change and tangent_uv_set is not None else None
+        tangents = None
+        if tangent_uv_set is not None and may_change and triangle_count(mesh) <= _MOST_TRIANGLES_WITH_TANGENTS:
+            tangents = self._tangents(mesh, uv_maps[tangent_uv_set])
         needs_faces = face_slots is not None or (normals is not None and normals.per == "face")
         return Mesh(
             name,
@@ -76,10 +80,9 @@ class MeshReader:
         if slots == 1 or stored is None:
             return None
         indices = self._get("slots", stored.data, "value", "i")
-        if all(0 <= index < slots for index in set(indices)):
-            return indices
-        # Blender draws these with the nearest slot.
-        return array("i", (min(max(index, 0), slots - 1) for index in indices))
+        # Blender draws a face whose slot is missing with the nearest one.
+        nearest = {index: min(max(index, 0), slots - 1) for index in set(indices)}
+        return indices if list(nearest) == list(nearest.values()) else array("i", map(nearest.__getitem__, indices))
 
     def _normals(self, mesh: Any, is_exact: bool) -> Attribute | None:
         if not _HAS_ARRAYS:

@@ -5,13 +5,16 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from .blocks import key_of
 from .core import State
-from .host import Blender, Changed, Wide, current_layer, is_playing, situation
-from .identities import key_of
+from .host import Blender, Wide, is_playing, situation
+from .source import current_layer
 
 #: Seconds between ticks.
 _CONNECTED_INTERVAL = 0.008
 _WAITING_INTERVAL = 0.1
+#: Seconds of work in one.
+_BUDGET = 0.01
 
 _KINDS = (
     (bpy.types.Mesh, "mesh"),
@@ -64,11 +67,11 @@ def sync(timeout: float) -> bool:
         host.drop_references()
 
 
-def tick() -> None:
+def tick(budget: float = _BUDGET) -> None:
     """Sends what it can without waiting."""
     _look_around()
     try:
-        link.tick()
+        link.tick(budget)
     finally:
         host.drop_references()
 
@@ -99,12 +102,13 @@ def _on_timer() -> float | None:
 def _on_update(_scene: Any, depsgraph: Any) -> None:
     if link.state is not State.CONNECTED or depsgraph is None or depsgraph.mode != "VIEWPORT":
         return
-    host.drop_references()
+    host.source.note_evaluation()
     link.mark(Wide.SETTINGS)
+    # The list is gone after this call, so it cannot be read in slices. Adding one object lists them all.
     for update in depsgraph.updates:
         block = update.id.original
         if isinstance(block, bpy.types.Object):
-            link.mark(Changed("shape" if update.is_updated_geometry else "object", key_of(block)))
+            link.mark(("shape" if update.is_updated_geometry else "object", key_of(block)))
         elif isinstance(block, bpy.types.Scene):
             link.mark(Wide.OUTLINE)
         elif isinstance(block, bpy.types.Collection):
@@ -115,7 +119,7 @@ def _on_update(_scene: Any, depsgraph: Any) -> None:
                 link.mark(Wide.MATERIALS)
         else:
             for kind in (kind for base, kind in _KINDS if isinstance(block, base)):
-                link.mark(Changed(kind, key_of(block)))
+                link.mark((kind, key_of(block)))
 
 
 def _on_undo(*_: Any) -> None:

@@ -329,6 +329,13 @@ class Surfaces(Studio):
         self.sync()
         self.assertNotEqual(texture()["revision"], revision)
 
+    def encoded(self, image, use):
+        steps = self.addon.images.texture(image, use)
+        with self.assertRaises(StopIteration) as end:
+            while True:
+                next(steps)
+        return end.exception.value.data
+
     def test_an_unsaved_image_becomes_a_png_of_the_same_pixels(self):
         pixels = [0, 0.2, 1, 1, 1, 0, 0, 0.4, 0, 1, 0, 1, 0.6, 0.6, 0.6, 1]
         in_srgb = [0, 0.485, 1, 1, 1, 0, 0, 0.4, 0, 1, 0, 1, 0.798, 0.798, 0.798, 1]
@@ -336,7 +343,7 @@ class Surfaces(Studio):
         for is_float, expected in ((False, pixels), (True, in_srgb)):
             image = bpy.data.images.new("Painted", 2, 2, alpha=True, float_buffer=is_float)
             image.pixels = pixels
-            file.write_bytes(self.addon.images.texture(image, use).data)
+            file.write_bytes(self.encoded(image, use))
             assert_close(bpy.data.images.load(str(file)).pixels[:], expected, 0.003)
             with mock.patch.dict(sys.modules, numpy=None):
-                self.assertEqual(self.addon.images.texture(image, use).data, file.read_bytes())
+                self.assertEqual(self.encoded(image, use), file.read_bytes())

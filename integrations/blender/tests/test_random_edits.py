@@ -14,6 +14,10 @@ class Artist:
     """Each method named `do_…` is an edit of a visible object."""
 
     def __init__(self, seed):
+        """Starts an empty file."""
+        ops.wm.read_homefile(use_empty=True)
+        bpy.context.preferences.edit.undo_steps = 256
+        ops.ed.undo_push()
         self.random = random.Random(seed)
         self.undoable = 0
 
@@ -138,9 +142,6 @@ class Artist:
 class RandomEdits(Studio):
     def test_the_mirror_equals_blender_after_every_edit(self):
         for seed in map(int, os.environ.get("BUTAI_SEEDS", "1,2").split(",")):
-            ops.wm.read_homefile(use_empty=True)
-            bpy.context.preferences.edit.undo_steps = 256
-            ops.ed.undo_push()
             artist, history = Artist(seed), []
             for _ in range(STEPS):
                 # Several edits can fall between two ticks.

@@ -10,6 +10,7 @@ are the same comparison over everything, so nothing rests on understanding an ev
 | `link` | Marks, pace and status: what an adapter calls |
 | `scene`, `update` | The hierarchy as last said; what it uses, and how that differs from what was sent |
 | `arrays`, `texture_files` | Raw data by hash; images that the engine cannot read itself |
+| `steps` | Work that pauses, so that no tick takes long |
 | `frames` | Pictures for viewports |
 | `wire`, `connection` | Bytes, and the threads that move them |
 | `ids`, `filter` | Aids for adapters |
@@ -25,6 +26,7 @@ from .link import DEFAULT_PORT, Link
 from .records import IDENTITY, Attribute, Buffer, Camera, Light, Map, Material, Matrix, Mesh, Node, Space, Texture, Time
 from .scene import Scene
 from .status import Parameter, State, Status
+from .steps import Steps, advance, at_once
 
 __all__ = [
     "DEFAULT_PORT",
@@ -48,7 +50,10 @@ __all__ = [
     "Space",
     "State",
     "Status",
+    "Steps",
     "Texture",
     "Time",
     "View",
+    "advance",
+    "at_once",
 ]

@@ -8,11 +8,14 @@ from typing import Hashable, Iterable, Mapping
 
 from .connection import Channel
 from .records import Buffer
+from .steps import Steps
 
 #: Bytes of recent arrays that are kept, since comparing is many times as fast as hashing.
 _KEPT_BYTES = 256 << 20
 #: Room for the head of an `array` message.
 _HEAD_BYTES = 128
+#: The bytes that are compared, or copied and hashed, between two pauses.
+_SLICE = 1 << 20
 
 
 class TooLargeError(Exception):
@@ -32,13 +35,15 @@ class Arrays:
         self._kept: OrderedDict[tuple[Hashable, str], tuple[bytearray, str]] = OrderedDict()
         self._kept_bytes = 0
 
-    def assign(self, owner: Hashable, buffers: Mapping[str, Buffer]) -> dict[str, str]:
+    def assign(self, owner: Hashable, buffers: Mapping[str, Buffer]) -> Steps[dict[str, str]]:
         """Makes these the arrays of a mesh or texture, and returns their names under the same keys."""
-        views = {field: memoryview(buffer) for field, buffer in buffers.items()}
+        views = {field: memoryview(buffer).cast("B") for field, buffer in buffers.items()}
         for field, view in views.items():
             if view.nbytes > self._limit:
                 raise TooLargeError(f"its {field} take {view.nbytes:,} bytes, and the engine accepts {self._limit:,}")
-        names = {field: self._offer((owner, field), view) for field, view in views.items()}
+        names = {}
+        for field, view in views.items():
+            names[field] = yield from self._offer((owner, field), view)
         self._uses.update(names.values())
         for field, name in self._owned.pop(owner, {}).items():
             self._uses[name] -= 1
@@ -49,20 +54,19 @@ class Arrays:
             self._owned[owner] = names
         return names
 
-    def update_sent(self) -> None:
-        """Forgets what the engine will."""
+    def forget_unused(self) -> Steps[None]:
+        """Forgets what the engine will, once it has the update that is about to be sent."""
         for name in self._perhaps_unused:
             if not self._uses[name]:
                 del self._uses[name]
                 self._held.discard(name)
+            yield
         self._perhaps_unused.clear()
 
-    def _offer(self, place: tuple[Hashable, str], view: memoryview) -> str:
+    def _offer(self, place: tuple[Hashable, str], view: memoryview) -> Steps[str]:
         kept = self._drop(place)
-        # A bytearray compares by memcmp, and a memoryview item by item, so the order matters.
-        if kept is None or kept[0] != view:
-            data = bytearray(view)
-            kept = (data, hashlib.sha1(data).hexdigest())
+        if kept is None or not (yield from _is_same(kept[0], view)):
+            kept = yield from _copy_and_name(view)
         data, name = self._kept[place] = kept
         self._kept_bytes += len(data)
         while self._kept_bytes > _KEPT_BYTES:
@@ -78,3 +82,23 @@ class Arrays:
         if kept is not None:
             self._kept_bytes -= len(kept[0])
         return kept
+
+
+def _is_same(data: bytearray, view: memoryview) -> Steps[bool]:
+    if len(data) != len(view):
+        return False
+    for start in range(0, len(view), _SLICE):
+        # This is a memcmp, and comparing memoryviews goes item by item.
+        if not data.startswith(view[start : start + _SLICE], start):
+            return False
+        yield
+    return True
+
+
+def _copy_and_name(view: memoryview) -> Steps[tuple[bytearray, str]]:
+    data, name = bytearray(), hashlib.sha1()
+    for start in range(0, len(view), _SLICE):
+        data += view[start : start + _SLICE]
+        name.update(view[start : start + _SLICE])
+        yield
+    return data, name.hexdigest()

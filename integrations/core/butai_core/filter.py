@@ -12,6 +12,7 @@ class Filter:
     def __init__(self, exclude: str = "", max_triangles: int = 0) -> None:
         patterns = [fnmatch.translate(part.strip()) for part in exclude.split(",") if part.strip()]
         self._pattern = re.compile("|".join(patterns), re.IGNORECASE) if patterns else None
+        self.has_names = bool(patterns)
         self.max_triangles = max_triangles
 
     def excludes(self, name: str) -> bool:

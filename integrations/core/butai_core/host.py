@@ -7,6 +7,7 @@ from typing import Any
 
 from .records import Material, Mesh, Texture
 from .scene import Scene
+from .steps import Steps
 
 
 class Host(ABC):
@@ -17,8 +18,11 @@ class Host(ABC):
     """
 
     @abstractmethod
-    def read(self, scene: Scene, dirty: set[Any] | None) -> None:
-        """Brings `scene` up to date for the keys that were marked. With None, puts every node."""
+    def read(self, scene: Scene, dirty: set[Any] | None) -> Steps[None]:
+        """Brings `scene` up to date for the keys that were marked. With None, puts every node.
+
+        After `Link.mark_all` it is never resumed, and a read with None takes its place.
+        """
 
     @abstractmethod
     def read_mesh(self, id: str) -> Mesh | None:
@@ -29,8 +33,8 @@ class Host(ABC):
         """The material as it is now."""
 
     @abstractmethod
-    def read_texture(self, id: str) -> Texture | None:
-        """The texture as it is now."""
+    def read_texture(self, id: str) -> Steps[Texture | None]:
+        """The texture as it is now. After its first pause it may use only copies."""
 
     def redraw(self) -> None:  # noqa: B027
         """A frame has come, or the last one is out of date."""

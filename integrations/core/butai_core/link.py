@@ -13,6 +13,7 @@ from .connection import Connection, Lost, Message
 from .frames import Frame, Frames, View
 from .host import Host
 from .status import STANDARD_PARAMETERS, State, Status, declared_parameters
+from .steps import Steps, advance
 from .texture_files import TextureFiles
 from .update import Updates, Warn
 
@@ -35,15 +36,14 @@ class _Session:
         self.frames = Frames(self.channel) if head.get("frames") else None
         self.dirty: set[Hashable] = set()
         self.is_all_dirty = True
-        self.meshes: set[str] = set()
-        self.materials: set[str] = set()
-        self.textures: set[str] = set()
-        self.is_reading = False
+        #: The update that is being made.
+        self.work: Steps[None] | None = None
         self.sent = 0
         self.applied = 0
 
     def is_dirty(self) -> bool:
-        return bool(self.is_all_dirty or self.dirty or self.meshes or self.materials or self.textures)
+        shelves = (self.updates.meshes, self.updates.materials, self.updates.textures)
+        return bool(self.is_all_dirty or self.dirty or any(shelf.marked for shelf in shelves))
 
 
 class Link:
@@ -65,6 +65,12 @@ class Link:
     def state(self) -> State:
         """That of `status`, and cheap enough for a callback."""
         return self._state
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the next tick goes on with an update, and so does not call `Host.read` anew."""
+        session = self._session
+        return session is not None and session.work is not None and not session.is_all_dirty
 
     @property
     def status(self) -> Status:
@@ -105,17 +111,17 @@ class Link:
     def mark_mesh(self, id: str) -> None:
         """Has a mesh read again, if it is in use."""
         if self._session is not None:
-            self._session.meshes.add(id)
+            self._session.updates.meshes.marked.add(id)
 
     def mark_material(self, id: str) -> None:
         """Has a material read again, if it is in use."""
         if self._session is not None:
-            self._session.materials.add(id)
+            self._session.updates.materials.marked.add(id)
 
     def mark_texture(self, id: str) -> None:
         """Has a texture read again, if it is in use."""
         if self._session is not None:
-            self._session.textures.add(id)
+            self._session.updates.textures.marked.add(id)
 
     def mark_all(self) -> None:
         """Has everything read again. Still only differences are sent."""
@@ -143,10 +149,10 @@ class Link:
         if self._session is not None and self._session.frames is not None:
             self._session.frames.close(viewport)
 
-    def tick(self, budget: float = 0.02) -> None:
+    def tick(self, budget: float = 0.01) -> None:
         """Takes the engine's messages and, if it is ready, sends what has changed.
 
-        After `budget` seconds, it leaves the remaining meshes, materials and textures to later ticks.
+        After `budget` seconds, it leaves the rest to later ticks. The engine gets an update only when it is whole.
         """
         if self._is_ticking:
             return
@@ -177,12 +183,12 @@ class Link:
             return False
         start = seen = time.monotonic()
         if self._session is not None:
-            self._session.textures.update(self._session.updates.files.changed(at_once=True))
+            self._session.updates.textures.marked.update(self._session.updates.files.changed(at_once=True))
         while True:
             self.tick(math.inf)
             connection, session, now = self._connection, self._session, time.monotonic()
             if session is not None:
-                if session.applied == session.sent and not session.is_dirty():
+                if session.applied == session.sent and session.work is None and not session.is_dirty():
                     return True
                 seen = now
             if connection is None or now - start >= timeout or now - seen >= _ABSENCE_SECONDS:
@@ -234,42 +240,27 @@ class Link:
             self._needs_redraw |= session.frames.outdate()
 
     def _send(self, session: _Session, deadline: float) -> None:
-        updates = session.updates
-        if session.applied != session.sent:
-            return
-        if not session.is_reading:
-            session.textures.update(updates.files.changed(at_once=False))
-            if not session.is_dirty():
-                return
-            self._begin(session)
-        # Marks that come meanwhile wait for the next update, or playback could keep this one from ever ending.
-        session.is_reading = not updates.read(deadline)
-        head = None if session.is_reading else updates.finish()
-        if head is None:
-            return
-        session.sent += 1
-        head.update(type="update", number=session.sent)
-        try:
-            session.channel.send(head)
-        except ValueError:
-            self.warn("numbers", "Some numbers in the scene are not finite, and were sent as 0")
-            session.channel.send(wire.finite(head))
-        self._has_news = True
-        if session.frames is not None:
-            self._needs_redraw |= session.frames.outdate() or session.sent == 1
+        if session.work is None and session.applied == session.sent:
+            session.updates.textures.marked.update(session.updates.files.changed(at_once=False))
+            session.work = self._update(session) if session.is_dirty() else None
+        if session.work is not None and advance(session.work, deadline):
+            session.work = None
 
-    def _begin(self, session: _Session) -> None:
-        updates = session.updates
-        dirty = None if session.is_all_dirty else session.dirty
-        session.dirty, session.is_all_dirty = set(), False
-        if dirty is None:
-            self._warnings.clear()
+    def _update(self, session: _Session) -> Steps[None]:
+        # Marks that come meanwhile wait for the next update, or playback could keep this one from ever ending. Only
+        # `mark_all` starts it again, since the file may be another by then.
+        is_whole = False
+        while not is_whole:
+            dirty = None if session.is_all_dirty else session.dirty
+            session.dirty, session.is_all_dirty = set(), False
+            if dirty is None:
+                self._warnings.clear()
+                self._has_news = True
+            is_whole = yield from session.updates.read(dirty, lambda: session.is_all_dirty)
+        message = yield from session.updates.finish(session.sent + 1)
+        if message is not None:
+            session.sent += 1
+            session.channel.send_bytes(message)
             self._has_news = True
-        updates.begin(dirty)
-        for shelf, marked in (
-            (updates.meshes, session.meshes),
-            (updates.materials, session.materials),
-            (updates.textures, session.textures),
-        ):
-            shelf.mark(marked)
-            marked.clear()
+            if session.frames is not None:
+                self._needs_redraw |= session.frames.outdate() or session.sent == 1

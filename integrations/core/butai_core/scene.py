@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .records import Node, Space, Time
+from .steps import Steps
 
 
 class Scene:
@@ -42,14 +43,15 @@ class Scene:
         self._set(id, None)
 
     def replace_nodes(self) -> None:
-        """Removes, at the end of this read, every node that it did not put."""
-        self._is_replaced = True
+        """Removes, at the end of this read, every node that is not put from now on."""
+        self._put, self._is_replaced = set(), True
 
-    def take_changes(self) -> dict[str, Node | None]:
+    def take_changes(self) -> Steps[dict[str, Node | None]]:
         """Ends a read. Returns what each node that it touched was before."""
-        if self._is_replaced:
-            for id in self._nodes.keys() - self._put:
+        for id in list(self._nodes) if self._is_replaced else ():
+            if id not in self._put:
                 self.remove(id)
+            yield
         doubtful = list(self._before)
         while doubtful:
             id = doubtful.pop()
@@ -57,6 +59,7 @@ class Scene:
             if node is None or (node.parent is not None and node.parent not in self._nodes):
                 self.remove(id)
                 doubtful.extend(self._children.get(id, ()))
+            yield
         before, self._before, self._put, self._is_replaced = self._before, {}, set(), False
         return before
 

@@ -7,7 +7,11 @@ import time
 from pathlib import Path
 from typing import Iterable
 
+from .steps import Steps
+
 _POLL_SECONDS = 0.5
+#: The bytes that are read between two pauses.
+_SLICE = 1 << 20
 
 
 def _stamp(path: str) -> tuple[int, int] | None:
@@ -30,13 +34,24 @@ class TextureFiles:
         parents = Path(os.path.realpath(path)).parents
         return any(folder in parents for folder in self._folders)
 
-    def read(self, texture: str, path: str) -> bytes:
+    def read(self, texture: str, path: str) -> Steps[bytearray]:
         """The file's bytes. It is watched from now on, even if this raises OSError."""
         self._watched[texture] = (path, _stamp(path))
         # Opening a pipe would wait for ever.
         if not os.path.isfile(path):
             raise FileNotFoundError(f"there is no file {path}")
-        return Path(path).read_bytes()
+        data = bytearray()
+        while True:
+            # On Windows, a file that stayed open through the pause could not be saved over.
+            with open(path, "rb") as file:
+                file.seek(len(data))
+                piece = file.read(_SLICE)
+            data += piece
+            if _stamp(path) != self._watched[texture][1]:
+                raise OSError(f"{path} is being written")
+            if len(piece) < _SLICE:
+                return data
+            yield
 
     def forget(self, texture: str) -> None:
         self._watched.pop(texture, None)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import time
 import traceback
+from collections import OrderedDict
+from itertools import islice
 from typing import Any, Callable, Dict, Iterable, Optional
 
 from . import wire
@@ -11,12 +12,15 @@ from .arrays import Arrays, TooLargeError
 from .host import Host
 from .records import Attribute, Buffer, Node
 from .scene import Scene
+from .steps import Steps, at_once
 from .texture_files import TextureFiles
 
 Record = Dict[str, Any]
 Warn = Callable[[str, Optional[str]], None]
 
 _BLANK_NODE = Node("")
+#: The records that are encoded between two pauses.
+_BATCH = 64
 
 
 def _record(value: Any) -> Record:
@@ -31,7 +35,10 @@ class _Shelf:
         #: None for one that the host could not give.
         self.records: dict[str, Record | None] = {}
         self.users: dict[str, set[str]] = {}
-        self.unread: set[str] = set()
+        #: In the order in which they were named, which is the quickest for a host to find them in.
+        self.unread: OrderedDict[str, None] = OrderedDict()
+        #: What the host has marked, for the next update.
+        self.marked: set[str] = set()
         self.touched: set[str] = set()
 
     def use(self, user: str, old: Iterable[str | None], new: Iterable[str | None]) -> None:
@@ -40,21 +47,24 @@ class _Shelf:
             self.users[id].remove(user)
             if not self.users[id]:
                 del self.users[id]
-                self.unread.add(id)
+                self.unread[id] = None
         for id in after - before:
             self.users.setdefault(id, set()).add(user)
             if id not in self.records:
-                self.unread.add(id)
+                self.unread[id] = None
 
-    def mark(self, ids: Iterable[str]) -> None:
-        self.unread.update(id for id in ids if id in self.users)
+    def take_marks(self, everything: bool) -> Steps[None]:
+        marked, self.marked = self.marked, set()
+        for id in self.users if everything else filter(marked.__contains__, self.users) if marked else ():
+            self.unread[id] = None
+            yield
 
     def present(self, id: str | None) -> str | None:
         return id if id is not None and self.records.get(id) is not None else None
 
 
 class Updates:
-    """Makes the updates of one connection: `begin`, then `read` until it is done, then `finish`."""
+    """Makes the updates of one connection: `read` until one is whole, then `finish`."""
 
     def __init__(self, host: Host, arrays: Arrays, files: TextureFiles, warn: Warn) -> None:
         self.scene = Scene()
@@ -65,71 +75,70 @@ class Updates:
         self._sent: dict[str, dict[str, Record]] = {"nodes": {}, "meshes": {}, "materials": {}, "textures": {}}
         self._sent_whole: Record = {}
 
-    def begin(self, dirty: set[Any] | None) -> None:
-        """Reads the nodes."""
+    def read(self, dirty: set[Any] | None, is_overtaken: Callable[[], bool]) -> Steps[bool]:
+        """Reads the nodes, and then what they use. Returns False if it gave up because it was overtaken."""
         if dirty is None:
             self.scene.replace_nodes()
-        self._host.read(self.scene, dirty)
-        for id, before in self.scene.take_changes().items():
-            old, new = before or _BLANK_NODE, self.scene.get(id) or _BLANK_NODE
+        for _ in self._host.read(self.scene, dirty):
+            yield
+            if is_overtaken():
+                return False
+        changes = yield from self.scene.take_changes()
+        for id in list(changes):
+            old, new = changes.pop(id) or _BLANK_NODE, self.scene.get(id) or _BLANK_NODE
             if (old.mesh, old.materials) != (new.mesh, new.materials):
                 self.meshes.use(id, [old.mesh], [new.mesh])
                 self.materials.use(id, old.materials, new.materials)
             self._touched_nodes.add(id)
-        if dirty is None:
-            for shelf in (self.meshes, self.materials, self.textures):
-                shelf.mark(shelf.users)
-
-    def read(self, deadline: float) -> bool:
-        """Reads at least one thing, and more until the deadline. Returns whether all is read."""
-        steps = (
+            yield
+        for shelf in (self.materials, self.textures, self.meshes):
+            yield from shelf.take_marks(everything=dirty is None)
+        for shelf, read, touched_users in (
             (self.materials, self._read_material, self._touched_nodes),
             (self.textures, self._read_texture, self.materials.touched),
             (self.meshes, self._read_mesh, self._touched_nodes),
-        )
-        is_late = False
-        for shelf, read, touched_users in steps:
+        ):
             while shelf.unread:
-                if is_late:
+                if is_overtaken():
                     return False
-                id = shelf.unread.pop()
+                id = shelf.unread.popitem(last=False)[0]
                 was_present = shelf.present(id)
-                self._refresh(shelf, id, read)
+                yield from self._refresh(shelf, id, read)
                 if shelf.present(id) != was_present:
                     touched_users.update(shelf.users.get(id, ()))
-                is_late = time.monotonic() > deadline
+                yield
         return True
 
-    def finish(self) -> wire.Head | None:
-        """The update, which must then be sent, or None if nothing differs."""
+    def finish(self, number: int) -> Steps[bytes | None]:
+        """The update's message, which must then be sent, or None if nothing differs."""
         scene = self.scene
-        whole = {
+        whole: Record = {
             "space": _record(scene.space),
             "document": scene.document,
             "time": _record(scene.time),
             "settings": dict(scene.settings),
-            "isolate": scene.isolate,
         }
-        whole = wire.finite(whole)
-        tables = {
-            "nodes": self._differences("nodes", self._touched_nodes, self._node),
-            "meshes": self._differences("meshes", self.meshes.touched, self.meshes.records.get),
-            "materials": self._differences("materials", self.materials.touched, self._material),
-            "textures": self._differences("textures", self.textures.touched, self.textures.records.get),
-        }
-        if whole["space"] != self._sent_whole.get("space"):
-            head = {"complete": True, **whole, **self._sent}
-        else:
-            head = {field: value for field, value in whole.items() if value != self._sent_whole[field]}
-            head.update((name, table) for name, table in tables.items() if table)
+        whole = {**wire.finite(whole), "isolate": scene.isolate}
+        is_complete = whole["space"] != self._sent_whole.get("space")
+        tables = {}
+        for name, touched, make in (
+            ("nodes", self._touched_nodes, self._node),
+            ("meshes", self.meshes.touched, self.meshes.records.get),
+            ("materials", self.materials.touched, self._material),
+            ("textures", self.textures.touched, self.textures.records.get),
+        ):
+            differences = yield from self._differences(self._sent[name], touched, make)
+            tables[name] = yield from self._encode(self._sent[name] if is_complete else differences)
+        head = {field: value for field, value in whole.items() if is_complete or value != self._sent_whole[field]}
         self._sent_whole = whole
-        if not head:
+        if not head and not any(tables.values()):
             return None
-        self._arrays.update_sent()
-        return head
+        yield from self._arrays.forget_unused()
+        head.update({"complete": True} if is_complete else {}, type="update", number=number)
+        return wire.encode_tables(head, tables)
 
-    def _differences(self, table: str, touched: set[str], make: Callable[[str], Record | None]) -> Record:
-        sent, differences = self._sent[table], {}
+    def _differences(self, sent: Record, touched: set[str], make: Callable[[str], Record | None]) -> Steps[Record]:
+        differences = {}
         for id in touched:
             record = make(id)
             if record != sent.get(id):
@@ -138,8 +147,20 @@ class Updates:
                     del sent[id]
                 else:
                     sent[id] = record
+            yield
         touched.clear()
         return differences
+
+    def _encode(self, table: Record) -> Steps[list[bytes]]:
+        parts, rows = [], iter(table.items())
+        for batch in iter(lambda: dict(islice(rows, _BATCH)), {}):
+            try:
+                parts.append(wire.entries(batch))
+            except ValueError:
+                self._warn("numbers", "Some numbers in the scene are not finite, and were sent as 0")
+                parts.append(wire.entries(wire.finite(batch)))
+            yield
+        return parts
 
     def _node(self, id: str) -> Record | None:
         node = self.scene.get(id)
@@ -160,46 +181,46 @@ class Updates:
         maps = {role: use for role, use in record["maps"].items() if self.textures.present(use["texture"])}
         return {**record, "maps": maps}
 
-    def _refresh(self, shelf: _Shelf, id: str, read: Callable[[str, bool], Record | None]) -> None:
+    def _refresh(self, shelf: _Shelf, id: str, read: Callable[[str, bool], Steps[Record | None]]) -> Steps[None]:
         """Each `read` first lets go of what it held, if it is told that the thing is not wanted."""
         subject = f"{shelf.kind} {id}"
         shelf.touched.add(id)
         self._warn(subject, None)
         if id not in shelf.users:
-            read(id, False)
+            yield from read(id, False)
             shelf.records.pop(id, None)
             return
         try:
-            shelf.records[id] = read(id, True)
+            shelf.records[id] = yield from read(id, True)
         except Exception as error:
             # One thing that cannot be read must not cost the artist the whole link.
             if not isinstance(error, (OSError, TooLargeError)):
                 traceback.print_exc()
             self._warn(subject, f"The {shelf.kind} `{id}` is left out: {error}")
-            shelf.records[id] = read(id, False)
+            shelf.records[id] = yield from read(id, False)
 
-    def _read_material(self, id: str, is_wanted: bool) -> Record | None:
+    def _read_material(self, id: str, is_wanted: bool) -> Steps[Record | None]:
         material = self._host.read_material(id) if is_wanted else None
         maps = {role: _record(use) for role, use in (material and material.maps or {}).items()}
         old_maps = (self.materials.records.get(id) or {}).get("maps", {})
         self.textures.use(id, (use["texture"] for use in old_maps.values()), (use["texture"] for use in maps.values()))
-        return None if material is None else {**_record(material), "maps": maps}
+        return at_once(None if material is None else {**_record(material), "maps": maps})
 
-    def _read_texture(self, id: str, is_wanted: bool) -> Record | None:
+    def _read_texture(self, id: str, is_wanted: bool) -> Steps[Record | None]:
         # A file that could not be read stays watched, so that it is sent when it appears.
         if is_wanted or id not in self.textures.users:
             self.files.forget(id)
-        texture = self._host.read_texture(id) if is_wanted else None
+        texture = (yield from self._host.read_texture(id)) if is_wanted else None
         data = None if texture is None else texture.data
         if texture is not None and data is None and texture.path and not self.files.is_read_by_engine(texture.path):
-            data = self.files.read(id, texture.path)
-        names = self._arrays.assign(("texture", id), {} if data is None else {"data": data})
+            data = yield from self.files.read(id, texture.path)
+        names = yield from self._arrays.assign(("texture", id), {} if data is None else {"data": data})
         return None if texture is None else {**_record(texture), **names}
 
-    def _read_mesh(self, id: str, is_wanted: bool) -> Record | None:
+    def _read_mesh(self, id: str, is_wanted: bool) -> Steps[Record | None]:
         mesh = self._host.read_mesh(id) if is_wanted else None
         if mesh is None:
-            self._arrays.assign(("mesh", id), {})
+            yield from self._arrays.assign(("mesh", id), {})
             return None
         record = _record(mesh)
         plain = [
@@ -212,7 +233,7 @@ class Updates:
             buffers[field] = attribute.values
             if attribute.indices is not None:
                 buffers[f"{field} indices"] = attribute.indices
-        names = self._arrays.assign(("mesh", id), buffers)
+        names = yield from self._arrays.assign(("mesh", id), buffers)
 
         def named(field: str) -> Record:
             return _record(Attribute(names[field], attributes[field].per, names.get(f"{field} indices")))

@@ -24,10 +24,28 @@ class ProtocolError(Exception):
 
 def encode(head: Head, body_length: int = 0) -> bytes:
     """All of a message but its body. Raises ValueError for a number that is not finite."""
-    text = json.dumps(head, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
-    # A name that was not UTF-8 in the host's file holds lone surrogates.
-    data = text.encode("utf-8", "replace")
+    data = _text(head)
     return _LENGTHS.pack(len(data), body_length) + data
+
+
+def _text(value: Any) -> bytes:
+    """As JSON. Raises ValueError for a number that is not finite."""
+    # A name that was not UTF-8 in the host's file holds lone surrogates.
+    return json.dumps(value, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "replace")
+
+
+def encode_tables(head: Head, tables: dict[str, list[bytes]]) -> bytes:
+    """Like `encode`, with further fields. Each is a map, given as runs of its `entries`."""
+    pieces = [_text(head)[:-1]]
+    for name, runs in tables.items():
+        pieces += (b",", _text(name), b":{", b",".join(runs), b"}") if runs else ()
+    pieces.append(b"}")
+    return b"".join([_LENGTHS.pack(sum(map(len, pieces)), 0), *pieces])
+
+
+def entries(table: Head) -> bytes:
+    """A map as JSON, without its braces. Raises ValueError for a number that is not finite."""
+    return _text(table)[1:-1]
 
 
 def finite(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import unittest
 from array import array
 
-from butai_core import IDENTITY, Host, Link, Mesh, Space
+from butai_core import IDENTITY, Host, Link, Mesh, Space, at_once
 from harness import Engine
 
 
@@ -29,6 +29,7 @@ class Sketch(Host):
                 scene.put(id, self.nodes[id])
             else:
                 scene.remove(id)
+            yield
 
     def read_mesh(self, id):
         self.reads.append(id)
@@ -41,7 +42,7 @@ class Sketch(Host):
         return self.materials.get(id)
 
     def read_texture(self, id):
-        return self.textures.get(id)
+        return at_once(self.textures.get(id))
 
     def redraw(self):
         self.redraws += 1

@@ -6,7 +6,7 @@ from array import array
 from pathlib import Path
 
 from butai_core import Attribute, Map, Material, Mesh, Node, Space, Texture
-from harness import assert_close, assert_same_points, wait_until
+from harness import assert_close, assert_same_points, lines_run, wait_until
 from sketch import Linked, moved, triangle
 
 
@@ -79,17 +79,51 @@ class Updates(Linked):
         self.assertEqual((self.engine.node("A")["mesh"], self.engine.node("A")["materials"]), ("m", [None]))
         self.assertEqual(self.link.status.warnings, ())
 
-    def test_reading_is_spread_over_ticks_and_applied_at_once(self):
+    def test_no_tick_does_more_in_a_larger_scene_and_the_engine_gets_it_at_once(self):
+        def longest_tick():
+            longest, before = lines_run(lambda: self.link.tick(0)), self.link.status.bytes_sent
+            while self.link.is_busy:
+                longest = max(longest, lines_run(lambda: self.link.tick(0)))
+            self.assertGreater(self.link.status.bytes_sent, before)
+            self.assertEqual(self.sync(), 0)
+            return longest
+
+        def fill_and_empty(count):
+            for number in range(count):
+                self.host.meshes[str(number)] = triangle(number)
+                self.put(str(number), Node("N", "0" if number else None, mesh=str(number)))
+            updates = self.engine.stats()["updates"]
+            filling = longest_tick()
+            self.assertEqual((len(self.engine.paths()), self.engine.stats()["updates"]), (count, updates + 1))
+            self.host.nodes.clear()
+            self.link.mark_all()
+            return filling, longest_tick()
+
         self.start()
-        for id in "abcde":
-            self.host.meshes[id] = triangle(ord(id))
-            self.put(id, Node(id, mesh=id))
-        for count in range(1, 6):
-            self.assertEqual(self.engine.paths(), [])
-            self.link.tick(budget=-1)
-            self.assertEqual(len(self.host.reads), count)
-        self.sync()
-        self.assertEqual(self.engine.paths(), list("abcde"))
+        assert_close(fill_and_empty(100), fill_and_empty(1000), 5)
+
+    def test_a_large_array_is_hashed_over_many_ticks(self):
+        self.start()
+        self.host.meshes["m"] = triangle()._replace(positions=array("f", [0]) * (3 << 20))
+        self.put("a", Node("A", mesh="m"))
+        wait_until(lambda: self.host.reads, lambda: self.link.tick(0))
+        for _ in range(10):
+            self.link.tick(0)
+        self.assertLess(self.link.status.bytes_sent, 1000)
+        self.assertGreater(self.sync(), 12 << 20)
+
+    def test_a_read_of_a_file_that_has_been_closed_is_never_sent(self):
+        self.start()
+        self.host.meshes["m"] = triangle()
+        for ticks in range(1, 10):
+            for id in "abc":
+                self.put(id, Node(id, mesh="m"))
+            for _ in range(ticks):
+                self.link.tick(0)
+            self.host.nodes = {}
+            self.link.mark_all()
+            self.sync()
+            self.assertEqual(self.engine.stats()["changes"], 0)
 
     def test_a_slow_engine_gets_only_the_newest_state(self):
         self.start()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import enum
 import time
-from typing import Callable, Iterator
+from collections import OrderedDict
+from typing import Callable, Iterator, KeysView
 
 from . import arrays
-from .arrays import Arrays, Steps
+from .arrays import Arrays
+from .core import Steps
 from .tracking import Tracked
 
 #: The seconds for which a deformed mesh must rest before it is read in full, in case more than its points changed.
@@ -31,15 +33,17 @@ class Geometry:
     """The arrays of each shape.
 
     `on_ready` hears of a shape whose arrays changed outside `newest`, and `on_rested` of one that is read in full after
-    a doubt.
+    a doubt. `revision` changes with every edit of the scene.
     """
 
-    def __init__(self, on_ready: Callable[[Tracked], None], on_rested: Callable[[Tracked], None]) -> None:
-        self._on_ready, self._on_rested = on_ready, on_rested
+    def __init__(
+        self, on_ready: Callable[[Tracked], None], on_rested: Callable[[Tracked], None], revision: Callable[[], int]
+    ) -> None:
+        self._on_ready, self._on_rested, self._revision = on_ready, on_rested, revision
         self._shapes: dict[Tracked, _Shape] = {}
         self._reading: dict[Tracked, Steps[Arrays]] = {}
         #: Since when each shape has been due a full read, oldest first.
-        self._doubtful: dict[Tracked, float] = {}
+        self._doubtful: OrderedDict[Tracked, float] = OrderedDict()
         self.problems: dict[Tracked, str] = {}
 
     @property
@@ -59,10 +63,11 @@ class Geometry:
                 self._continue(shape, 0)
             self._on_ready(shape)
 
-    def keep_only(self, is_used: Callable[[Tracked], bool]) -> None:
+    def keep_only(self, used: KeysView[Tracked]) -> Steps[None]:
         for table in (self._shapes, self._reading, self._doubtful, self.problems):
-            for shape in [shape for shape in table if not is_used(shape)]:
+            for shape in table.keys() - used:
                 del table[shape]
+                yield
 
     def mark(self, shape: Tracked, need: Need) -> None:
         known = self._shapes.setdefault(shape, _Shape())
@@ -93,9 +98,7 @@ class Geometry:
         """Goes on with long reads, and then reads the doubtful shapes that have rested for so many seconds."""
         while self._reading or self._start_doubtful(rest):
             shape = next(iter(self._reading))
-            known = self._shapes[shape]
-            before = known.arrays
-            if self._continue(shape, deadline) and (known.need or known.arrays != before):
+            if self._continue(shape, deadline):
                 self._on_ready(shape)
             if time.monotonic() >= deadline:
                 return
@@ -123,7 +126,7 @@ class Geometry:
     def _read(self, shape: Tracked, earlier: Arrays | None) -> Steps[Arrays]:
         if earlier is not None and earlier.counts == arrays.counts_of(shape):
             return arrays.deform(shape, earlier)
-        return arrays.read(shape, self._shapes[shape].tangent_uv_set)
+        return arrays.read(shape, self._shapes[shape].tangent_uv_set, self._revision)
 
     def _continue(self, shape: Tracked, deadline: float) -> bool:
         """Takes at least one step. Returns whether the read has ended."""

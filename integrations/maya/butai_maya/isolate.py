@@ -5,6 +5,7 @@ from __future__ import annotations
 from maya import cmds
 from maya.api import OpenMaya as om
 
+from .core import Steps
 from .outline import Outline
 from .tracking import Tracker
 
@@ -30,12 +31,13 @@ class Isolation:
         changed, self._members = members != self._members, members
         return changed
 
-    def places(self, tracker: Tracker, outline: Outline) -> tuple[str, ...] | None:
+    def places(self, tracker: Tracker, outline: Outline) -> Steps[tuple[str, ...] | None]:
         """The ids of what is isolated, if anything is. Faces stand for their whole mesh."""
         if self._members is None:
             return None
         ids = set()
         for member in self._members:
+            yield
             try:
                 path = om.MSelectionList().add(member.partition(".")[0]).getDagPath(0)
             except (RuntimeError, TypeError):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Callable
 
 from . import shading
 from .arrays import counts_of
-from .core import Filter, Link, Material, Mesh, Texture
+from .core import Filter, Link, Material, Mesh, Steps, Texture
 from .geometry import Geometry, Need
 from .materials import Surface
 from .outline import Outline
@@ -23,7 +23,9 @@ class Meshes:
         #: The shapes whose shading is to be read, and the shading groups whose networks are.
         self._stale_shapes: set[Tracked] = set()
         self._stale_groups: set[Tracked] = set()
-        self._geometry = Geometry(self._mark, self._stale_shapes.add)
+        #: The shape whose shading was being read when the work was given up, if any.
+        self._assigning: set[Tracked] = set()
+        self._geometry = Geometry(self._mark, self._stale_shapes.add, lambda: watcher.revision)
         #: For each shape, by the id of each of its places.
         self._assignments: dict[Tracked, dict[str, Assignment]] = {}
         self._by_id: dict[str, tuple[Tracked, Assignment]] = {}
@@ -79,44 +81,55 @@ class Meshes:
         if node in self._surfaces:
             self._stale_groups.add(node)
 
-    def distrust(self) -> None:
+    def distrust(self) -> Steps[None]:
         self._stale_groups.update(self._surfaces)
         for shape in self._assignments:
             self._stale_shapes.add(shape)
             self._geometry.doubt(shape)
+            yield
 
-    def keep_only(self, outline: Outline) -> None:
+    def keep_only(self, outline: Outline) -> Steps[None]:
         for shape in self._assignments.keys() - outline.of_node.keys():
             self._assign(shape, {})
             del self._assignments[shape]
             self._too_heavy.pop(shape, None)
-        self._geometry.keep_only(outline.of_node.__contains__)
+            yield
+        yield from self._geometry.keep_only(outline.of_node.keys())
 
-    def catch_up(self, outline: Outline, chosen: Filter) -> Iterator[Tracked | None]:
-        """Takes a step at a time. Yields each shape whose places may now name other meshes or materials."""
+    def catch_up(self, outline: Outline, chosen: Filter, on_assigned: Callable[[Tracked], None]) -> Steps[None]:
+        """`on_assigned` hears of each shape whose places may now name other meshes or materials."""
+        self._stale_shapes |= self._assigning
         while self._stale_shapes:
             shape = self._stale_shapes.pop()
+            self._assigning = {shape}
             if shape in outline.of_node:
-                self._assign(shape, shading.assignments(self._watcher.tracker, shape, outline.of_node[shape]))
+                self._assign(
+                    shape, (yield from shading.assignments(self._watcher.tracker, shape, outline.of_node[shape]))
+                )
                 self._weigh(shape, chosen)
-                yield shape
+                on_assigned(shape)
+            self._assigning = set()
+            yield
         if self._users_changed:
-            used = {group for shape in self._assignments for group in self._groups(shape)}
+            used: set[Tracked] = set()
+            for shape in self._assignments:
+                used |= self._groups(shape)
+                yield
             self._stale_groups.update(used - self._surfaces.keys())
             for group in self._surfaces.keys() - used:
                 del self._surfaces[group]
         while self._stale_groups:
             self._read_network(self._stale_groups.pop())
-            yield None
+            yield
         if self._users_changed:
+            yield from self._want_tangents()
             self._users_changed = False
-            self._want_tangents()
         # A node should not arrive before its mesh, or reopening a scene would empty the game for a moment.
         for shape in list(self._unread):
             if shape in self._assignments and shape not in self._too_heavy:
                 yield from self._geometry.read_first(shape)
             self._unread.discard(shape)
-            yield None
+            yield
 
     def advance(self, deadline: float, rest: float) -> None:
         self._geometry.advance(deadline, rest)
@@ -185,7 +198,8 @@ class Meshes:
                 self._textures[id] = texture
                 self._link.mark_texture(id)
 
-    def _want_tangents(self) -> None:
+    def _want_tangents(self) -> Steps[None]:
         for shape in self._assignments:
             sets = {self._surfaces[group].tangent_uv_set for group in self._groups(shape) if group in self._surfaces}
             self._geometry.want_tangents(shape, min((index for index in sets if index is not None), default=None))
+            yield

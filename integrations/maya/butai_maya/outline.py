@@ -7,7 +7,8 @@ from typing import Iterator
 
 from maya.api import OpenMaya as om
 
-from .core import Filter
+from .core import Filter, Steps
+from .dag import all_paths
 from .tracking import Tracked
 from .watch import Watcher
 
@@ -59,28 +60,40 @@ class Outline:
             subject = f"{names[0]} and {len(names) - 1:,} more are" if len(names) > 1 else f"{names[0]} is"
             yield f"{subject} not sent: the link has no {kind}."
 
-    def walk(self, watcher: Watcher, chosen: Filter, earlier: Outline) -> Iterator[None]:
+    def walk(self, watcher: Watcher, chosen: Filter, earlier: Outline) -> Steps[None]:
         """Fills itself, a step at a time. Give it up if the hierarchy changes meanwhile."""
         roots: list[Place] = []
         # The places above the present path. None stands for one that is left out.
         above: list[Place | None] = []
-        for path in _all_paths():
+        for path in all_paths():
             yield
             del above[path.length() - 1 :]
             parent = above[-1] if above else None
             place = None if above and parent is None else self._visit(watcher, chosen, path, parent)
             above.append(place)
             if place is not None:
-                (parent.children if parent else roots).append(place)
+                siblings = parent.children if parent else roots
+                place.order = len(siblings)
+                siblings.append(place)
 
         # The startup cameras belong to the viewports, and are sent only if something hangs from them.
-        places = _numbered([root for root in roots if root.children or not _is_startup_camera(root)])
-        for place in places:
-            places.extend(_numbered(place.children))
+        places: list[Place] = []
+        for root in roots:
+            if root.children or not _is_startup_camera(root):
+                root.order = len(places)
+                places.append(root)
+            yield
 
         # A place that remains keeps its id, whatever happens to other instances of its node.
-        ids = {place.chain: place.id for place in earlier.places.values()}
-        taken = {ids[place.chain] for place in places if place.chain in ids}
+        ids, taken = {}, set()
+        for place in earlier.places.values():
+            ids[place.chain] = place.id
+            yield
+        for place in places:
+            places.extend(place.children)
+            if place.chain in ids:
+                taken.add(ids[place.chain])
+            yield
         for place in places:
             yield
             place.id = ids.get(place.chain) or _new_id(watcher, place, taken)
@@ -106,34 +119,8 @@ class Outline:
         return None
 
 
-def _all_paths() -> list[om.MDagPath]:
-    """Depth first, and in one go: an iterator must not outlive a change of the DAG."""
-    paths = []
-    # The stubs hide this class behind a faulty import.
-    dag = om.MItDag(om.MItDag.kDepthFirst)  # type: ignore[attr-defined]
-    while not dag.isDone():
-        path = dag.getPath()
-        depth = path.length()
-        if depth and (path.node().hasFn(om.MFn.kManipulator3D) or (depth == 1 and _is_grid(path))):
-            dag.prune()
-        elif depth:
-            paths.append(path)
-        dag.next()
-    return paths
-
-
-def _is_grid(path: om.MDagPath) -> bool:
-    return bool(path.fullPathName() == "|groundPlane_transform")
-
-
 def _is_startup_camera(place: Place) -> bool:
     return bool(place.shape and place.shape.has(om.MFn.kCamera) and om.MFnDependencyNode(place.node.object).isShared)
-
-
-def _numbered(siblings: list[Place]) -> list[Place]:
-    for order, place in enumerate(siblings):
-        place.order = order
-    return siblings
 
 
 def _new_id(watcher: Watcher, place: Place, taken: set[str]) -> str:

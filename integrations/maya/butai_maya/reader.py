@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import time
+from functools import partial
+from operator import attrgetter
 from typing import Iterator
 
 from maya.api import OpenMaya as om
 
 from . import contents, settings
-from .core import IDENTITY, Filter, Link, Node
-from .effects import CARRIED, Effects
+from .core import IDENTITY, Filter, Link, Node, Steps, advance
+from .effects import Effects
 from .geometry import Need
 from .meshes import Meshes
 from .outline import Outline, Place
@@ -17,6 +19,7 @@ from .plugs import Plugs
 from .tracking import Tracked
 from .watch import NAME, Watcher
 
+_ID = attrgetter("id")
 _VISIBILITY = {"visibility", "lodVisibility", "drawOverride", "template", "renderInfo", "intermediateObject"}
 _POINTS = {"pnts", "controlPoints", "vrts", "tweakLocation", "outMesh", "outSmoothMesh"}
 
@@ -41,9 +44,11 @@ class Reader:
         self.has_new_settings = True
 
         self._work: Iterator[None] | None = None
+        #: Taking over a new outline. Unlike the rest, it is finished even if that is out of date by then.
+        self._adoption: Iterator[None] = iter(())
         self._filter = ("", 0)
         self._settings: Tracked | None = None
-        self._must_walk = self._must_distrust = self._time_moved = False
+        self._must_walk = self._must_distrust = self._must_find_clocks = self._time_moved = False
         self._edited: set[tuple[Tracked, str]] = set()
         #: What the edits reach, and whether it is only time that does.
         self._reached: dict[tuple[Tracked, str], bool] = {}
@@ -62,11 +67,13 @@ class Reader:
         is_outdated = changes.everything or changes.hierarchy or changes.nodes
         if self._work is None or is_outdated:
             self._work = self._read()
-        for _ in self._work:
-            if time.monotonic() >= deadline:
-                return False
-        self._work = None
-        return True
+        if advance(self._work, deadline):
+            self._work = None
+        return self.is_whole
+
+    @property
+    def is_whole(self) -> bool:
+        return self._work is None
 
     def poll_visibility(self, deadline: float | None) -> None:
         """Display layers hide things with no message. Goes on from the last call or, with no deadline, polls all."""
@@ -79,40 +86,46 @@ class Reader:
 
     @property
     def is_settled(self) -> bool:
-        return self._work is None and not self._stale and self.meshes.is_settled
+        return self.is_whole and not self._stale and self.meshes.is_settled
 
-    def _read(self) -> Iterator[None]:
+    def _read(self) -> Steps[None]:
         self._take_changes()
-        for by_time, effects in ((True, self._effects.of_time()), (False, self._effects.of(self._edited))):
-            for effect in effects if self._time_moved or not by_time else ():
-                if effect[1] != CARRIED:
-                    self._reached[effect] = by_time
-                yield
+        # `yield from` would close it along with this generator.
+        for _ in self._adoption:  # noqa: UP028
+            yield
+        if self._must_find_clocks:
+            yield from self._effects.find_clocks()
+            self._must_find_clocks = False
+        if self._time_moved:
+            yield from self._effects.of_time(partial(self._reach, True))
+        yield from self._effects.of(self._edited, partial(self._reach, False))
         self._edited, self._time_moved = set(), False
 
-        self._read_settings()
+        yield from self._read_settings()
         if self._must_walk:
-            outline = Outline()
-            yield from outline.walk(self._watcher, Filter(*self._filter), self.outline)
-            self._adopt(outline)
+            yield from self._watcher.forget_dead()
+            earlier, outline = self.outline, Outline()
+            yield from outline.walk(self._watcher, Filter(*self._filter), earlier)
+            self.outline, self._must_walk, self._unpolled = outline, False, []
+            self._adoption = self._adopt(earlier, outline)
+            for _ in self._adoption:  # noqa: UP028
+                yield
         if self._must_distrust:
-            self._must_distrust = False
             self._stale.update(self.outline.places)
-            self.meshes.distrust()
+            yield from self.meshes.distrust()
+            self._must_distrust = False
         while self._reached:
             (node, attribute), by_time = self._reached.popitem()
             self._note(node, attribute, by_time)
             yield
-        for shape in self.meshes.catch_up(self.outline, Filter(*self._filter)):
-            self._stale.update(place.id for place in (self.outline.of_node[shape] if shape else ()))
-            yield
+        yield from self.meshes.catch_up(self.outline, Filter(*self._filter), self._note_places)
         if self._stale:
             self._stale.update(self._floating)
         while self._stale:
             place = self.outline.places.get(self._stale.pop())
             if place is not None:
                 self._read_place(place)
-                yield
+            yield
 
     def _take_changes(self) -> None:
         changes = self._watcher.changes
@@ -121,10 +134,8 @@ class Reader:
             self._effects.forget_connections()
         if changes.hierarchy:
             self._must_walk = True
-            self._watcher.forget_dead()
             self._effects.forget_hierarchy()
-        if changes.animation:
-            self._effects.find_clocks()
+        self._must_find_clocks |= changes.animation
         if changes.nodes:
             self._find_settings()
         self._effects.forget_connections(changes.rewired)
@@ -139,24 +150,25 @@ class Reader:
             self._settings = self._watcher.tracker.track(om.MSelectionList().add(self.settings_node).getDependNode(0))
             self._watcher.watch(self._settings)
 
-    def _read_settings(self) -> None:
+    def _read_settings(self) -> Steps[None]:
         """Also decides whether the outline is out of date for a reason that is not in the hierarchy."""
         for node, attribute in self._reached:
             if node is self._settings:
                 self._find_settings()
             self._must_walk |= attribute == "intermediateObject" or (attribute == NAME and bool(self._filter[0]))
+            yield
         chosen = settings.filter_of(self.settings_node) if self.has_new_settings else self._filter
         if chosen != self._filter:
             self._filter, self._must_walk, self._must_distrust = chosen, True, True
 
-    def _adopt(self, outline: Outline) -> None:
-        earlier, self.outline, self._must_walk, self._unpolled = self.outline, outline, False, []
+    def _adopt(self, earlier: Outline, outline: Outline) -> Steps[None]:
         for id in earlier.places.keys() - outline.places.keys():
             self.records.pop(id, None)
             self._problems.pop(id, None)
             self._floating.discard(id)
             self.news.add(id)
             self._note_instances(earlier.places[id].shape)
+            yield
         for id, place in outline.places.items():
             old = earlier.places.get(id)
             if old is not None and id in self.records and (old.chain, old.shape) == (place.chain, place.shape):
@@ -166,10 +178,17 @@ class Reader:
                 self._stale.add(id)
                 self._note_instances(place.shape)
                 self._note_instances(old.shape if old else None)
-        self.meshes.keep_only(outline)
+            yield
+        yield from self.meshes.keep_only(outline)
+
+    def _reach(self, by_time: bool, node: Tracked, attribute: str) -> None:
+        self._reached[node, attribute] = by_time
+
+    def _note_places(self, node: Tracked) -> None:
+        self._stale.update(map(_ID, self.outline.of_node[node]))
 
     def _note_instances(self, shape: Tracked | None) -> None:
-        if shape in self.outline.of_node and shape is not None and shape.has(om.MFn.kMesh):
+        if shape in self.outline.of_node and shape is not None and shape.exists and shape.has(om.MFn.kMesh):
             self.meshes.note_shading(shape)
 
     def _note(self, node: Tracked, attribute: str, by_time: bool) -> None:
@@ -177,9 +196,9 @@ class Reader:
         if not places:
             self.meshes.note_network(node)
         elif not node.has(om.MFn.kMesh) or attribute in _VISIBILITY:
-            self._stale.update(place.id for place in places)
+            self._note_places(node)
         elif attribute == NAME:
-            self._stale.update(place.id for place in places)
+            self._note_places(node)
             self.meshes.note_name(node)
         elif attribute == "instObjGroups":
             self.meshes.note_shading(node)
@@ -193,7 +212,7 @@ class Reader:
     def _read_place(self, place: Place) -> None:
         shown, shape = place.look(), place.shape
         if shown[0] != place.shown[0]:
-            self._stale.update(child.id for child in place.children)
+            self._stale.update(map(_ID, place.children))
         place.shown = shown
         self._problems.pop(place.id, None)
         (self._floating.discard if contents.inherits(place) else self._floating.add)(place.id)

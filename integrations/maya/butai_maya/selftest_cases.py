@@ -13,7 +13,7 @@ from typing import Callable
 from maya import cmds
 from maya.api import OpenMaya as om
 
-from . import plugin
+from . import arrays, plugin
 from .selftest_trial import Seen, Trial, expect
 
 CASES: list[Callable[[Trial], None]] = []
@@ -258,6 +258,21 @@ def reference_a_file_twice(trial: Trial) -> None:
         trial.check()
     cmds.setAttr("two:box.translateX", 4)
     expect(len({node.id for node in trial.check().values()}), 2, "the number of ids")
+
+
+@_case
+def read_as_for_a_large_mesh(trial: Trial) -> None:
+    """In slices, and with points and normals straight from Maya's memory."""
+    usual, arrays.SLICE = arrays.SLICE, 16
+    try:
+        cmds.polyPlane(name="terrain", subdivisionsX=4, subdivisionsY=4)
+        trial.check()
+        cmds.move(0, 1, 0, "terrain.vtx[7]", relative=True)
+        trial.check()
+        arrays.SLICE = 3
+        a_normal_map_has_mayas_tangents(trial)
+    finally:
+        arrays.SLICE = usual
 
 
 @_case

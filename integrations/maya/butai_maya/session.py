@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 import traceback
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 from maya import cmds
 from maya.api import OpenMaya as om
@@ -13,7 +13,7 @@ from maya.api import OpenMayaAnim as oma
 from maya.api import OpenMayaUI as omui
 
 from . import geometry, settings
-from .core import Host, Link, Material, Mesh, Scene, Space, State, Status, Texture, Time
+from .core import Host, Link, Material, Mesh, Scene, Space, State, Status, Steps, Texture, Time, advance, at_once
 from .isolate import Isolation
 from .outline import Outline
 from .reader import Reader
@@ -38,6 +38,7 @@ class Session(Host):
         self._reader: Reader | None = None
         self._isolation = Isolation()
         self._isolated_in: Outline | None = None
+        self._isolating: Iterator[None] = iter(())
         #: Whatever is polled, as it was last read.
         self._space, self._time, self._document = _Y_UP, Time(), ""
         self._isolate: tuple[str, ...] | None = None
@@ -79,22 +80,22 @@ class Session(Host):
     def sync(self, timeout: float) -> bool:
         return self._guarded(lambda: self._sync(time.monotonic() + timeout))
 
-    def read(self, scene: Scene, dirty: set[Any] | None) -> None:
+    def read(self, scene: Scene, dirty: set[Any] | None) -> Steps[None]:
         reader = self._reader
         if reader is None:
             return
-        if dirty is None:
-            reader.news.update(reader.records)
-        for id in reader.news:
-            if id in reader.records:
-                scene.put(id, reader.records[id])
-            else:
-                scene.remove(id)
-        reader.news.clear()
         if dirty is None or reader.has_new_settings:
             scene.settings = settings.values(reader.settings_node, self.link.parameters)
             reader.has_new_settings = False
         scene.space, scene.time, scene.document, scene.isolate = self._space, self._time, self._document, self._isolate
+        # A copy, since `sync` lets the reader go on in a pause.
+        records, news, reader.news = dict(reader.records), reader.news, set()
+        for id in records if dirty is None else news:
+            if id in records:
+                scene.put(id, records[id])
+            else:
+                scene.remove(id)
+            yield
 
     def read_mesh(self, id: str) -> Mesh | None:
         return self._reader.meshes.mesh(id, self._deadline) if self._reader else None
@@ -102,8 +103,8 @@ class Session(Host):
     def read_material(self, id: str) -> Material | None:
         return self._reader.meshes.material(id) if self._reader else None
 
-    def read_texture(self, id: str) -> Texture | None:
-        return self._reader.meshes.texture(id) if self._reader else None
+    def read_texture(self, id: str) -> Steps[Texture | None]:
+        return at_once(self._reader.meshes.texture(id) if self._reader else None)
 
     def redraw(self) -> None:
         if om.MGlobal.mayaState() == om.MGlobal.kInteractive:
@@ -133,12 +134,18 @@ class Session(Host):
     def _tick(self) -> bool:
         start = time.monotonic()
         rest = math.inf if oma.MAnimControl.isPlaying() else geometry.REST
-        reader = self._prepare(start + BUDGET / 2, rest)
+        reader = self._reader
+        # An update that is under way has the whole tick, and its nodes and meshes stay those of one moment.
+        if reader is None or not (self.link.is_busy and reader.is_whole):
+            reader = self._prepare(start + BUDGET / 2, rest)
         if reader is None:
             return False
         self._deadline = start + BUDGET
         self.link.tick(max(self._deadline - time.monotonic(), 0))
-        reader.poll_visibility(time.monotonic() + _POLLING_BUDGET)
+        changes = self._watcher.changes
+        # Without the reader's turn, its paths may be stale.
+        if not (changes.hierarchy or changes.everything):
+            reader.poll_visibility(time.monotonic() + _POLLING_BUDGET)
         return True
 
     def _sync(self, deadline: float) -> bool:
@@ -167,12 +174,15 @@ class Session(Host):
             self._watcher.changes.document = False
             self._document = cmds.file(query=True, sceneName=True, shortName=True) or "untitled"
         if self._isolation.poll() or self._isolated_in is not reader.outline:
-            self._isolate = self._isolation.places(self._watcher.tracker, reader.outline)
-            self._isolated_in = reader.outline
+            self._isolating, self._isolated_in = self._find_isolated(reader.outline), reader.outline
+        is_whole = advance(self._isolating, deadline)
         if reader.news or reader.has_new_settings or before != (self._space, self._time, self._document, self._isolate):
             self.link.mark("scene")
         self._warnings = tuple(reader.warnings())
-        return reader
+        return reader if is_whole else None
+
+    def _find_isolated(self, outline: Outline) -> Steps[None]:
+        self._isolate = yield from self._isolation.places(self._watcher.tracker, outline)
 
     def _time_moved(self) -> None:
         # The timer runs when Maya is idle, which in playback may be never.

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from array import array
+from collections import defaultdict
+from itertools import count
 from typing import NamedTuple
 
 from maya.api import OpenMaya as om
 
-from .arrays import counts_of
+from .arrays import copy, counts_of
+from .core import Steps
 from .outline import Place
 from .tracking import Tracked, Tracker
 
@@ -24,13 +27,16 @@ class Assignment(NamedTuple):
     face_slots: array[int] | None
 
 
-def assignments(tracker: Tracker, shape: Tracked, places: list[Place]) -> dict[str, Assignment]:
+def assignments(tracker: Tracker, shape: Tracked, places: list[Place]) -> Steps[dict[str, Assignment]]:
     """For each of the shape's places, by its id."""
     result: dict[str, Assignment] = {}
     meshes: dict[bytes, str] = {}
-    has_faces = counts_of(shape).faces > 0
     for place in places:
-        groups, face_slots = _slots(tracker, place.shape_path) if has_faces else ((None,), None)
+        if result:
+            yield
+        groups, face_slots = (
+            (yield from _slots(tracker, place.shape_path)) if counts_of(shape).faces else ((None,), None)
+        )
         division = face_slots.tobytes() if face_slots else b""
         if division not in meshes:
             meshes[division] = tracker.id(shape) + ("#" + hashlib.sha256(division).hexdigest()[:16] if meshes else "")
@@ -38,10 +44,11 @@ def assignments(tracker: Tracker, shape: Tracked, places: list[Place]) -> dict[s
     return result
 
 
-def _slots(tracker: Tracker, path: om.MDagPath) -> tuple[tuple[Tracked | None, ...], array[int] | None]:
-    groups, indices = om.MFnMesh(path).getConnectedShaders(path.instanceNumber())
-    faces = array("i", indices)
+def _slots(tracker: Tracker, path: om.MDagPath) -> Steps[tuple[tuple[Tracked | None, ...], array[int] | None]]:
+    connected, indices = om.MFnMesh(path).getConnectedShaders(path.instanceNumber())
+    groups = [tracker.track(group) for group in connected]
     # In the order of first use: Maya's own order depends on the history of the connections.
-    slots = {index: slot for slot, index in enumerate(dict.fromkeys(faces or [-1]))}
-    used = tuple(None if index < 0 else tracker.track(groups[index]) for index in slots)
-    return used, array("i", map(slots.__getitem__, faces)) if len(slots) > 1 else None
+    slots: defaultdict[int, int] = defaultdict(count().__next__)
+    face_slots = yield from copy("i", map(slots.__getitem__, indices))
+    used = tuple(None if index < 0 else groups[index] for index in slots or [-1])
+    return used, face_slots if len(slots) > 1 else None

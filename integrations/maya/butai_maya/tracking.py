@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Callable
+
 from maya.api import OpenMaya as om
 
-from .core import Ids
+from .core import Ids, Steps
 
 
 class Tracked:
@@ -62,14 +64,14 @@ class Tracker:
         # A file that is referenced twice has every UUID twice.
         return self._ids.of(node, f"{function.namespace}:{seed}" if function.isFromReferencedFile else seed)
 
-    def forget_dead(self) -> list[Tracked]:
+    def forget_dead(self, on_dead: Callable[[Tracked], None]) -> Steps[None]:
         """Drops the nodes that no undo can bring back. A reloaded reference then gets its ids again."""
-        dead = []
-        for code, bucket in list(self._buckets.items()):
+        for code in list(self._buckets):
+            bucket = self._buckets[code]
             for node in [node for node in bucket if not node.handle.isAlive()]:
                 bucket.remove(node)
                 self._ids.forget(node)
-                dead.append(node)
+                on_dead(node)
             if not bucket:
                 del self._buckets[code]
-        return dead
+            yield

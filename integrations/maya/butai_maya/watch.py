@@ -11,6 +11,7 @@ from typing import Any, Callable
 from maya.api import OpenMaya as om
 from maya.api import OpenMayaAnim as oma
 
+from .core import Steps
 from .plugs import attribute_of
 from .tracking import Tracked, Tracker
 
@@ -80,6 +81,8 @@ class Watcher:
         self._edits: dict[Tracked, Any] = {}
         self._inputs: dict[Tracked, Any] = {}
         self._loading = False
+        #: Grows with every message that could mean another mesh.
+        self.revision = 0
         self.tracker = Tracker()
         self.changes = Changes()
 
@@ -122,11 +125,8 @@ class Watcher:
             self.watch_edits(node)
             self._inputs[node] = om.MNodeMessage.addNodeDirtyPlugCallback(node.object, self._dirty, node)
 
-    def forget_dead(self) -> None:
-        for node in self.tracker.forget_dead():
-            for callbacks in (self._edits, self._inputs):
-                if node in callbacks:
-                    _remove(callbacks.pop(node))
+    def forget_dead(self) -> Steps[None]:
+        return self.tracker.forget_dead(self._unwatch)
 
     def is_busy(self) -> bool:
         """Whether Maya is in the middle of a file.
@@ -138,6 +138,11 @@ class Watcher:
             return True
         self._loading = False
         return False
+
+    def _unwatch(self, node: Tracked) -> None:
+        for callbacks in (self._edits, self._inputs):
+            if node in callbacks:
+                _remove(callbacks.pop(node))
 
     def _forget_scene(self) -> None:
         for callbacks in (self._edits, self._inputs):
@@ -161,6 +166,7 @@ class Watcher:
     def _connection(self, source: om.MPlug, destination: om.MPlug, _made: bool, _data: object) -> None:
         if self._loading:
             return
+        self.revision += 1
         upstream, attribute = self.tracker.find(source.node()), attribute_of(source)
         if upstream is not None:
             self.changes.rewired.add(upstream)
@@ -178,14 +184,17 @@ class Watcher:
 
     def _attribute(self, flags: int, plug: om.MPlug, _other: om.MPlug, node: Tracked) -> None:
         if flags & _EDITS:
+            self.revision += 1
             self.changes.attributes.add((node, attribute_of(plug)))
 
     def _dirty(self, _node: om.MObject, plug: om.MPlug, node: Tracked) -> None:
         attribute = attribute_of(plug)
         if not attribute.startswith(_DERIVED):
+            self.revision += 1
             self.changes.attributes.add((node, attribute))
 
     def _time(self, _time: om.MTime, _data: object) -> None:
+        self.revision += 1
         self.changes.time = True
         self._on_time()
 
@@ -193,6 +202,7 @@ class Watcher:
         self.changes.time = True
 
     def _undone(self, _data: object) -> None:
+        self.revision += 1
         self.changes.everything = True
 
     def _closing(self, data: object) -> None:

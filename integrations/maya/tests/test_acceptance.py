@@ -75,6 +75,7 @@ class Acceptance(Linked):
         cube("box")
         self.trial.check()
         self.engine.ask(f"assign 0 {GUID} {self.engine.node('box')['key']}")
+        self.idle_until(lambda: self.engine.node("box")["materials"] == [f"guid:{GUID}"])
         for action in (butai_maya.resync, butai_maya.connect, lambda: cmds.file(save(self.folder / "a.ma"), open=True)):
             action()
             cmds.move(0, 1, 0, "box.vtx[0]", relative=True)

@@ -10,7 +10,7 @@ from pathlib import Path
 from linked import FAKE, PLUGIN, cmds
 
 STUBS = Path(os.environ.get("MAYA_STUBS", "unset MAYA_STUBS: run scripts/test-python maya"))
-API = ("OpenMaya", "OpenMayaAnim", "OpenMayaRender", "OpenMayaUI")
+API = ("OpenMaya", "api.OpenMaya", "api.OpenMayaAnim", "api.OpenMayaRender", "api.OpenMayaUI")
 
 
 def parsed(path):
@@ -26,21 +26,27 @@ def stub_classes():
     classes = {
         (module, node.name): node
         for module in API
-        for node in parsed(STUBS / "api" / f"{module}.pyi").body
+        for node in parsed(STUBS / (module.replace(".", "/") + ".pyi")).body
         if isinstance(node, ast.ClassDef)
     }
 
-    def names(node):
+    def names(module, node):
         bases = {getattr(base, "id", None) or getattr(base, "attr", None) for base in node.bases}
         own = {getattr(it, "name", None) or getattr(getattr(it, "target", None), "id", None) for it in node.body}
-        return own.union(*(names(other) for (_, name), other in classes.items() if name in bases))
+        return own.union(
+            *(
+                names(module, other)
+                for (at, name), other in classes.items()
+                if name in bases and ("." in at) == ("." in module)
+            )
+        )
 
-    return {key: names(node) for key, node in classes.items()}
+    return {key: names(key[0], node) for key, node in classes.items()}
 
 
-def assigned_to_self(module, name):
-    for node in parsed(FAKE / "maya" / "api" / f"{module}.py").body:
-        for it in ast.walk(node) if getattr(node, "name", None) == name else ():
+def assigned_to_self(kind):
+    for node in parsed(Path(inspect.getfile(kind))).body:
+        for it in ast.walk(node) if getattr(node, "name", None) == kind.__name__ else ():
             if (
                 isinstance(it, ast.Attribute)
                 and isinstance(it.ctx, ast.Store)
@@ -63,9 +69,11 @@ class Names(unittest.TestCase):
     def test_the_classes_and_all_in_them(self):
         count = 0
         for module in API:
-            for name, value in vars(importlib.import_module(f"maya.api.{module}")).items():
-                if name in public([name]) and getattr(value, "__module__", "") == f"maya.api.{module}":
-                    members = public([*dir(value), *assigned_to_self(module, name)])
+            for name, value in vars(importlib.import_module(f"maya.{module}")).items():
+                home = getattr(value, "__module__", "")
+                is_own = home == f"maya.{module}" or (module == "api.OpenMaya" and home.startswith("maya.api._"))
+                if name in public([name]) and is_own:
+                    members = public([*dir(value), *assigned_to_self(value)])
                     self.assertEqual(members - self.classes[module, name], set(), name)
                     count += len(members)
         self.assertGreater(count, 250)
@@ -97,6 +105,6 @@ class Names(unittest.TestCase):
             for node in (it for it in parsed(path).body if isinstance(it, ast.ClassDef)):
                 for base in (it for it in node.bases if isinstance(it, ast.Attribute) and it.value.id == "omr"):
                     methods = {it.name for it in node.body if isinstance(it, ast.FunctionDef) and not it.name.islower()}
-                    self.assertEqual(methods - self.classes["OpenMayaRender", base.attr], set(), node.name)
+                    self.assertEqual(methods - self.classes["api.OpenMayaRender", base.attr], set(), node.name)
                     count += len(methods)
         self.assertGreater(count, 10)

@@ -165,7 +165,7 @@ class Geometry(Linked):
         self.assertEqual(program.mesh_calls, {"points": 1, "faces": 1})
         program.mesh_calls.clear()
         before = self.engine.stats()["bytes_received"]
-        with mock.patch.object(contents, "matrix") as matrix, mock.patch("butai_maya.outline._all_paths") as walk:
+        with mock.patch.object(contents, "matrix") as matrix, mock.patch("butai_maya.outline.all_paths") as walk:
             cmds.createNode("manipulator")
             for _ in range(20):
                 program.idle()

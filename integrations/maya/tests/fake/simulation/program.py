@@ -44,7 +44,7 @@ class Program:
             node.alive = node.valid = False
         self.graph = Graph()
         self.undo_queue, self.redo_queue, self.selection, self.isolated = [], [], [], {}
-        self.file_name, self.up, self.hierarchy_version = "", "y", 0
+        self.file_name, self.up, self.elements_taken = "", "y", 0
         self.create("time", "time1").default = True
         shader, group = self.create("lambert", "lambert1"), self.create("shadingEngine", "initialShadingGroup")
         shader.default = group.default = True
@@ -210,7 +210,6 @@ class Program:
             for node in [node for node in before if node not in now]:
                 self.send("removed", None, node)
                 node.valid = False
-                self.hierarchy_version += node.has("kDagNode")
                 for to, source in before[node].inputs.items():
                     self.send("connection", None, source, (node, to), False)
             for node in now:
@@ -223,7 +222,6 @@ class Program:
     def announce_node(self, node, old):
         children = old.children if old else ()
         if node.children != children:
-            self.hierarchy_version += 1
             child = next((child for child in node.children if child not in children), None)
             self.send("dag", None, child and child.paths()[0])
         if old is None:
