@@ -34,6 +34,7 @@ mod format;
 mod instances;
 mod kinds;
 
+pub use butai_scene::{Transparency, Wrap};
 pub use embedded::EmbeddedPath;
 pub use error::Error;
 pub use format::Format;
@@ -53,7 +54,7 @@ pub use kinds::scene::{SceneAsset, shapes::built_in_mesh};
 #[cfg(feature = "images")]
 pub use kinds::{
     linked::{Linked, Shared},
-    material::{Material, MaterialValue, TextureSlot, Transparency},
+    material::{Material, MaterialValue, TextureSlot},
     sprites::{Sprite, Sprites},
-    texture::{Sampling, Texture, Wrap},
+    texture::{Sampling, Texture},
 };

@@ -22,15 +22,10 @@ pub enum ErrorKind {
 
 /// A failure. It prints as `path:line: cause`, and [`hint`](Self::hint) gives the next step.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Error(Box<Details>);
-
-#[derive(Clone, PartialEq, Eq, Debug)]
-struct Details {
+pub struct Error {
     kind: ErrorKind,
-    path: Option<String>,
-    line: Option<u32>,
-    cause: String,
-    hint: Option<String>,
+    /// The place, cause and hint, in the form in which a game gets them.
+    report: butai_runtime::Error,
 }
 
 /// The result of anything that a project does.
@@ -39,7 +34,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// A failure with this cause.
     pub fn new(kind: ErrorKind, cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, path: None, line: None, cause: cause.into(), hint: None }))
+        let for_games = match kind {
+            ErrorKind::NoProject | ErrorKind::NotFound => butai_runtime::ErrorKind::NotFound,
+            ErrorKind::Refused | ErrorKind::Invalid => butai_runtime::ErrorKind::Invalid,
+            ErrorKind::Io => butai_runtime::ErrorKind::Io,
+        };
+        Self { kind, report: butai_runtime::Error::new(for_games, cause.into()) }
     }
 
     /// The file at `path` could not be opened or written.
@@ -61,50 +61,44 @@ impl Error {
     }
 
     /// Adds the place.
-    pub fn in_file(mut self, path: impl fmt::Display, line: Option<u32>) -> Self {
-        (self.0.path, self.0.line) = (Some(path.to_string()), line);
-        self
+    pub fn in_file(self, path: impl fmt::Display, line: Option<u32>) -> Self {
+        Self { report: self.report.in_asset(path.to_string()).at_line(line.unwrap_or(0)), ..self }
     }
 
     /// Adds the next step.
-    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.hint = Some(hint.into());
-        self
+    pub fn with_hint(self, hint: impl Into<String>) -> Self {
+        Self { report: self.report.with_hint(hint), ..self }
     }
 
     /// The sort of failure.
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        self.kind
     }
 
     /// The file at fault.
     pub fn path(&self) -> Option<&str> {
-        self.0.path.as_deref()
+        self.report.asset()
     }
 
     /// The line at fault, from 1.
     pub fn line(&self) -> Option<u32> {
-        self.0.line
+        self.report.line()
     }
 
     /// What went wrong, without the place.
     pub fn cause(&self) -> &str {
-        &self.0.cause
+        self.report.cause()
     }
 
     /// What to do next.
     pub fn hint(&self) -> Option<&str> {
-        self.0.hint.as_deref()
+        self.report.hint()
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.path(), self.line()) {
-            (Some(path), Some(line)) => write!(f, "{path}:{line}: {}", self.cause()),
-            (Some(path), None) => write!(f, "{path}: {}", self.cause()),
-            (None, _) => f.write_str(self.cause()),
-        }
+        self.report.fmt(f)
     }
 }
 
@@ -112,15 +106,7 @@ impl std::error::Error for Error {}
 
 impl From<Error> for butai_runtime::Error {
     fn from(error: Error) -> Self {
-        use butai_runtime::ErrorKind as Kind;
-        let Details { kind, path, line, cause, hint } = *error.0;
-        let kind = match kind {
-            ErrorKind::NoProject | ErrorKind::NotFound => Kind::NotFound,
-            ErrorKind::Refused | ErrorKind::Invalid => Kind::Invalid,
-            ErrorKind::Io => Kind::Io,
-        };
-        let error = path.into_iter().fold(Self::new(kind, cause), Self::in_asset);
-        hint.into_iter().fold(line.into_iter().fold(error, Self::at_line), Self::with_hint)
+        error.report
     }
 }
 
@@ -131,7 +117,6 @@ impl From<butai_runtime::Error> for Error {
             butai_runtime::ErrorKind::Io => ErrorKind::Io,
             _ => ErrorKind::Invalid,
         };
-        let (path, hint) = (error.asset().map(Into::into), error.hint().map(Into::into));
-        Self(Box::new(Details { kind, path, line: error.line(), cause: error.cause().into(), hint }))
+        Self { kind, report: error }
     }
 }

@@ -2,18 +2,7 @@
 
 use std::path::{Component, Path};
 
-/// Resolves `.`, `..`, backslashes and doubled slashes, without looking at the disk.
-pub(crate) fn tidy(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
+pub(crate) use butai_scene::tidy_path as tidy;
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.into() } else { [folder, "/", name].concat() }

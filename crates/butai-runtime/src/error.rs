@@ -54,10 +54,15 @@ impl Error {
         self
     }
 
-    /// Adds the line, from 1.
+    /// Sets the line, from 1. A 0 means none, as it does in a property's origin.
     pub fn at_line(mut self, line: u32) -> Self {
-        Arc::make_mut(&mut self.0).line = Some(line);
+        Arc::make_mut(&mut self.0).line = (line > 0).then_some(line);
         self
+    }
+
+    /// Names the asset, unless the failure already names another.
+    pub(crate) fn or_in_asset(self, asset: &str) -> Self {
+        if self.asset().is_some() { self } else { self.in_asset(asset) }
     }
 
     /// Adds the next step.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use butai_scene::tidy_path;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// The form in which all spellings of a path are equal: with `/`, without `.` and `..`, composed, and with
@@ -19,15 +20,7 @@ pub(crate) fn canonical(path: &str) -> Cow<'_, str> {
     {
         return path.into();
     }
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    let mut path: String = parts.join("/").nfc().collect();
+    let mut path: String = tidy_path(path).nfc().collect();
     let at = extension(&path);
     path[at..].make_ascii_lowercase();
     path.into()

@@ -45,13 +45,16 @@ mod scene;
 mod shear;
 mod space;
 mod stored;
+mod surface;
 mod transform;
 mod views;
 
 pub use color::Color;
 pub use id::{AssetId, NodeId, ObjectId, ParseIdError, Reference};
 pub use mesh::Mesh;
-pub use names::{closest, fold_name};
+// For Butai's other crates, and no promise to anyone else.
+#[doc(hidden)]
+pub use names::{closest, fold_name, tidy_path};
 pub use object::{Instance, Object, ObjectType};
 pub use object_path::FindError;
 pub use patch::{Change, Edit, Holder, Patch, PatchError, Place, Value};
@@ -60,6 +63,7 @@ pub use property_path::{Nested, PropertyPath, Step};
 pub use scene::{Located, Node, Scene, SceneBuilder};
 pub use space::{Axis, Conversion, Direction, Space};
 pub use stored::DecodeError;
+pub use surface::{Transparency, Wrap};
 pub use transform::Transform;
 pub use views::{
     AudioView, CameraView, EffectView, LightShape, LightView, MeshView, Projection, SpriteDrawing, SpriteView,

@@ -1,10 +1,23 @@
-//! Comparing names the way people type them.
+//! Comparing names and paths the way people type them.
 
 use unicode_normalization::UnicodeNormalization;
 
 /// The form in which two names are equal if they differ only in letter case or Unicode composition.
 pub fn fold_name(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
+/// Resolves `.`, `..`, backslashes and doubled slashes, without looking at the disk.
+pub fn tidy_path(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 /// The candidate that `typed` most probably misspells, if any comes close. The first of equals wins.

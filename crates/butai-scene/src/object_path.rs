@@ -17,6 +17,7 @@ use crate::{Located, Node, NodeId, Scene};
 pub enum FindError {
     /// Nothing has that path.
     #[error("there is no object `{path}`")]
+    #[non_exhaustive]
     NotFound {
         /// What was asked for.
         path: String,
@@ -25,6 +26,7 @@ pub enum FindError {
     },
     /// Names that hold `/`, `:` or brackets make the path fit several objects.
     #[error("`{path}` fits {} objects", candidates.len())]
+    #[non_exhaustive]
     Ambiguous {
         /// What was asked for.
         path: String,

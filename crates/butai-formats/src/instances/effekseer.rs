@@ -1,7 +1,7 @@
 //! An Effekseer effect and the files that it lists, for a host that plays them.
 
 use butai_runtime::{Asset, Bytes, Context, Data, Error, Handle, Result};
-use butai_scene::fold_name;
+use butai_scene::{fold_name, tidy_path};
 
 use crate::Format;
 
@@ -28,8 +28,8 @@ impl EffekseerEffect {
 
     /// The file that the effect asks for by this path, with either kind of slash. This never blocks.
     pub fn file(&self, path: &str) -> Result<Data<Bytes>> {
-        let wanted = tidy(path);
-        let found = self.files.iter().find(|(listed, _)| tidy(listed) == wanted);
+        let wanted = tidy_path(path);
+        let found = self.files.iter().find(|(listed, _)| tidy_path(listed) == wanted);
         found.and_then(|(_, handle)| handle.poll()).unwrap_or_else(|| {
             Err(Error::new(butai_runtime::ErrorKind::NotFound, "the effect lists no such file")
                 .in_asset(path)
@@ -57,7 +57,7 @@ impl Asset for EffekseerEffect {
 
 fn load_beside(context: &mut Context<'_>, relative: &str) -> Handle<Bytes> {
     let (entry, catalog) = (context.entry(), context.catalog());
-    let path = tidy(&format!("{}/../{relative}", entry.path()));
+    let path = tidy_path(&format!("{}/../{relative}", entry.path()));
     // Effects are made on Windows, where letter case does not matter. The index has followed the path that way.
     let in_other_case = || {
         let mut used = entry.dependencies().iter().filter_map(|&id| catalog.get(id));
@@ -65,16 +65,4 @@ fn load_beside(context: &mut Context<'_>, relative: &str) -> Handle<Bytes> {
     };
     let found = context.find(&path).ok().or_else(in_other_case);
     context.load(found.map_or(path.as_str(), |entry| entry.path()))
-}
-
-fn tidy(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
 }

@@ -2,7 +2,7 @@
 
 use butai_scene::Scene;
 
-use crate::{Bytes, Context, Error, Part, Result};
+use crate::{Bytes, Context, Error, ErrorKind, Part, Result};
 
 /// A kind of asset: immutable data that is made from a file.
 ///
@@ -62,7 +62,8 @@ impl Asset for Scene {
             Error::invalid("the file holds no objects in Unity's text format")
                 .with_hint("load it as another kind, or set Unity's Asset Serialization to Force Text")
         })?;
-        Ok(Scene::decode(&bytes).map_err(Error::invalid)?.into_space(context.space()))
+        let damaged = |error| Error::new(ErrorKind::Damaged, error).with_hint("pack the project again");
+        Ok(Scene::decode(&bytes).map_err(damaged)?.into_space(context.space()))
     }
 
     fn size(&self) -> usize {

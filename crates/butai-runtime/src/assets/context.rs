@@ -1,4 +1,4 @@
-//! What a loader is given, and the record of what it read.
+//! What a loader is given.
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,8 +10,8 @@ use foldhash::HashSet;
 use super::asset::decode_text;
 use super::queue::End;
 use super::run;
-use super::slot::{AnySlot, Inputs, Need, Phase, Seen, Slot, Value, address};
-use crate::{Asset, Bytes, Catalog, Data, Entry, Error, ErrorKind, Handle, Name, Part, Reload, Result, Source};
+use super::slot::{AnySlot, Inputs, Need, Phase, Slot, Value, address, seen};
+use crate::{Asset, Bytes, Catalog, Data, Entry, Error, ErrorKind, Handle, Name, Part, Result, Source};
 
 /// How many loaders can wait for each other through [`Context::require`] on one thread's stack.
 const MAX_DEPTH: usize = 64;
@@ -32,6 +32,32 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
+    pub(super) fn new(
+        slot: &'a Arc<dyn AnySlot>,
+        source: &'a dyn Source,
+        entry: Entry<'a>,
+        inputs: Option<&'a mut Inputs>,
+    ) -> Self {
+        Self { slot, source, entry, inputs, needed: HashSet::default(), saw_cancel: Cell::new(false) }
+    }
+
+    /// Runs the loader, for the data and its size. A panic becomes an error.
+    pub(super) fn run(&mut self) -> Result<(Value, usize)> {
+        let slot = self.slot;
+        DEPTH.set(DEPTH.get() + 1);
+        let loaded = catch_unwind(AssertUnwindSafe(|| slot.load(self)));
+        DEPTH.set(DEPTH.get() - 1);
+        loaded.unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+            Err(Error::invalid(format_args!("its loader panicked: {}", text.unwrap_or("no message"))))
+        })
+    }
+
+    /// Whether the loader was told that nobody wants the asset.
+    pub(super) fn saw_cancel(&self) -> bool {
+        self.saw_cancel.get()
+    }
+
     /// The asset's entry in the catalog.
     pub fn entry(&self) -> Entry<'a> {
         self.entry
@@ -78,7 +104,7 @@ impl<'a> Context<'a> {
     /// A part of another asset, if it has one. For content that becomes part of this asset's data.
     pub fn read_other<'n>(&mut self, name: impl Into<Name<'n>>, part: Part) -> Result<Option<Bytes>> {
         let entry = self.find(name)?;
-        self.source.read(entry, part).map_err(|error| name_asset(error, entry.path()))
+        self.source.read(entry, part).map_err(|error| error.or_in_asset(entry.path()))
     }
 
     /// Begins to load a dependency. This asset is ready only when that one has loaded or failed, and keeps it in
@@ -144,77 +170,4 @@ impl<'a> Context<'a> {
         state.needs.push(Need { slot: dependency, version });
         Ok(())
     }
-}
-
-/// What came of running a loader once.
-pub(super) struct Attempt {
-    pub outcome: Result<Value>,
-    pub size: usize,
-    pub inputs: Option<Box<Inputs>>,
-    /// The loader gave up because nobody wanted the asset.
-    pub was_abandoned: bool,
-}
-
-impl Attempt {
-    pub fn failed(error: Error) -> Self {
-        Self { outcome: Err(error), size: 0, inputs: None, was_abandoned: false }
-    }
-
-    /// Runs the slot's loader on the source as it is now.
-    pub fn make(slot: &Arc<dyn AnySlot>) -> Self {
-        let core = slot.core();
-        let source = core.shared.source();
-        let mut inputs = (core.shared.options.reload != Reload::Never).then(Box::<Inputs>::default);
-        let Some(entry) = entry_of(slot, source.catalog()) else {
-            let gone = Error::new(ErrorKind::NotFound, "the asset is gone").with_hint("restore it, with its meta");
-            return Self { inputs, ..Self::failed(gone.in_asset(&*core.path)) };
-        };
-        let mut context = Context {
-            slot,
-            source: &*source,
-            entry,
-            inputs: inputs.as_deref_mut(),
-            needed: HashSet::default(),
-            saw_cancel: Cell::new(false),
-        };
-        DEPTH.set(DEPTH.get() + 1);
-        let loaded = catch_unwind(AssertUnwindSafe(|| slot.load(&mut context))).unwrap_or_else(|panic| {
-            let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-            Err(Error::invalid(format_args!("its loader panicked: {}", text.unwrap_or("no message"))))
-        });
-        DEPTH.set(DEPTH.get() - 1);
-        let was_abandoned = loaded.is_err() && context.saw_cancel.get();
-        if let Some(inputs) = &mut inputs {
-            (inputs.own, inputs.path) = (seen(Some(entry)), entry.path().into());
-            inputs.may_pass = loaded.as_ref().is_err_and(|error| error.kind() == ErrorKind::Io);
-            inputs.others.sort_unstable();
-            inputs.others.dedup();
-        }
-        match loaded {
-            Ok((value, size)) => Self { outcome: Ok(value), size, inputs, was_abandoned },
-            Err(error) => Self { outcome: Err(name_asset(error, entry.path())), size: 0, inputs, was_abandoned },
-        }
-    }
-}
-
-/// The slot's asset wherever it has moved, or else the one at its path: a file gets a new GUID with its first meta.
-pub(super) fn entry_of<'a>(slot: &Arc<dyn AnySlot>, catalog: &'a Catalog) -> Option<Entry<'a>> {
-    let core = slot.core();
-    match core.shared.fixed {
-        Some(_) => catalog.entry(core.position),
-        None => catalog.get(core.id?).or_else(|| catalog.lookup(&core.path)),
-    }
-}
-
-pub(super) fn seen(entry: Option<Entry<'_>>) -> Seen {
-    entry.map(|entry| (entry.id(), entry.stamp()))
-}
-
-pub(super) fn cancelled() -> Error {
-    Error::new(ErrorKind::Cancelled, "its `Assets` was dropped before it had loaded")
-        .with_hint("keep the `Assets` for as long as anything loads")
-}
-
-fn name_asset(error: Error, path: &str) -> Error {
-    if error.asset().is_some() { error } else { error.in_asset(path) }
 }

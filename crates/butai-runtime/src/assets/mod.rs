@@ -5,6 +5,7 @@
 //! dependencies, and an edge that would close a cycle is refused.
 
 mod asset;
+mod attempt;
 mod context;
 mod data;
 mod follower;

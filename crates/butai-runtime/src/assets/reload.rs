@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use butai_scene::AssetId;
 use foldhash::HashSet;
 
-use super::context::{Attempt, entry_of, seen};
-use super::slot::{AnySlot, Phase, address};
+use super::attempt::{Attempt, entry_of};
+use super::slot::{AnySlot, Phase, address, seen};
 use super::{Shared, run};
 use crate::{Catalog, Error, Result};
 

@@ -6,7 +6,7 @@ use std::task::Waker;
 
 use foldhash::HashSet;
 
-use super::context::{Attempt, cancelled};
+use super::attempt::{Attempt, cancelled};
 use super::queue::End;
 use super::slot::{AnySlot, Phase, address};
 use crate::Priority;

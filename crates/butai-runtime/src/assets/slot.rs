@@ -88,6 +88,10 @@ pub(super) struct Need {
 /// An entry's GUID and stamp, or nothing if it was absent.
 pub(super) type Seen = Option<(AssetId, u64)>;
 
+pub(super) fn seen(entry: Option<Entry<'_>>) -> Seen {
+    entry.map(|entry| (entry.id(), entry.stamp()))
+}
+
 #[derive(Default)]
 pub(super) struct Inputs {
     pub own: Seen,

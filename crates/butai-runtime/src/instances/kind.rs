@@ -85,6 +85,7 @@ pub struct Step {
 
 /// Whether an instance has more to do.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[non_exhaustive]
 pub enum Flow {
     /// It has.
     Running,

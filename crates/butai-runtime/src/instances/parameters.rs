@@ -20,6 +20,7 @@ pub struct Parameters<K = ()> {
 
 /// A length of time.
 #[derive(Clone, Copy, PartialEq, Debug)]
+#[non_exhaustive]
 pub enum Span {
     /// In seconds.
     Seconds(f64),
@@ -46,9 +47,7 @@ impl<K> Parameters<K> {
 
 impl<K: Default> Default for Parameters<K> {
     fn default() -> Self {
-        let transform =
-            Transform { position: [0.0; 3].into(), rotation: [0.0, 0.0, 0.0, 1.0].into(), scale: [1.0; 3].into() };
-        Self { transform, speed: 1.0, looping: false, duration: None, kind: K::default() }
+        Self { transform: Transform::IDENTITY, speed: 1.0, looping: false, duration: None, kind: K::default() }
     }
 }
 

@@ -132,6 +132,5 @@ impl<K: Kind> Hot<K> {
 }
 
 fn begin<K: Kind>(cold: &Cold<K>, kind: &mut K, data: &Data<K::Data>) -> Result<K::State, Error> {
-    kind.start(data, &cold.parameters)
-        .map_err(|error| if error.asset().is_some() { error } else { error.in_asset(cold.handle.path()) })
+    kind.start(data, &cold.parameters).map_err(|error| error.or_in_asset(cold.handle.path()))
 }

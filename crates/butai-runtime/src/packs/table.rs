@@ -116,8 +116,7 @@ impl Table {
             }
             1 => {
                 let (file, line, cause, hint) = (input.text()?, input.u32()?, input.text()?, input.text()?);
-                let error = Error::invalid(cause).in_asset(file);
-                let error = if line == 0 { error } else { error.at_line(line) };
+                let error = Error::invalid(cause).in_asset(file).at_line(line);
                 self.failures.push(if hint.is_empty() { error } else { error.with_hint(hint) });
                 Some(Stored::Failure(self.failures.len() as u32 - 1))
             }

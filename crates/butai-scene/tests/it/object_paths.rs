@@ -68,7 +68,7 @@ fn a_miss_suggests_what_was_probably_meant() {
         ("RenderSetings", Some("RenderSettings")),
         ("Lighthouse", None),
     ] {
-        let expected = FindError::NotFound { path: typed.into(), suggestion: meant.map(Into::into) };
-        assert_eq!(town().find(typed).unwrap_err(), expected);
+        let Err(FindError::NotFound { path, suggestion, .. }) = town().find(typed) else { panic!("{typed} is found") };
+        assert_eq!((path.as_str(), suggestion.as_deref()), (typed, meant));
     }
 }

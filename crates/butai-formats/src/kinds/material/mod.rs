@@ -1,11 +1,12 @@
 //! Materials: what most shaders have in common, and every property by its own name.
 
+mod shaders;
 pub(super) mod unity;
 
 use std::collections::BTreeMap;
 
 use butai_runtime::{Asset, Assets, Context, Result};
-use butai_scene::{Color, Object, Reference};
+use butai_scene::{Color, Object, Reference, Transparency};
 
 use super::linked::Linked;
 use super::objects;
@@ -50,20 +51,6 @@ pub struct Material {
     /// Every property, under the file's name for it: `_Glossiness`, `DiffuseColor`, or for glTF a path such as
     /// `pbrMetallicRoughness.metallicFactor`.
     pub properties: BTreeMap<String, MaterialValue>,
-}
-
-/// What a material's alpha does.
-#[derive(Clone, Copy, PartialEq, Debug)]
-#[non_exhaustive]
-pub enum Transparency {
-    /// Nothing.
-    Opaque,
-    /// What has less alpha than this is not drawn.
-    Cutout(f32),
-    /// It blends with what is behind.
-    Blend,
-    /// The colour, times alpha, is added to what is behind.
-    Additive,
 }
 
 /// One named property of a [`Material`].

@@ -6,6 +6,7 @@ mod photoshop;
 use std::fmt;
 
 use butai_runtime::{Asset, Context, Error, Result};
+use butai_scene::Wrap;
 
 use super::content;
 use super::objects::Settings;
@@ -27,19 +28,6 @@ pub struct Sampling {
     pub wrap: [Wrap; 2],
     /// Whether pixels are shown as sharp squares.
     pub nearest: bool,
-}
-
-/// What lies beyond a texture's edge.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Debug)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat,
-    /// The pixels of the edge.
-    Clamp,
-    /// The texture, mirrored each time.
-    Mirror,
 }
 
 impl Texture {

@@ -1,15 +1,15 @@
 //! The materials and textures of an FBX file.
 
 use butai_runtime::{Context, Error, Result};
-use butai_scene::{AssetId, Color, Reference};
+use butai_scene::{AssetId, Color, Reference, Transparency, Wrap};
 use foldhash::HashMap;
 use ufbx::{MaterialMap, PropType, WrapMode};
 
 use crate::kinds::linked::Linked;
 use crate::kinds::material::unity::texture;
-use crate::kinds::material::{Material, MaterialValue, TextureSlot, Transparency};
+use crate::kinds::material::{Material, MaterialValue, TextureSlot};
 use crate::kinds::model::paths;
-use crate::kinds::texture::{Sampling, Texture, Wrap};
+use crate::kinds::texture::{Sampling, Texture};
 
 /// What has been made so far, so that meshes share it.
 #[derive(Default)]

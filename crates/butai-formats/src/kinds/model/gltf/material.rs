@@ -1,7 +1,7 @@
 //! The materials and textures of a glTF file.
 
 use butai_runtime::{Context, Error, Result};
-use butai_scene::Color;
+use butai_scene::{Color, Transparency, Wrap};
 use glam::{Affine2, Vec2};
 use gltf_json::Index;
 use gltf_json::texture::{MagFilter, WrappingMode};
@@ -12,8 +12,8 @@ use super::file::{File, Target, follow};
 use crate::kinds::damaged;
 use crate::kinds::linked::Linked;
 use crate::kinds::material::unity::texture;
-use crate::kinds::material::{Material, MaterialValue, TextureSlot, Transparency};
-use crate::kinds::texture::{Sampling, Texture, Wrap};
+use crate::kinds::material::{Material, MaterialValue, TextureSlot};
+use crate::kinds::texture::{Sampling, Texture};
 
 /// The images that some material has used so far.
 pub(super) struct Images(Vec<Option<Linked<Texture>>>);
