@@ -99,6 +99,13 @@ impl From<Transform> for Pose {
     }
 }
 
+/// The numbers stay as they are, even if the rotation is not of unit length.
+impl From<Pose> for Transform {
+    fn from(it: Pose) -> Self {
+        Self { position: it.position.into(), rotation: it.rotation.into(), scale: it.scale.into() }
+    }
+}
+
 pub(crate) fn same_bits<const N: usize>(a: &[f32; N], b: &[f32; N]) -> bool {
     a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use butai_scene::{Space, Transform};
+use butai_scene::Space;
 use glam::{Vec3, Vec4};
 use serde_json::{Value, json};
 
@@ -130,11 +130,9 @@ impl Recording {
                 },
                 Item::Frame(frame) => {
                     number += 1;
-                    for (id, Pose { position, rotation, scale }) in frame.ids.iter().zip(frame.poses) {
-                        let given =
-                            Transform { position: position.into(), rotation: rotation.into(), scale: scale.into() };
+                    for (id, pose) in frame.ids.iter().zip(frame.poses) {
                         let keys = objects.entry(*id).or_default();
-                        keys.show(time, conversion.transform(given).into());
+                        keys.show(time, conversion.transform(pose.into()).into());
                         keys.last_frame = number;
                     }
                     for id in std::mem::replace(&mut shown, frame.ids) {

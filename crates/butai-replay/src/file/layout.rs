@@ -5,8 +5,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Error, Precision, RelativeTo, Result, Settings};
 
-const MAGIC: &[u8; 8] = b"BUTAIRPL";
+pub const MAGIC: &[u8; 8] = b"BUTAIRPL";
 const VERSION: u32 = 1;
+/// A greater version is taken for damage.
+const LAST_VERSION: u32 = 255;
 pub const CHUNK_MAGIC: &[u8; 4] = b"BRCK";
 pub const INDEX_MAGIC: &[u8; 4] = b"BRIX";
 
@@ -52,21 +54,30 @@ pub fn header(settings: &Settings) -> Vec<u8> {
     sealed([&MAGIC[..], &VERSION.to_le_bytes(), &choices, &unit, &rate.to_le_bytes()].concat())
 }
 
+/// Damage flips a few bits or leaves zeros. Anything else is another file, though it may hold a recording, as an
+/// archive does.
+fn looks_like_header(bytes: &[u8]) -> bool {
+    match bytes.first_chunk::<8>() {
+        Some(start) => *start == [0; 8] || start.iter().zip(MAGIC).filter(|(a, b)| a != b).count() <= 2,
+        None => MAGIC.starts_with(bytes),
+    }
+}
+
 /// Reads the first [`HEADER_BYTES`] of a file, or all of a shorter one.
 pub fn read_header(bytes: &[u8]) -> Result<Settings> {
-    if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+    if !looks_like_header(bytes) {
         return Err(Error::invalid("this is not a recording", "convert pose JSON with `butai replay import`"));
     }
     if bytes.len() < HEADER_BYTES {
         return Err(Error::damaged("the file ends before anything was recorded", "record again"));
     }
     let version = take(&mut &bytes[MAGIC.len()..]).map_or(0, u32::from_le_bytes);
-    if version > VERSION {
+    if bytes.starts_with(MAGIC) && (VERSION + 1..=LAST_VERSION).contains(&version) {
         let cause = format!("the recording is of format {version}, and this release reads up to {VERSION}");
         return Err(Error::invalid(cause, "use a newer release of Butai"));
     }
     let read = || {
-        let fields = &mut &unsealed(bytes)?[MAGIC.len() + 4..];
+        let fields = &mut unsealed(bytes)?.strip_prefix(MAGIC)?.strip_prefix(&VERSION.to_le_bytes())?;
         let [precision, is_local, up, forward, is_left_handed] = take(fields)?;
         let mut settings = Settings { precision: *PRECISIONS.get(usize::from(precision))?, ..Settings::default() };
         settings.relative_to = if is_local == 0 { RelativeTo::World } else { RelativeTo::Parent };

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 
 use super::layout::{self, Block, CHUNK_MAGIC, Entry, HEAD_BYTES, HEADER_BYTES, Head, INDEX_MAGIC, TRAILER_BYTES};
-use crate::{Error, Result, Settings};
+use crate::{Error, ErrorKind, Result, Settings};
 
 pub(crate) enum Source {
     File(File),
@@ -12,6 +13,8 @@ pub(crate) enum Source {
 }
 
 const WINDOW: u64 = 64 << 10;
+/// How far a copy of the header is looked for, which is past the end of the largest chunk of poses.
+const SEARCHED_BYTES: u64 = 256 << 20;
 
 impl Source {
     pub fn length(&self) -> Result<u64> {
@@ -35,8 +38,34 @@ impl Source {
         }
     }
 
-    pub fn settings(&mut self) -> Result<Settings> {
-        layout::read_header(&self.read(0, HEADER_BYTES as u64)?)
+    /// The first place in `range` that begins with `magic` and whose next `length` bytes `read` accepts.
+    fn find<T>(
+        &mut self,
+        range: Range<u64>,
+        magic: &[u8],
+        length: usize,
+        read: impl Fn(&[u8]) -> Option<T>,
+    ) -> Result<Option<(u64, T)>> {
+        for start in range.clone().step_by(WINDOW as usize) {
+            let bytes = self.read(start, (range.end - start).min(WINDOW + length as u64))?;
+            let accept = |at: usize| Some((start + at as u64, read(bytes.get(at..at + length)?)?));
+            if let Some(found) = memchr::memmem::find_iter(&bytes, magic).find_map(accept) {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The settings, and whether a copy of the header had to give them.
+    pub fn settings(&mut self) -> Result<(Settings, bool)> {
+        match layout::read_header(&self.read(0, HEADER_BYTES as u64)?) {
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                let range = 0..self.length()?.min(SEARCHED_BYTES);
+                let copy = self.find(range, layout::MAGIC, HEADER_BYTES, |bytes| layout::read_header(bytes).ok())?;
+                copy.map(|(_, settings)| (settings, true)).ok_or(error)
+            }
+            other => other.map(|settings| (settings, false)),
+        }
     }
 
     pub fn index(&mut self) -> Result<Option<Vec<Entry>>> {
@@ -67,8 +96,8 @@ impl Source {
                     end = offset;
                 }
                 _ => {
-                    let found = memchr::memmem::find(&self.read(offset + 1, WINDOW)?, CHUNK_MAGIC);
-                    offset += found.map_or(WINDOW - CHUNK_MAGIC.len() as u64, |at| at as u64 + 1);
+                    let found = self.find(offset + 1..length, CHUNK_MAGIC, HEAD_BYTES, Head::read)?;
+                    offset = found.map_or(length, |(at, _)| at);
                 }
             }
         }

@@ -32,6 +32,10 @@ impl<W: Write> Writer<W> {
 
     pub fn add(&mut self, block: &Block) -> Result<()> {
         self.begin()?;
+        // Without a header no chunk can be read. So it comes again before the second, the fourth, the eighth…
+        if !self.entries.is_empty() && (self.entries.len() + 1).is_power_of_two() {
+            self.write(&self.header.clone())?;
+        }
         let offset = self.written;
         self.write(&block.bytes)?;
         self.entries.push(Entry { offset, head: block.head });

@@ -1,5 +1,6 @@
 //! Reading: an open recording, its state at a time, its items in order, and a player with a clock.
 
+mod ahead;
 mod items;
 mod placer;
 mod player;

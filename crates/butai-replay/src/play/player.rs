@@ -181,11 +181,24 @@ impl Player {
                 beyond -= lap;
             }
         }
-        if self.skips_pauses && self.recording.ledger(self.time)?.0.is_paused {
+        // This also collects the chunk that was decoded ahead, before the next takes its place.
+        if self.recording.ledger(self.time)?.0.is_paused && self.skips_pauses {
             let exit = self.end_of_pause(is_forward)?;
             self.pass(exit.unwrap_or(limit), is_forward, &mut events)?;
         }
+        if let Some(next) = self.next_chunk(is_forward) {
+            self.recording.read_ahead(next);
+        }
         Ok(events)
+    }
+
+    /// The chunk that the clock enters next, in this direction.
+    fn next_chunk(&self, is_forward: bool) -> Option<usize> {
+        let (begun, count) = (self.recording.chunks_begun(self.time), self.recording.entries.len());
+        match is_forward {
+            true => (begun < count).then_some(begun).or(self.is_looping.then_some(0)),
+            false => begun.checked_sub(2).or(count.checked_sub(1).filter(|_| self.is_looping)),
+        }
     }
 
     /// Moves by whole frames, backwards if negative, and returns the events passed. It stops at either end.

@@ -6,14 +6,17 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::ahead::Ahead;
 use super::sample::Memo;
 use crate::chunk::Chunk;
 use crate::codec::{self, Steps, Undecodable};
-use crate::file::{Entry, HEAD_BYTES, HEADER_BYTES, Source};
+use crate::file::{Block, Entry, HEAD_BYTES, HEADER_BYTES, Source};
 use crate::{Error, Result, Settings};
 
 /// Enough for a moment between two chunks, and a reader that is one further.
 const CACHED_CHUNKS: usize = 3;
+/// A chunk with fewer poses decodes in a small part of a frame.
+const POSES_WORTH_A_THREAD: u32 = 1 << 13;
 const REST_IS_FINE: &str = "the rest of the recording plays as usual";
 
 /// A recording in a file or in memory. Chunks are read as they are needed, so memory does not grow with its length.
@@ -32,6 +35,7 @@ pub struct Recording {
     chunk_limit: usize,
     /// The most recently used is last.
     cache: Vec<(usize, Arc<Chunk>)>,
+    ahead: Ahead,
     pub(super) memo: Memo,
 }
 
@@ -70,19 +74,24 @@ impl Recording {
     }
 
     fn new(mut source: Source, path: Option<PathBuf>) -> Result<Self> {
+        let (settings, is_from_copy) = source.settings()?;
         let mut recording = Self {
-            settings: source.settings()?,
+            settings,
             source,
             path,
             entries: Vec::new(),
             lost: BTreeSet::new(),
-            open_end: Some(HEADER_BYTES as u64),
+            open_end: Some(0),
             bytes: 0,
             warnings: Vec::new(),
             chunk_limit: 2 << 30,
             cache: Vec::new(),
+            ahead: Ahead::default(),
             memo: Memo::default(),
         };
+        if is_from_copy {
+            recording.warn("the header is damaged, and a copy of it was used".into());
+        }
         recording.refresh()?;
         Ok(recording)
     }
@@ -194,15 +203,26 @@ impl Recording {
         Ok(self.cache.last().map(|(_, chunk)| chunk.clone()))
     }
 
+    /// Begins to decode a large chunk that will soon be needed.
+    pub(super) fn read_ahead(&mut self, at: usize) {
+        let is_known = self.lost.contains(&at) || self.cache.iter().any(|(cached, _)| *cached == at);
+        if let Some(entry) = self.entries.get(at).filter(|it| !is_known && it.head.poses >= POSES_WORTH_A_THREAD)
+            && self.ahead.turn_to(at)
+            && let Ok(Some(block)) = self.source.block(entry)
+        {
+            let (settings, limit) = (self.settings, self.chunk_limit);
+            self.ahead.begin(move || unpack(&block, &settings, limit).ok());
+        }
+    }
+
     fn decode(&mut self, at: usize) -> Result<Option<Chunk>> {
+        if let Some(chunk) = self.ahead.take(at) {
+            return Ok(Some(chunk));
+        }
         let Some(block) = self.source.block(&self.entries[at])? else { return Ok(None) };
         let (head, limit) = (block.head, self.chunk_limit);
-        match codec::decode(&block.bytes[HEAD_BYTES..], Steps::of(&self.settings), limit) {
-            Ok(chunk) => {
-                let agrees =
-                    chunk.span() == Some((head.start, head.end)) && chunk.times.len() == usize::from(head.frames);
-                Ok(agrees.then_some(chunk))
-            }
+        match unpack(&block, &self.settings, limit) {
+            Ok(chunk) => Ok(Some(chunk)),
             Err(Undecodable::Malformed) => Ok(None),
             Err(Undecodable::TooLarge) => {
                 let cause = format!("the chunk at {:.3} s needs more than {limit} bytes of memory", head.start);
@@ -210,6 +230,12 @@ impl Recording {
             }
         }
     }
+}
+
+fn unpack(block: &Block, settings: &Settings, limit: usize) -> Result<Chunk, Undecodable> {
+    let (head, chunk) = (block.head, codec::decode(&block.bytes[HEAD_BYTES..], Steps::of(settings), limit)?);
+    let agrees = chunk.span() == Some((head.start, head.end)) && chunk.times.len() == usize::from(head.frames);
+    agrees.then_some(chunk).ok_or(Undecodable::Malformed)
 }
 
 impl fmt::Debug for Recording {

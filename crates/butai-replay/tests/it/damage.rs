@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use butai_replay::{ErrorKind, Input, Player, Precision, Recorder, Recording};
+use butai_replay::{ErrorKind, Id, Input, Player, Precision, Recorder, Recording};
 use butai_testkit::Scratch;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,9 +22,9 @@ fn sample(precision: Precision) -> (Vec<u8>, Vec<usize>) {
             recorder.input(time, "trigger", Input::Axis(frame as f32));
         }
     });
-    let end =
-        |&start: &usize| Some(start + HEAD + u32::from_le_bytes(bytes[start + 4..][..4].try_into().ok()?) as usize);
-    let ends = std::iter::successors(Some(HEADER), end).skip(1).take(4).collect();
+    let starts = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"BRCK"));
+    let length = |start: usize| HEAD + u32::from_le_bytes(bytes[start + 4..][..4].try_into().unwrap()) as usize;
+    let ends = starts.map(|start| start + length(start)).collect();
     (bytes, ends)
 }
 
@@ -53,19 +53,70 @@ fn a_changed_or_missing_byte_loses_only_its_chunk() {
         let mut changed = bytes.clone();
         changed[offset] ^= 0x10;
         changed.drain(offset..offset + usize::from(is_removed));
-        if offset < HEADER {
-            assert!(Recording::from_bytes(changed).is_err());
+        // What is left of these no longer looks like a recording, or looks like a newer one.
+        if (is_removed && offset < 6) || (!is_removed && offset == 8) {
+            assert_eq!(Recording::from_bytes(changed).unwrap_err().kind(), ErrorKind::Invalid);
             continue;
         }
-        let (mut recording, lost) = (open(changed), ends.partition_point(|&end| end <= offset));
+        let in_header = |start: &usize| (*start..start + HEADER).contains(&offset);
+        let is_in_copy = [ends[0], ends[2]].iter().any(in_header);
+        let lost = if is_in_copy || offset < HEADER { usize::MAX } else { ends.partition_point(|&end| end <= offset) };
+        let mut recording = open(changed);
         let mut expected = frames(&mut sound);
         expected.retain(|frame| frame.time as usize / 2 != lost);
         assert_eq!(frames(&mut recording), expected, "byte {offset}");
-        assert!(!recording.warnings().is_empty() || !recording.is_finished(), "byte {offset} went unnoticed");
+        assert!(
+            is_in_copy || !recording.warnings().is_empty() || !recording.is_finished(),
+            "byte {offset} went unnoticed"
+        );
         for frame in expected {
             assert_eq!(recording.state_at(frame.time).unwrap(), sound.state_at(frame.time).unwrap());
         }
     }
+}
+
+#[test]
+fn a_start_that_is_wiped_loses_only_the_chunks_in_it() {
+    let (bytes, ends) = sample(Precision::Coarse);
+    let (mut sound, wiped) = (open(bytes.clone()), |count| [&vec![0; count], &bytes[count..]].concat());
+    let whole = frames(&mut sound);
+    for (count, lost) in [(HEADER, 0), (HEADER + 1, 1), (ends[1], 2)] {
+        let mut recording = open(wiped(count));
+        assert_eq!((&frames(&mut recording)[..], recording.settings()), (&whole[8 * lost..], sound.settings()));
+        assert_eq!(recording.warnings()[0].cause(), "the header is damaged, and a copy of it was used");
+    }
+    assert_eq!(Recording::from_bytes(wiped(ends[3])).unwrap_err().kind(), ErrorKind::Damaged);
+    let archive = [&b"run.replay\0\0"[..], &bytes].concat();
+    assert_eq!(Recording::from_bytes(archive).unwrap_err().cause(), "this is not a recording");
+}
+
+#[test]
+fn chunks_are_found_behind_any_length_of_rubbish() {
+    let (bytes, ends) = sample(Precision::Exact);
+    for length in (65_536 - HEAD - 2..65_540).chain([4 << 20]) {
+        let rubbish: Vec<_> = b"BRCK".iter().copied().cycle().take(length).collect();
+        assert_eq!(open([&bytes[..ends[1]], &rubbish, &bytes[ends[1]..]].concat()).summary().chunks, 4, "{length}");
+    }
+}
+
+#[test]
+fn large_chunks_play_as_they_seek_in_either_direction_and_past_damage() {
+    let ids: Vec<Id> = (0..1100).map(Id::from).collect();
+    let mut bytes = bytes_of(every_frame(Precision::Exact), |recorder| {
+        for time in (0..48).map(|frame| f64::from(frame) / 4.0) {
+            let poses: Vec<_> = ids.iter().map(|id| at(time * id.object as f64)).collect();
+            recorder.frame(time, &ids, &poses).unwrap();
+        }
+    });
+    let third = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"BRCK")).nth(2).unwrap();
+    bytes[third + HEAD] ^= 1;
+    let (mut sought, mut player) = (open(bytes.clone()), Player::new(open(bytes)));
+    player.set_looping(true);
+    for seconds in [0.9; 16].into_iter().chain([-0.9; 16]) {
+        player.advance(seconds).unwrap();
+        assert!(player.state().unwrap() == sought.state_at(player.time()).unwrap(), "at {}", player.time());
+    }
+    assert_eq!(player.recording().warnings().len(), 1);
 }
 
 #[test]
