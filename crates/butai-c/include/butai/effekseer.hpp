@@ -195,7 +195,7 @@ private:
 
     void play(State &state, const Parameters &parameters, double time) {
         const float *at = parameters.transform.position;
-        auto frame = int32_t(std::min(std::round(time * rate), longest_skip));
+        auto frame = int32_t((std::min)(std::round(time * rate), longest_skip));
         state.handle = manager_->Play(state.shared->effect, Effekseer::Vector3D(at[0], at[1], at[2]), frame);
         apply(state, parameters, false);
     }

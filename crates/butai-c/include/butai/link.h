@@ -74,13 +74,13 @@ typedef struct butai_link_options {
 /* Begins to listen, on threads of its own. `options` may be null. */
 butai_result butai_link_listen(const butai_link_options *options, butai_link *link);
 
-typedef struct butai_link_status {
+typedef struct butai_link_report {
     uint64_t bytes_received;
     uint32_t port;
     butai_bool is_connected; /* As of the last poll. */
-} butai_link_status;
+} butai_link_report;
 
-butai_result butai_link_get_status(butai_link link, butai_link_status *status);
+butai_result butai_link_status(butai_link link, butai_link_report *report);
 
 /* ---- Polling ---- */
 
@@ -179,7 +179,7 @@ typedef struct butai_link_frame {
     const float *depth;   /* Null, or for each pixel what a depth buffer holds: 0 near, and 1 far or for nothing. */
     size_t pixel_count;   /* Must be the view's width times its height. */
     butai_bool is_bottom_up; /* Whether the bottom row comes first, as OpenGL reads it. */
-    int32_t reserved;
+    int32_t reserved;        /* Must be 0. */
 } butai_link_frame;
 
 /* It only copies, and does nothing if that client has gone. */

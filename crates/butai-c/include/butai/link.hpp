@@ -59,7 +59,7 @@ struct Link : Handle<butai_link> {
         return detail::get<butai_link, Link>(butai_link_listen, static_cast<const butai_link_options *>(&options));
     }
 
-    auto status() const { return detail::get<butai_link_status>(butai_link_get_status, raw()); }
+    auto status() const { return detail::get<butai_link_report>(butai_link_status, raw()); }
     auto poll() const { return detail::get<butai_link_events, LinkEvents>(butai_link_poll, raw()); }
     auto mirror() const { return detail::get<butai_data, Mirror>(butai_link_mirror, raw()); }
     Status assign_material(butai_id node, size_t slot, const butai_reference &material) const {

@@ -36,7 +36,9 @@ pub struct butai_kind_callbacks {
 }
 
 // SAFETY: it begins with its size, and holds only nullable pointers.
-unsafe impl Growing for butai_kind_callbacks {}
+unsafe impl Growing for butai_kind_callbacks {
+    const FIRST: usize = std::mem::offset_of!(Self, destroy) + size_of::<Host>();
+}
 
 static REGISTERED: [OnceLock<butai_kind_callbacks>; BUTAI_MOST_HOST_KINDS as usize] = [const { OnceLock::new() }; _];
 

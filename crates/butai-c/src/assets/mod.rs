@@ -5,6 +5,7 @@ mod group;
 mod hosted;
 mod kinds;
 mod open;
+mod space;
 
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
@@ -12,7 +13,7 @@ use std::ffi::{CString, c_char};
 pub(crate) use asset::{Claim, butai_asset};
 use butai_runtime::{Assets, Event};
 pub(crate) use kinds::*;
-pub(crate) use open::butai_space;
+pub(crate) use space::butai_space;
 
 use crate::boundary::{Out, butai_result, call, handle, is_in_callback, refuse_in_loader, terminated};
 use crate::values::butai_guid;

@@ -39,8 +39,9 @@ unsafe impl Sync for Host {}
 /// # Safety
 /// Its first field is `size: usize`, it ends without padding, and it is valid when zeroed.
 pub(crate) unsafe trait Growing: Sized {
-    /// Its size in the release that introduced it. Set this when the first field is added.
-    const FIRST: usize = size_of::<Self>();
+    /// Its size in the release that introduced it, which programs built then still pass. It is the end of the field
+    /// that was last then, and never `size_of`, so that adding a field cannot change it.
+    const FIRST: usize;
 }
 
 fn null(name: &str) -> Failure {
@@ -95,6 +96,7 @@ impl<T: Copy> In<T> {
 impl<T: Growing> In<T> {
     /// The fields that the caller's release has, and zero for the others. Null is all zero.
     pub fn options(&self) -> Result<T> {
+        const { assert!(T::FIRST <= size_of::<T>()) };
         let mut options = MaybeUninit::<T>::zeroed();
         if !self.0.is_null() {
             // SAFETY: every release of the struct begins with its size.

@@ -27,7 +27,9 @@ pub struct butai_manager_callbacks {
 }
 
 // SAFETY: it begins with its size, and holds only nullable pointers.
-unsafe impl Growing for butai_manager_callbacks {}
+unsafe impl Growing for butai_manager_callbacks {
+    const FIRST: usize = std::mem::offset_of!(Self, destroy) + size_of::<Host>();
+}
 
 /// The callbacks of a manager that exists. Dropping it ends their use.
 pub(crate) struct Callbacks(butai_manager_callbacks);

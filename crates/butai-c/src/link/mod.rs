@@ -23,7 +23,7 @@ pub struct butai_link {
 handle!(butai_link, Exclusive<Link>);
 
 #[repr(C)]
-pub struct butai_link_status {
+pub struct butai_link_report {
     bytes_received: u64,
     port: u32,
     is_connected: butai_bool,
@@ -40,7 +40,9 @@ pub struct butai_link_frame {
 }
 
 // SAFETY: it begins with its size, and holds only numbers and nullable pointers.
-unsafe impl Growing for butai_link_frame {}
+unsafe impl Growing for butai_link_frame {
+    const FIRST: usize = std::mem::offset_of!(Self, reserved) + size_of::<i32>();
+}
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
@@ -61,9 +63,9 @@ extern "C" fn butai_link_listen(options: In<butai_link_options>, link: Out<butai
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn butai_link_get_status(link: butai_link, status: Out<butai_link_status>) -> butai_result {
-    status.fill(|| {
-        link.get()?.lock().map(|link| butai_link_status {
+extern "C" fn butai_link_status(link: butai_link, report: Out<butai_link_report>) -> butai_result {
+    report.fill(|| {
+        link.get()?.lock().map(|link| butai_link_report {
             bytes_received: link.bytes_received(),
             port: link.address().port().into(),
             is_connected: link.client().is_some().into(),
@@ -106,6 +108,9 @@ extern "C" fn butai_link_answer(
 ) -> butai_result {
     call(|| {
         let (view, given) = (events.view(index)?, frame.options()?);
+        if given.reserved != 0 {
+            return Err(Failure::argument("`reserved` is not 0").hint("zero the struct before you set its fields"));
+        }
         let mut frame = Frame::new(given.color.slice("color", given.pixel_count.saturating_mul(4))?);
         frame.depth = (!given.depth.is_null()).then(|| given.depth.slice("depth", given.pixel_count)).transpose()?;
         frame.bottom_up = given.is_bottom_up != 0;

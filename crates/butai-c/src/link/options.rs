@@ -45,7 +45,9 @@ pub struct butai_link_options {
 }
 
 // SAFETY: it begins with its size, and holds only numbers and nullable pointers.
-unsafe impl Growing for butai_link_options {}
+unsafe impl Growing for butai_link_options {
+    const FIRST: usize = std::mem::offset_of!(Self, frames) + size_of::<butai_bool>();
+}
 
 fn texts<'a>(list: &'a In<Text>, name: &str, count: usize) -> Result<Vec<&'a str>> {
     list.slice(name, count)?.iter().map(|it| it.get(name)).collect()

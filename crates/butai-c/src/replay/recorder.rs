@@ -29,7 +29,9 @@ pub struct butai_recorder_options {
 }
 
 // SAFETY: it begins with its size, and holds only numbers.
-unsafe impl Growing for butai_recorder_options {}
+unsafe impl Growing for butai_recorder_options {
+    const FIRST: usize = std::mem::offset_of!(Self, is_local) + size_of::<butai_bool>();
+}
 
 #[repr(C)]
 pub struct butai_recorder_report {

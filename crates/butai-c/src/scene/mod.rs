@@ -7,7 +7,7 @@ mod views;
 
 use butai_formats::{Model, SceneAsset};
 use butai_link::Mirror;
-use butai_scene::{Located, Node, NodeId, Object, ObjectType, Reference, Scene};
+use butai_scene::{FindError, Located, Node, NodeId, Object, ObjectType, Reference, Scene};
 pub(crate) use patch::{Listed, butai_patch};
 
 use crate::boundary::{Failure, Out, Result, Text, butai_result, list};
@@ -131,7 +131,12 @@ extern "C" fn butai_scene_object(scene: butai_data, id: butai_id, object: Out<bu
 extern "C" fn butai_scene_find(scene: butai_data, path: Text, object: Out<butai_object>) -> butai_result {
     object.fill(|| {
         let datum = scene.get()?;
-        let found = datum.scene()?.find(path.get("path")?).map_err(Failure::not_found)?;
+        let found = datum.scene()?.find(path.get("path")?).map_err(|error| {
+            Failure::not_found(&error).hint(match error {
+                FindError::NotFound { suggestion: Some(near), .. } => format!("did you mean `{near}`?"),
+                _ => "`butai tree` lists the objects".into(),
+            })
+        })?;
         Ok(butai_object::new(found.object(), found.node().map(Node::id)))
     })
 }

@@ -96,6 +96,7 @@ void harbour(const char *sample) {
     CHECK(scene.property(ferry.id, "stops[0].z")->number == -0.5 && !scene.property(ferry.id, "m_Name")->is_number);
     CHECK(has(scene.property(ferry.id, "m_Enabld").error().hint, "m_Enabled"));
     CHECK(scene.find("Town/Dok").code() == BUTAI_ERROR_NOT_FOUND && !scene.object({1, 2}));
+    CHECK(scene.find("Town/Dok").error().hint == "did you mean `Town/Dock`?");
 
     Model boat = assets.load<Model>("Assets/Models/Boat.fbx").wait().value();
     butai_id hull = scene.find("Town/Dock/Boat/Model/Hull")->id;

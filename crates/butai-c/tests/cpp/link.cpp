@@ -61,7 +61,9 @@ static void send_frame(const Link &link, Artist &artist) {
     CHECK(link.answer(events, at, {nullptr, 2}).code() == BUTAI_ERROR_ARGUMENT);
     const float depth[] = {1, 1};
     LinkFrame frame(pixels, 2);
-    frame.is_bottom_up = 1, frame.depth = depth;
+    frame.reserved = 1;
+    CHECK(link.answer(events, at, frame).code() == BUTAI_ERROR_ARGUMENT);
+    frame.reserved = 0, frame.is_bottom_up = 1, frame.depth = depth;
     CHECK(link.answer(events, at, frame) && has(artist.hear(), R"("depth":true}UPUPdown)"));
     CHECK(link.decline(events, at, "busy") && has(artist.hear(), "busy"));
     CHECK(link.redraw() && has(artist.hear(), "redraw"));
