@@ -50,7 +50,7 @@ fn instances_play_and_the_game_adds_kinds() {
 fn the_manuals_examples_run() {
     let folder = Scratch::empty();
     folder.copy_in("game", &here("../../examples/game"));
-    folder.asset("game/Assets/other.prefab", 1, "%YAML 1.1\n--- !u!1 &1\nGameObject:\n  m_Name: Other\n");
+    folder.asset("game/Assets/other.prefab", 1, folder.read("game/Assets/crate.prefab").replace("Lid", "Top"));
     folder.replace("game/Assets/greeting.txt.meta", "address=greeting", "address=intro");
     let program = std::fs::read_to_string(here("tests/cpp/manual.cpp")).unwrap();
     for example in manual::examples(&["cpp"]).iter().filter(|it| !it.comment.starts_with("skip:")) {
