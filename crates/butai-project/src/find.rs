@@ -77,7 +77,9 @@ impl Project {
     }
 
     fn not_found(&self, name: &str, spellings: &[String]) -> Error {
-        let missing = Error::new(ErrorKind::NotFound, format!("no asset has the path, GUID or address `{name}`"));
+        let unread = self.naming_problems().first().map(|it| format!(", unless this hides it: {it}"));
+        let cause = format!("no asset has the path, GUID or address `{name}`{}", unread.unwrap_or_default());
+        let missing = Error::new(ErrorKind::NotFound, cause);
         let guid = name.parse::<AssetId>().ok();
         let meta =
             |path: &String| self.index.file_at(&self.layout.meta_of(path)).map(|meta| Asset::new(self, meta.asset));

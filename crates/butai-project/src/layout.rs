@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::config::{CONFIG_FILE, Config, FileRules};
 use crate::ignore::Ignore;
-use crate::{Error, ErrorKind, paths};
+use crate::{Error, ErrorKind, encoding, paths};
 
 /// The files that declare packages. The second has the last word.
 pub(crate) const MANIFESTS: [&str; 2] = ["Packages/packages-lock.json", "Packages/manifest.json"];
@@ -59,6 +59,7 @@ impl Layout {
         };
         if !layout.is_unity {
             config.files.roots.iter().for_each(|path| layout.add(path.clone(), Area::Assets, None));
+            layout.problems.extend(config.files.roots.iter().filter_map(|path| misspelt_root(root, path)));
             return Self { rules: config.files.clone(), ignore: Some(Ignore::new(root, &config.files)), ..layout };
         }
         if config.files != layout.rules {
@@ -125,13 +126,8 @@ impl Layout {
 
     fn json(&mut self, root: &Path, file: &str) -> Option<Value> {
         let bytes = fs::read(root.join(file)).ok().filter(|bytes| !bytes.is_empty())?;
-        let report = |error: serde_json::Error| {
-            let problem = Error::new(ErrorKind::Invalid, format!("this is not JSON: {error}"))
-                .in_file(file, u32::try_from(error.line()).ok())
-                .with_hint("mend it; until then, the packages that it names are not indexed");
-            self.problems.push(problem);
-        };
-        parse_json(&bytes).map_err(report).ok()
+        let hint = "mend it; until then, the packages that it names are not indexed";
+        encoding::json(file, &bytes, hint).map_err(|problem| self.problems.push(problem)).ok()
     }
 
     pub fn root_of(&self, path: &str) -> Option<&Root> {
@@ -176,14 +172,18 @@ impl Layout {
     }
 }
 
-/// Reads JSON as editors on Windows save it, with a byte order mark.
-pub(crate) fn parse_json(bytes: &[u8]) -> serde_json::Result<Value> {
-    serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes))
+/// A root may be absent, since git keeps no empty folder. Beside a folder of nearly its name, it is a slip.
+fn misspelt_root(root: &Path, path: &str) -> Option<Error> {
+    let (above, name) = Some(path).filter(|path| !root.join(path).exists()).map(paths::split)?;
+    let near = paths::join(above, &butai_scene::closest(name, folders_in(&root.join(above)))?);
+    let missing = Error::new(ErrorKind::Invalid, format!("the root `{path}` does not exist"));
+    Some(missing.in_file(CONFIG_FILE, None).with_hint(format!("did you mean `{near}`?")))
 }
 
 /// The packages that a manifest, lock file or `package.json` depends on, unless it is no JSON.
 pub(crate) fn package_names(bytes: &[u8]) -> Option<Vec<String>> {
-    Some(parse_json(bytes).ok()?["dependencies"].as_object().into_iter().flat_map(|it| it.keys().cloned()).collect())
+    let json = encoding::json("", bytes, "").ok()?;
+    Some(json["dependencies"].as_object().into_iter().flat_map(|it| it.keys().cloned()).collect())
 }
 
 fn folders_in(folder: &Path) -> Vec<String> {

@@ -101,8 +101,11 @@ impl Project {
                 let reader = Reader { layout: &layout, limits };
                 let read = |path: &str, size, buffer: &mut _| reader.read(&root, path, size, buffer);
                 let (mut index, files_read) = index::update(&old.unwrap_or_default(), &walk.listings, &layout, read);
-                stored.iter().for_each(|path| index::pending::absorb(&mut index, path));
-                if let Some(Err(error)) = stored.as_ref().map(|path| snapshot::save(&index, path, settings)) {
+                let keep = |path: &Path| {
+                    let is_absorbed = index::pending::absorb(&mut index, path);
+                    snapshot::save(&index, path, settings).map(|()| is_absorbed.then(|| index::pending::discard(path)))
+                };
+                if let Some(Err(error)) = stored.as_deref().map(keep) {
                     let cache = options.cache.as_deref().unwrap_or(&root).display();
                     let hint = "the index was not kept; set BUTAI_CACHE to a folder that can be written";
                     walk.problems.push(Error::io(cache, &error).with_hint(hint));
@@ -111,7 +114,7 @@ impl Project {
             }
         };
         Ok(Self {
-            notices: Vec::from_iter(journal::unfinished(&root)),
+            notices: journal::unfinished(&root).into_iter().chain(crate::check::unfinished_repair(&root)).collect(),
             lock: None,
             root,
             start,
@@ -242,6 +245,18 @@ impl Project {
         }
         problems.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));
         problems
+    }
+
+    /// The problems that can hide an asset, or its GUID, address or labels.
+    #[doc(hidden)]
+    pub fn naming_problems(&self) -> Vec<Error> {
+        let gives_names = |path: &str| {
+            path == crate::config::CONFIG_FILE && !self.is_unity()
+                || self.layout.asset_of_meta(path).is_some()
+                // An Addressables group that cannot be read cannot be told from other such files.
+                || self.is_unity() && path.starts_with("Assets/") && crate::paths::has_extension(path, &["asset"])
+        };
+        self.file_problems().into_iter().filter(|it| it.path().is_some_and(gives_names)).collect()
     }
 
     /// Those of the manifests and of listing folders.

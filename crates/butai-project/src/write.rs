@@ -1,12 +1,19 @@
 //! Writing users' files so that a crash or a full disk leaves either the old content or the new.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::NamedTempFile;
 
 use crate::held;
+
+const PREFIX: &str = ".butai-";
+const SUFFIX: &str = ".tmp";
+/// The length of what stands between them. The names that a journal answers for are longer.
+const RANDOM: usize = 6;
 
 /// Replaces or creates the file at `path` in one step. It keeps the permissions of the file that was there,
 /// and writes through a symbolic link.
@@ -27,6 +34,9 @@ pub fn write_atomically_with(
         return Err(io::Error::other("it is not a regular file"));
     }
     let real = if path.is_symlink() { dunce::canonicalize(path)? } else { path.to_owned() };
+    if is_durable {
+        clear_leftovers_beside(&real);
+    }
     let file = stage(&real, fill)?;
     if let Ok(old) = fs::metadata(&real) {
         // Perforce marks a file read-only until it is checked out, and a rename would slip past that.
@@ -44,7 +54,8 @@ pub fn write_atomically_with(
 
 /// Renames a staged file. On Windows, `persist` would fail for a long path, and over a file that is being read.
 pub(crate) fn put_in_place(file: NamedTempFile, path: &Path) -> io::Result<()> {
-    let mut staged = file.into_temp_path();
+    // The file stays locked until it has its name.
+    let (_file, mut staged) = file.into_parts();
     held::rename(&staged, path)?;
     staged.disable_cleanup(true);
     Ok(())
@@ -57,16 +68,46 @@ pub(crate) fn create_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
         (Some(folder), Some(name)) if cfg!(windows) => &fs::canonicalize(folder)?.join(name),
         _ => path,
     };
+    clear_leftovers_beside(path);
     held::patiently(|| stage(path, |out| out.write_all(bytes))?.persist_noclobber(path).map_err(|it| it.error))?;
     Ok(())
 }
 
 /// The content in a file beside `path`, under a name that Unity and the index ignore.
 pub(crate) fn stage(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<NamedTempFile> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Made like any other file, it has the usual permissions and attributes.
-    let mut file =
-        tempfile::Builder::new().prefix(".butai-").suffix(".tmp").make_in(folder, |it| File::create_new(it))?;
-    fill(&mut file)?;
+    let create = |path: &Path| -> io::Result<File> {
+        let file = File::create_new(path)?;
+        // Until it was locked, another process could take it for a leftover. This error asks for another name.
+        if file.lock().is_ok() && !path.exists() { Err(io::ErrorKind::AlreadyExists.into()) } else { Ok(file) }
+    };
+    let mut builder = tempfile::Builder::new();
+    let mut file = builder.prefix(PREFIX).suffix(SUFFIX).rand_bytes(RANDOM).make_in(folder_of(path), create)?;
+    fill(file.as_file_mut())?;
     Ok(file)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Removes the staged files that killed commands left in the folder of `path`, before `git add` finds them. Such a
+/// file is one whose lock has ended with its process. Each process looks into a folder once.
+pub(crate) fn clear_leftovers_beside(path: &Path) {
+    static CLEARED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let folder = folder_of(path);
+    if !CLEARED.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.into()) {
+        return;
+    }
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        let random = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX));
+        if random.is_some_and(|it| it.len() == RANDOM)
+            && entry.file_type().is_ok_and(|it| it.is_file())
+            && let Ok(file) = File::options().write(true).open(entry.path())
+            && file.try_lock().is_ok()
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

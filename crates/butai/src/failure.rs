@@ -68,7 +68,9 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
         Ok(answer) => return ExitCode::from(u8::from(answer == Answer::No)),
         // The reader, such as `head`, has all that it wants.
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-        Err(Failure::Output(error)) => Error::io("standard output", &error),
+        Err(Failure::Output(error)) => Error::io("standard output", &error).with_hint(
+            "send it elsewhere; if the command changes files, it may have done so, so look before you repeat it",
+        ),
         Err(Failure::Project(error)) => error,
     };
     output::error(&error);

@@ -54,10 +54,20 @@ pub fn asset<'p>(project: &'p Project, typed: &str) -> Result<Asset<'p>, Error> 
     Ok(asset)
 }
 
+/// Says why a list of assets, GUIDs, addresses or labels may have gaps.
+pub fn warn_of_gaps(project: &Project) {
+    let problems = project.naming_problems();
+    problems.first().inspect(|it| output::warn_of(it));
+    if problems.len() > 1 {
+        output::note(format_args!("`butai index` lists {}", output::count(problems.len() - 1, "more problem")));
+    }
+}
+
 /// The asset's objects. A file that has none is pointed to its import settings.
 pub fn resolve(asset: Asset<'_>) -> Result<Resolved, Error> {
     let is_imported = matches!(asset.content(), Content::Binary | Content::Text)
         && !matches!(asset.asset_type(), AssetType::Scene | AssetType::Prefab | AssetType::Model);
+    asset.encoding_problem().inspect(output::warn_of);
     asset.resolve().map_err(|error| match asset.meta_path().filter(|_| is_imported) {
         Some(meta) => {
             error.with_hint(format!("it has no objects to show; `butai dump` prints its settings, in {meta}"))

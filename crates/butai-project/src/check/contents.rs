@@ -112,7 +112,8 @@ impl<'a> Reader<'a> {
             return Ok(self.of_text(open, &bytes));
         }
         let document = Document::parse_with(bytes, self.project.limits())?;
-        let mut findings = Vec::new();
+        let garbled = crate::encoding::not_utf8(open.path, document.bytes());
+        let mut findings = Vec::from_iter(garbled.map(|it| *unreadable(&it, Severity::Warning)));
         if is_meta {
             document.validate()?;
             references::in_document(self, open, &document, &|| None, &mut findings);
@@ -159,7 +160,7 @@ fn damaged(path: &str, error: &ReadError) -> Finding {
 }
 
 pub(super) fn conflict(line: u32) -> Finding {
-    let hint = "finish the merge: keep one side of each conflict and delete the marker lines";
+    let hint = "finish the merge: run `butai resolve` on the file, or keep one side of each conflict by hand";
     Finding::new(Rule::ConflictMarkers, Severity::Error, "the file holds conflict markers", hint).on_line(line)
 }
 

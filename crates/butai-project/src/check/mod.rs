@@ -18,14 +18,17 @@ mod references;
 mod rule;
 pub(crate) mod settings;
 mod since;
+mod staged;
 mod targets;
 mod verdict;
 
 use butai_scene::AssetId;
 pub use finding::Finding;
+pub(crate) use fix::renewals::unfinished_repair;
 pub use fix::{FixOptions, FixReport, Repair};
 use packages::Packages;
 pub use rule::{Rule, Severity};
+use staged::Unstaged;
 use verdict::{Base, Judge};
 
 use crate::git::history::History;
@@ -56,39 +59,57 @@ impl Project {
         let packages = Packages::new(self, |path| self.read(path).ok());
         let unresolved = verdict::unresolved(self, &packages);
         let history = self.history_for(&unresolved, git.as_ref());
-        let findings = findings(
-            &Judge { project: self, packages: &packages, git: git.as_ref(), history: &history, base: None },
-            &unresolved,
-        );
-        CheckReport { findings, commits_left: history.commits_left }
+        let (git, unstaged) = (git.as_ref(), &Unstaged::default());
+        let judge = Judge { project: self, packages: &packages, git, history: &history, unstaged, base: None };
+        CheckReport { findings: findings(&judge, &unresolved), commits_left: history.commits_left }
     }
 
     /// Like [`check`](Self::check), without the findings that the git `revision` has too.
     pub fn check_since(&self, revision: &str) -> Result<CheckReport> {
-        let (git, old) = (self.git()?, self.at_revision(revision)?);
-        let tree = git.tree_of(revision)?;
-        let committed = |path: &str| {
+        let packages = Packages::new(self, |path| self.read(path).ok());
+        self.check_state(self, &packages, &Unstaged::default(), Some(revision))
+    }
+
+    /// Checks what git would commit now, and not the working tree. With `since`, it leaves out the findings that
+    /// this revision has too.
+    pub fn check_staged(&self, since: Option<&str>) -> Result<CheckReport> {
+        let git = self.git()?;
+        let tree = git.text(["write-tree"]).map_err(|it| it.with_hint("settle and stage any conflicts first"))?;
+        let (staged, packages) = self.at_tree(&git, &tree)?;
+        self.check_state(&staged, &packages, &staged::unstaged(self, &git)?, since)
+    }
+
+    /// Checks `state`, which is this project on disk or as it is staged.
+    fn check_state(
+        &self,
+        state: &Project,
+        packages: &Packages,
+        unstaged: &Unstaged,
+        since: Option<&str>,
+    ) -> Result<CheckReport> {
+        let git = self.git()?;
+        let old = since.map(|revision| self.at_tree(&git, &git.tree_of(revision)?)).transpose()?;
+        let unresolved = verdict::unresolved(state, packages);
+        // With one history for both, a GUID that was gone already has the same verdict in both.
+        let history = &self.history_for(&unresolved, Some(&git));
+        let base = since.zip(old.as_ref()).map(|(name, (project, packages))| Base { name, project, packages });
+        let judge = Judge { project: state, packages, git: Some(&git), history, unstaged, base };
+        let mut new = findings(&judge, &unresolved);
+        if let Some((project, packages)) = old.as_ref().filter(|_| !new.is_empty()) {
+            let judge = Judge { project, packages, base: None, ..judge };
+            since::drop_known(&mut new, findings(&judge, &verdict::unresolved(project, packages)));
+        }
+        Ok(CheckReport { findings: new, commits_left: history.commits_left })
+    }
+
+    fn at_tree(&self, git: &Git, tree: &str) -> Result<(Project, Packages)> {
+        let project = self.at_revision(tree)?;
+        let packages = Packages::new(&project, |path| {
             let name = format!("{tree}:{}", git.path_from_top(self.root(), path)?);
             // A lock file is often left out of git.
             git.run(["cat-file", "blob", &name]).ok().or_else(|| self.read(path).ok())
-        };
-        let packages = Packages::new(self, |path| self.read(path).ok());
-        let old_packages = Packages::new(&old, committed);
-        let (unresolved, old_unresolved) =
-            (verdict::unresolved(self, &packages), verdict::unresolved(&old, &old_packages));
-        // With one history for both, a GUID that was gone already has the same verdict in both.
-        let history = &self.history_for(&unresolved, Some(&git));
-        let base = Some(Base { name: revision, project: &old, packages: &old_packages });
-        let mut new =
-            findings(&Judge { project: self, packages: &packages, git: Some(&git), history, base }, &unresolved);
-        if !new.is_empty() {
-            let known = findings(
-                &Judge { project: &old, packages: &old_packages, git: Some(&git), history, base: None },
-                &old_unresolved,
-            );
-            since::drop_known(&mut new, known);
-        }
-        Ok(CheckReport { findings: new, commits_left: history.commits_left })
+        });
+        Ok((project, packages))
     }
 
     fn history_for(&self, unresolved: &[AssetId], git: Option<&Git>) -> History {

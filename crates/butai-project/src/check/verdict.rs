@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::finding::listed;
 use super::packages::{self, Packages};
+use super::staged::Unstaged;
 use super::{Finding, Rule, Severity, metas};
 use crate::git::history::{History, Loss};
 use crate::{Asset, AssetType, Content, Git, LinkKind, Project, paths};
@@ -54,6 +55,7 @@ pub(super) struct Judge<'a> {
     pub packages: &'a Packages,
     pub git: Option<&'a Git>,
     pub history: &'a History,
+    pub unstaged: &'a Unstaged,
     pub base: Option<Base<'a>>,
 }
 
@@ -68,6 +70,9 @@ impl Judge<'_> {
         if guid.is_zero() {
             let story = "is named by a fileID with an all-zero GUID, which is neither null nor built in";
             return verdict(Severity::Error, story.into(), "assign the field again, or clear it".into());
+        }
+        if let Some(path) = self.unstaged.get(&guid) {
+            return gone(path, guid, "is on disk, but not in the commit", "`git add` it and its meta".into());
         }
         if let Some(orphan) = self.project.claimants(guid).next() {
             let hint = "restore the file; if it was moved, run `butai sync` to move its meta after it";

@@ -6,10 +6,20 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{CONFIG_FILE, DEFAULT_ROOT, Patterns, VERSION, globs};
-use crate::{Error, ErrorKind, Result, paths};
+use crate::{Error, ErrorKind, Result, encoding, paths};
 
 /// The keys that are easily put into a table by mistake, by adding them at the end of the file.
 const TOP_KEYS: [&str; 6] = ["version", "roots", "extensions", "ignore", "meta-extension", "profiles"];
+/// The keys that belong to one table only, each with that.
+const TABLE_KEYS: [(&str, &str); 7] = [
+    ("file-bytes", "limits"),
+    ("value-depth", "limits"),
+    ("prefab-depth", "limits"),
+    ("nodes", "limits"),
+    ("noise", "diff"),
+    ("ignore-guids", "check"),
+    ("keep", "unused"),
+];
 
 /// The next step for a name that is none of `known`. A name that is like none may be a later release's.
 pub(crate) fn unknown_name_hint(name: &str, known: &[&str]) -> String {
@@ -36,12 +46,22 @@ impl Source<'_> {
     pub fn patterns(self, written: &[Spanned<String>]) -> Result<Patterns> {
         let hint = "use `*`, `**`, `?`, `[ab]` and `{a,b}`; `!` is not supported";
         for pattern in written {
+            self.refuse_escapes(pattern)?;
             globs([pattern.get_ref()]).map_err(|error| self.invalid(pattern.span(), error.kind().to_string(), hint))?;
             if pattern.get_ref().starts_with('!') {
                 return Err(self.invalid(pattern.span(), "a pattern cannot be negated", hint));
             }
         }
         Ok(Patterns(globs(written.iter().map(Spanned::get_ref)).unwrap_or_default()))
+    }
+
+    /// In double quotes, `Assets\temp` holds a tab, and would quietly fit nothing.
+    fn refuse_escapes(self, path: &Spanned<String>) -> Result<()> {
+        if !path.get_ref().contains(char::is_control) {
+            return Ok(());
+        }
+        let cause = format!("in {}, a backslash starts an escape", self.0.get(path.span()).unwrap_or_default());
+        Err(self.invalid(path.span(), cause, "write paths with `/`"))
     }
 
     /// This comes first, since a newer file may have keys that are unknown here.
@@ -67,6 +87,9 @@ impl Source<'_> {
         if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
             return self.invalid(span, "the file holds conflict markers", "finish the merge");
         }
+        if let Some(cause) = encoding::lookalike(line) {
+            return self.invalid(span, cause, "type it again, with plain spaces and straight quotes");
+        }
         let misplaced = format!("move `{key}` above the first [table]");
         // Serde quotes the unknown name, and then each that it knows.
         let mut quoted = message.split('`').skip(1).step_by(2);
@@ -75,7 +98,11 @@ impl Source<'_> {
             .find_map(|(start, noun)| message.starts_with(start).then_some(noun));
         if let (Some(noun), Some(name)) = (unknown, quoted.next()) {
             let known: Vec<_> = quoted.collect();
-            let hint = if TOP_KEYS.contains(&name) { misplaced } else { unknown_name_hint(name, &known) };
+            let hint = match TABLE_KEYS.iter().find(|(key, _)| *key == name) {
+                Some((_, table)) => format!("move `{name}` under [{table}]"),
+                None if TOP_KEYS.contains(&name) => misplaced,
+                None => unknown_name_hint(name, &known),
+            };
             return self.invalid(span, format!("there is no {noun} `{name}`"), hint);
         }
         let value = self.0.get(span.clone()).unwrap_or_default();
@@ -117,6 +144,7 @@ impl Source<'_> {
     pub(super) fn roots(self, written: &Spanned<Vec<Spanned<String>>>) -> Result<Vec<String>> {
         let mut roots: Vec<String> = Vec::new();
         for root in written.get_ref() {
+            self.refuse_escapes(root)?;
             let (typed, path) = (root.get_ref(), paths::tidy(root.get_ref()));
             if typed.starts_with(['/', '\\']) || typed.contains(':') || paths::below(&path, "..").is_some() {
                 let hint = "give a path from the folder that holds this file";

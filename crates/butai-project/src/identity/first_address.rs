@@ -103,16 +103,13 @@ fn from_sidecar(asset: Asset<'_>) -> Result<Option<String>> {
 }
 
 fn parse_sidecar(path: &str, bytes: &[u8]) -> Result<Option<String>> {
-    let invalid = |cause: String, line| {
-        let hint = "mend or delete it, and run `butai sync`; until then its asset gets no meta";
-        Error::new(ErrorKind::Invalid, cause).in_file(path, line).with_hint(hint)
-    };
-    let json: Value = serde_json::from_str(&encoding::decode(path, bytes)?)
-        .map_err(|error| invalid(format!("this is not JSON: {error}"), u32::try_from(error.line()).ok()))?;
+    let hint = "mend or delete it, and run `butai sync`; until then its asset gets no meta";
+    let invalid = |cause: String| Error::new(ErrorKind::Invalid, cause).in_file(path, None).with_hint(hint);
+    let json = encoding::json(path, bytes, hint)?;
     let mut entries = json.as_object().into_iter().flatten();
     match entries.find(|(key, _)| key.trim().eq_ignore_ascii_case(SIDECAR_KEY)).map(|(_, value)| value) {
         Some(Value::String(address)) => Ok(Some(address.trim().to_owned()).filter(|address| !address.is_empty())),
         Some(Value::Null) => Ok(None),
-        _ => Err(invalid(format!("expected an object with a text under `{SIDECAR_KEY}`"), None)),
+        _ => Err(invalid(format!("expected an object with a text under `{SIDECAR_KEY}`"))),
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::facts::Facts;
 use super::tables::{Content, NoteKind};
-use crate::{layout, paths};
+use crate::{encoding, paths};
 
 const SHADER_SOURCES: [&str; 6] = ["shader", "cginc", "hlsl", "compute", "glslinc", "raytrace"];
 
@@ -108,7 +108,7 @@ pub(super) fn read_embedded(path: &str, bytes: &[u8], facts: &mut Facts) {
 }
 
 fn assembly(bytes: &[u8], facts: &mut Facts) {
-    let Ok(json) = layout::parse_json(bytes) else { return };
+    let Ok(json) = encoding::json("", bytes, "") else { return };
     if let Some(name) = json["name"].as_str() {
         facts.note(NoteKind::Assembly, None, 0, name);
     }

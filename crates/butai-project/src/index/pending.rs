@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::tables::NONE;
 use super::{Index, snapshot};
-use crate::{Error, Project, Result};
+use crate::{Error, Project, Result, write_atomically_with};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -35,14 +35,16 @@ fn beside(snapshot: &Path) -> PathBuf {
 
 pub(crate) fn save(project: &Project, rows: &[Pending]) -> Result<()> {
     let Some(cache) = &project.options.cache else { return Ok(()) };
-    fs::write(beside(&snapshot::location(cache, project.root())), bytemuck::cast_slice(rows)).map_err(|error| {
+    let path = beside(&snapshot::location(cache, project.root()));
+    write_atomically_with(&path, false, |out| out.write_all(bytemuck::cast_slice(rows))).map_err(|error| {
         Error::io(cache.display(), &error).with_hint("moves may go unrecognised; set BUTAI_CACHE to another folder")
     })
 }
 
-/// Adds what was left beside `snapshot` to an index that has just been updated.
-pub(crate) fn absorb(index: &mut Index, snapshot: &Path) {
-    let Ok(bytes) = fs::read(beside(snapshot)) else { return };
+/// Adds what was left beside `snapshot` to an index that has just been updated. Returns false if its walk came
+/// before the metas were written.
+pub(crate) fn absorb(index: &mut Index, snapshot: &Path) -> bool {
+    let Ok(bytes) = fs::read(beside(snapshot)) else { return false };
     let mut is_used = false;
     for row in bytes.chunks_exact(size_of::<Pending>()).map(bytemuck::pod_read_unaligned::<Pending>) {
         for claim in 0..index.claims_to(AssetId::from_bytes(row.guid)).len() {
@@ -58,8 +60,10 @@ pub(crate) fn absorb(index: &mut Index, snapshot: &Path) {
             }
         }
     }
-    // Otherwise this walk came before the metas were written.
-    if is_used {
-        let _ = fs::remove_file(beside(snapshot));
-    }
+    is_used
+}
+
+/// For when the index that absorbed the rows is saved. Until then they are the only record of what moved.
+pub(crate) fn discard(snapshot: &Path) {
+    let _ = fs::remove_file(beside(snapshot));
 }

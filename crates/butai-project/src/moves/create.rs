@@ -45,16 +45,16 @@ impl Project {
         }
         self.require_listed(path, true)?;
         let is_root = self.layout.root_of(path).is_some_and(|it| it.path == path);
+        let meta = self.layout.meta_of(path);
         if !is_root {
             self.create_folder(paths::split(path).0)?;
         }
-        fs::create_dir_all(self.root().join(path)).map_err(|error| Error::io(path, &error))?;
-        let meta = self.layout.meta_of(path);
-        if is_root || self.root().join(&meta).exists() {
-            return Ok(());
+        // The meta comes first, since after an interruption a folder that exists would be left without one.
+        if !is_root && !self.root().join(&meta).exists() {
+            create_atomically(&self.root().join(&meta), new_meta(new_guid()?, true).as_bytes())
+                .map_err(|it| Error::io(&meta, &it))?;
         }
-        create_atomically(&self.root().join(&meta), new_meta(new_guid()?, true).as_bytes())
-            .map_err(|it| Error::io(&meta, &it))
+        fs::create_dir_all(self.root().join(path)).map_err(|error| Error::io(path, &error))
     }
 
     /// Writes a new file at `path` from the root, with its folders, and a meta that has `guid` and then the text

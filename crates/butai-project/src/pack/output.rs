@@ -37,6 +37,7 @@ impl Output {
         fs::create_dir_all(folder).map_err(failed)?;
         let path = dunce::canonicalize(folder).map_err(failed)?;
         let lock = lock::hold(&path)?;
+        crate::write::clear_leftovers_beside(&path.join(CATALOG));
         let listing = listing::list(&path, String::new(), Clock::now()).map_err(failed)?;
         let files = listing.entries.iter().filter(|entry| entry.kind == EntryKind::File);
         let found = files.filter_map(|entry| Some((format::pack_hash(listing.name(entry))?, entry.stamp))).collect();

@@ -21,10 +21,21 @@ pub(super) const ESCAPES: [(char, char); 13] = [
     ('\u{2029}', 'P'),
 ];
 
-/// Bytes that are not UTF-8 read as U+FFFD; the file keeps them.
+/// A byte that is not UTF-8 reads as in `<E9>`; the file keeps it. With U+FFFD for all, two names in Shift-JIS would
+/// be equal, and a diff or merge would miss the change.
 #[inline]
 pub(crate) fn lossy(raw: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(raw).map_or_else(|_| String::from_utf8_lossy(raw), Cow::Borrowed)
+    str::from_utf8(raw).map_or_else(|_| with_bytes_spelt(raw).into(), Cow::Borrowed)
+}
+
+#[cold]
+fn with_bytes_spelt(raw: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in raw.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("<{byte:02X}>")));
+    }
+    text
 }
 
 #[inline]

@@ -145,7 +145,7 @@ fn other_encodings_are_refused_and_stray_bytes_are_kept() {
 
     let latin = [file("").as_bytes(), b"  a: caf\xe9\n"].concat();
     let document = Document::parse(latin.clone()).unwrap();
-    assert_eq!(values(&document)[0].2.as_deref(), Some("caf\u{fffd}"));
+    assert_eq!(values(&document)[0].2.as_deref(), Some("caf<E9>"));
     assert_eq!(document.bytes(), latin);
 }
 

@@ -43,6 +43,7 @@ impl Args {
                 writeln!(context.out)?;
             }
             (None, None) => {
+                names::warn_of_gaps(&project);
                 output::note("it has no address, and answers to its path");
                 writeln!(context.out, "{}", Safe(asset.path()))?;
             }

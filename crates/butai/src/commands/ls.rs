@@ -32,6 +32,7 @@ impl Args {
         (filter.pattern, filter.asset_type, filter.label) = (self.pattern, self.asset_type, self.label);
         let project = context.project()?;
         let assets = project.list(&filter)?;
+        names::warn_of_gaps(project);
         if assets.is_empty() && !context.json {
             note_empty(project, &filter);
         }

@@ -10,6 +10,9 @@ mod dump;
 mod editing;
 mod git;
 mod identity;
+#[cfg(target_os = "linux")]
+mod interruptions;
+mod limits;
 mod link;
 #[cfg(all(feature = "gui", unix))]
 mod manual;
@@ -22,4 +25,5 @@ mod render;
 mod replay;
 mod robustness;
 mod run;
+mod saved_forms;
 mod window;

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::Fixer;
 use super::original::{self, Ages};
+use super::renewals::{self, Renewal};
 use crate::check::finding::listed;
 use crate::check::metas::{copied_folders, shared_guids};
 use crate::identity::meta::readdressed;
@@ -14,6 +15,7 @@ use crate::identity::new_guid;
 use crate::moves::copy::remapped;
 use crate::{Asset, Content, Error, ErrorKind, Project, Result, Rule, paths};
 
+#[derive(Clone)]
 struct Copy<'p> {
     asset: Asset<'p>,
     original: Asset<'p>,
@@ -41,17 +43,38 @@ pub(super) fn check_keep(project: &Project, keep: &[String]) -> Result<()> {
 
 impl<'p> Fixer<'p> {
     pub(super) fn renew_copies(&mut self, keep: &[String]) -> Result<()> {
+        let (root, copies) = (self.project.root(), [self.find_copies(keep)?, self.interrupted_copies()?].concat());
+        if !self.dry_run {
+            let fresh = copies.iter().filter(|copy| !self.restored.contains(&copy.new));
+            let record = |copy: &Copy<'_>| Renewal {
+                original: copy.original.path(),
+                old: copy.old.to_string(),
+                new: copy.new.to_string(),
+            };
+            renewals::write(root, &fresh.map(record).collect::<Vec<_>>())?;
+        }
         let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for copy in self.find_copies(keep)? {
+        for copy in copies {
             folders.entry(copied_folders(copy.original, copy.asset)).or_default().push(copy);
         }
         for copies in folders.into_values() {
             // Metas come first, so that a kill leaves no reference to a GUID that does not exist.
-            let renewed: Vec<_> = copies.iter().filter(|copy| self.renew(copy)).collect();
+            let renewed: Vec<_> =
+                copies.iter().filter(|copy| copy.asset.guid() == Some(copy.new) || self.renew(copy)).collect();
             let guids: HashMap<_, _> = renewed.iter().map(|copy| (copy.old, copy.new)).collect();
             renewed.into_iter().for_each(|copy| self.lead_to_copies(copy, &guids));
         }
-        Ok(())
+        let has_failed = self.report.left.iter().any(|it| it.kind() == ErrorKind::Io);
+        if self.dry_run || has_failed { Ok(()) } else { renewals::write(root, &[]) }
+    }
+
+    /// The copies that an unfinished repair has given their GUIDs.
+    fn interrupted_copies(&self) -> Result<Vec<Copy<'p>>> {
+        let copy = |renewal: Renewal| {
+            let (old, new) = (renewal.old.parse().ok()?, renewal.new.parse().ok()?);
+            Some(Copy { asset: self.project.asset(new)?, original: self.project.at_path(&renewal.original)?, old, new })
+        };
+        Ok(renewals::read(self.project.root())?.into_iter().filter_map(copy).collect())
     }
 
     fn find_copies(&mut self, keep: &[String]) -> Result<Vec<Copy<'p>>> {

@@ -5,6 +5,7 @@
 
 mod copies;
 mod original;
+pub(super) mod renewals;
 mod two_guids;
 
 use std::cell::LazyCell;
@@ -72,7 +73,10 @@ impl Project {
     pub fn fix(&self, options: &FixOptions) -> Result<FixReport> {
         self.require_disk()?;
         let keep: Vec<_> = options.keep.iter().map(|path| self.kept_path(path)).collect::<Result<_>>()?;
-        copies::check_keep(self, &keep)?;
+        // An interrupted repair may have settled the very GUIDs that `keep` is about.
+        if renewals::unfinished_repair(self.root()).is_none() {
+            copies::check_keep(self, &keep)?;
+        }
         if options.dry_run { self.fix_now(&keep, true) } else { self.exclusively(|it| it.fix_now(&keep, false)) }
     }
 

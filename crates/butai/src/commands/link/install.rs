@@ -100,7 +100,10 @@ impl Layout {
         }
         let write = || -> io::Result<()> {
             fs::create_dir_all(parent)?;
-            let stage = tempfile::Builder::new().prefix(".butai-").tempdir_in(parent)?;
+            // The name is always the same, so that what a killed installation left goes too.
+            const STAGE: &str = ".butai-install";
+            let _ = fs::remove_dir_all(parent.join(STAGE));
+            let stage = tempfile::Builder::new().prefix(STAGE).rand_bytes(0).tempdir_in(parent)?;
             let (new, old) = (stage.path().join("new"), stage.path().join("old"));
             for (source, place) in self.parts {
                 fs::create_dir_all(new.join(place))?;

@@ -1,0 +1,251 @@
+//! Writing commands that are killed, or find the disk full, at each of their system calls that changes a file.
+//!
+//! strace injects the faults, so the product has no hook for them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::sync::LazyLock;
+
+use butai_testkit::{Scratch, files_under, media, yaml};
+
+use crate::run::{Run, butai, command};
+
+/// With `?`, strace passes over a call that the processor's kernel lacks.
+const CALLS: &str =
+    "write,copy_file_range,fdatasync,?rename,?renameat,renameat2,linkat,?unlink,unlinkat,?mkdir,mkdirat";
+
+/// `timeout` ends a strace that hangs.
+fn strace() -> Command {
+    let mut strace = Command::new("timeout");
+    strace.args(["--signal=KILL", "60", "strace", "-f", "-qq"]).stdin(Stdio::null());
+    strace
+}
+
+static CAN_INJECT: LazyLock<bool> = LazyLock::new(|| {
+    let trial = strace().args(["-e", "trace=write", "-e", "inject=write:error=ENOSPC:when=1", "echo"]).output();
+    let said = trial.map_or_else(|error| error.to_string(), |it| String::from_utf8_lossy(&it.stderr).into());
+    let works = said.contains("(INJECTED)");
+    if !works {
+        // Not `eprintln!`, which a test that passes keeps to itself.
+        writeln!(std::io::stderr(), "SKIPPED: strace cannot trace here, so no command is interrupted: {said}").unwrap();
+    }
+    works
+});
+
+/// The content of each file, by its path.
+type State = BTreeMap<String, Vec<u8>>;
+
+fn is_temporary(path: &str) -> bool {
+    path.contains(".butai-")
+}
+
+fn guids(state: &State) -> impl Iterator<Item = (&String, String)> {
+    let metas = state.iter().filter(|(path, _)| path.ends_with(".meta"));
+    metas.flat_map(|(path, text)| butai_unity::claimed_guids(text).into_iter().map(move |it| (path, it.0.to_string())))
+}
+
+struct Sweep<'a> {
+    scratch: &'a Scratch,
+    args: Vec<&'a str>,
+    old_guids: BTreeSet<String>,
+}
+
+impl Sweep<'_> {
+    /// New GUIDs are random, so each is replaced by the path of its meta.
+    fn state(&self) -> State {
+        let root = self.scratch.root();
+        let read = |file: &Path| (file.strip_prefix(&root).unwrap().display().to_string(), fs::read(file).unwrap());
+        let mut state: State = files_under(&root).iter().map(|file| read(file)).collect();
+        let new: Vec<_> = guids(&state)
+            .filter(|it| !self.old_guids.contains(&it.1))
+            .map(|(path, guid)| (path.clone(), guid))
+            .collect();
+        for bytes in state.values_mut() {
+            if let Ok(text) = String::from_utf8(bytes.clone()) {
+                *bytes = new.iter().fold(text, |text, (path, guid)| text.replace(guid, path)).into();
+            }
+        }
+        state
+    }
+
+    /// Runs the command on one thread, since strace counts the calls of each apart.
+    fn traced(&self, options: &[&str]) -> (Output, String) {
+        let (mut strace, log) = (strace(), self.scratch.cache().with_file_name("trace"));
+        strace.args(["-y", "-b", "execve", "-o"]).arg(&log).args(options);
+        strace.arg(env!("CARGO_BIN_EXE_butai")).args(&self.args).current_dir(self.scratch.root());
+        let output = strace.env("BUTAI_CACHE", self.scratch.cache()).env("RAYON_NUM_THREADS", "1").output().unwrap();
+        (output, fs::read_to_string(log).unwrap())
+    }
+}
+
+/// Each call in a trace that has an effect, by its name and its number among those of that name.
+fn steps(trace: &str) -> BTreeSet<(&str, usize)> {
+    let (mut counts, mut written, mut steps) = (HashMap::new(), BTreeSet::new(), BTreeSet::new());
+    for (head, rest) in trace.lines().filter_map(|line| line.split_once('(')) {
+        let Some((thread, call)) = head.split_once(' ').map(|(thread, call)| (thread, call.trim())) else { continue };
+        let number = *counts.entry((thread, call)).and_modify(|it| *it += 1).or_insert(1);
+        // The first write to a file stands for the rest.
+        let is_dull = call == "write" && (rest.contains("<pipe:") || !written.insert(rest.split(',').next()));
+        if CALLS.contains(call) && !is_dull && !rest.contains(" = -1 ") {
+            steps.insert((call, number));
+        }
+    }
+    steps
+}
+
+/// After each fault every file must be whole, and running the command again must give what one run gives.
+fn sweep(scratch: &Scratch, line: &str) {
+    if !*CAN_INJECT {
+        return;
+    }
+    let (folder, backup) = (scratch.root().parent().unwrap().to_owned(), tempfile::tempdir().unwrap());
+    let copy = |from: &Path, to: &Path| Run::of(Command::new("cp").arg("-a").arg(from.join(".")).arg(to)).ok();
+    copy(&folder, backup.path());
+    let mut sweep = Sweep { scratch, args: line.split(' ').collect(), old_guids: BTreeSet::new() };
+    let metas = files_under(&scratch.root()).into_iter().map(|it| (it.display().to_string(), fs::read(it).unwrap()));
+    sweep.old_guids = guids(&metas.collect()).map(|it| it.1).collect();
+    let old = sweep.state();
+    let (whole, trace) = sweep.traced(&["-e", &format!("trace={CALLS}")]);
+    let (new, steps) = (sweep.state(), steps(&trace));
+    assert!(whole.status.success() && new != old && steps.len() > 1, "{line}: {whole:?}\n{trace}");
+    let known: BTreeSet<_> = old.values().chain(new.values()).collect();
+
+    for ((call, number), fault) in steps.into_iter().flat_map(|it| [(it, "signal=KILL"), (it, "error=ENOSPC")]) {
+        if call.starts_with("unlink") && fault != "signal=KILL" {
+            continue;
+        }
+        fs::remove_dir_all(&folder).unwrap();
+        copy(backup.path(), &folder);
+        let injection = format!("inject={call}:{fault}:when={number}");
+        let (output, _) = sweep.traced(&["-e", &format!("trace={call}"), "-e", &injection]);
+        let (now, said) =
+            (sweep.state(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned());
+        let case = format!("`{line}` with {injection}, which said:\n{said}");
+
+        for (path, bytes) in now.iter().filter(|it| !is_temporary(it.0)) {
+            assert!(known.contains(bytes), "{path} is torn after {case}");
+        }
+        for (path, bytes) in &old {
+            let holds = |state: &State| state.values().any(|it| it == bytes);
+            assert!(
+                now.contains_key(path) || holds(&now) || !holds(&new) && !new.contains_key(path),
+                "{path} is lost after {case}"
+            );
+        }
+        if fault == "error=ENOSPC" && now != new {
+            assert!(output.status.code() == Some(2) && said.contains("No space left"), "{}: {case}", output.status);
+        }
+        let is_done = now.iter().filter(|it| !is_temporary(it.0)).eq(&new);
+        if now != new {
+            // Repeating a copy that has happened would make another.
+            let args = if is_done && now.contains_key(".butai-journal") { &["sync"][..] } else { &sweep.args };
+            let (again, end) = (butai(scratch, args), sweep.state());
+            let wrong: Vec<_> = end.keys().chain(new.keys()).filter(|it| end.get(*it) != new.get(*it)).collect();
+            assert!(wrong.is_empty(), "{wrong:?} differ after {case}\nand then:\n{again}");
+        }
+    }
+}
+
+fn prefab(name: &str, layer: u32) -> String {
+    let node = yaml::node(1, name, 0, &[], &[]);
+    yaml::file(&[node.replace("m_IsActive: 1", &format!("m_IsActive: 1\n  m_Layer: {layer}"))])
+}
+
+fn without_metas() -> Scratch {
+    let scratch = Scratch::empty();
+    scratch.write("Assets/art/hull.png", "a hull");
+    scratch.write("Assets/art/boat.gltf", media::gltf(&["hull.png"]));
+    scratch
+}
+
+fn project() -> Scratch {
+    let scratch = without_metas();
+    butai(&scratch, &["init"]).ok();
+    scratch
+}
+
+#[test]
+fn init_and_sync_lose_no_guid() {
+    sweep(&without_metas(), "init");
+    let scratch = project();
+    fs::rename(scratch.path("Assets/art/hull.png"), scratch.path("Assets/keel.png")).unwrap();
+    sweep(&scratch, "sync");
+}
+
+#[test]
+fn naming_and_clearing() {
+    let scratch = project();
+    sweep(&scratch, "address Assets/art/hull.png hull");
+    sweep(&scratch, "meta clear --yes");
+}
+
+#[test]
+fn moving() {
+    sweep(&project(), "mv Assets/art/hull.png Assets/new/hull.png");
+}
+
+#[test]
+fn copying_and_removing() {
+    let scratch = project();
+    sweep(&scratch, "cp Assets/art Assets/copy");
+    sweep(&scratch, "rm Assets/copy");
+}
+
+#[test]
+fn a_repair_still_leads_references_to_the_copies() {
+    let scratch = Scratch::unity();
+    for (folder, number) in [("Assets/Day", 8), ("Assets/Night", 9)] {
+        scratch.write(&format!("{folder}.meta"), yaml::meta(number) + "folderAsset: yes\n");
+        scratch.asset(&format!("{folder}/Lamp.prefab"), 1, prefab("Lamp", 0));
+        scratch.asset(&format!("{folder}/Street.prefab"), 2, yaml::file(&[yaml::instance(100, 1, 0, &[], "")]));
+    }
+    sweep(&scratch, "check --fix --keep Assets/Day");
+    assert!(!*CAN_INJECT || !scratch.read("Assets/Night/Street.prefab").contains(&yaml::guid(1)));
+}
+
+#[test]
+fn editing_and_merging() {
+    let scratch = Scratch::unity();
+    scratch.asset("Assets/Lamp.prefab", 1, prefab("Lamp", 0));
+    scratch.commit("a lamp");
+    scratch.write("base", prefab("Lamp", 0));
+    scratch.write("theirs", prefab("Lantern", 0));
+    sweep(&scratch, "set Assets/Lamp.prefab Lamp m_Layer 3");
+    sweep(&scratch, "merge base Assets/Lamp.prefab theirs -o Assets/Lamp.prefab");
+    sweep(&scratch, "restore --from HEAD Assets/Lamp.prefab");
+}
+
+#[test]
+fn packing_and_exporting() {
+    let scratch = project();
+    fs::remove_file(scratch.path("Assets/art/boat.gltf")).unwrap();
+    butai(&scratch, &["pack", "-o", "Build"]).ok();
+    scratch.write("Assets/art/hull.png", "another hull");
+    sweep(&scratch, "pack -o Build --prune");
+    scratch.write("run.json", r#"{"frames":[{"time":0,"objectPoses":[]}]}"#);
+    scratch.write("run.replay", "an earlier one");
+    sweep(&scratch, "replay import run.json -o run.replay");
+}
+
+#[test]
+fn a_full_standard_output_is_an_error() {
+    let scratch = project();
+    for args in [&["ls"][..], &["check", "--json"], &["cat", "Assets/art/hull.png"], &["label", "Assets/art", "x"]] {
+        let run = Run::of(command(&scratch, args).stdout(fs::File::options().write(true).open("/dev/full").unwrap()));
+        assert!(run.status == 2 && run.stderr.contains("standard output: No space left"), "{args:?}: {run}");
+    }
+}
+
+#[test]
+fn only_staged_files_without_a_writer_are_cleared_away() {
+    let scratch = project();
+    let [dead, live, other] = ["a1b2c3", "d4e5f6", "my-notes"].map(|it| format!("Assets/art/.butai-{it}.tmp"));
+    [&dead, &live, &other].into_iter().for_each(|path| scratch.write(path, "half"));
+    let writer = fs::File::open(scratch.path(&live)).unwrap();
+    writer.lock().unwrap();
+    butai(&scratch, &["label", "Assets/art/hull.png", "x"]).ok();
+    assert_eq!([dead, live, other].map(|path| scratch.path(&path).exists()), [false, true, true]);
+}
