@@ -129,6 +129,8 @@ pub(crate) fn status(ui: &mut Ui, desk: &Desk) {
 /// The name of what is being dragged follows the pointer.
 pub(crate) fn dragged(ui: &Ui) {
     let Some((dragged, at)) = DragAndDrop::payload::<Dragged>(ui.ctx()).zip(ui.pointer_latest_pos()) else { return };
+    // Undoing the drop must not go to the field in which the asset was searched for.
+    ui.memory_mut(|it| it.stop_text_input());
     let name = match &*dragged {
         Dragged::Node { name, .. } => name,
         Dragged::Asset { path, .. } => look::file_name(path),

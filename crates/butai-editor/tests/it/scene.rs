@@ -48,6 +48,8 @@ fn a_prefab_is_dropped_into_the_hierarchy() {
     editor.command(Key::S);
     let source = saved(&scratch).find("Town/Crate").unwrap().node().unwrap().instance().unwrap().source();
     assert_eq!(Some(source), project(&scratch).find("Assets/Prefabs/Crate.prefab").unwrap().guid());
+    editor.command(Key::Z);
+    assert!(editor.has("Tab Harbour.unity, unsaved"), "the keys are no longer the search's");
 }
 
 #[test]
@@ -63,6 +65,9 @@ fn a_gltf_model_is_dropped_into_the_viewport_and_drawn() {
     editor.key(Key::F);
     editor.click_at(editor.place("Viewport").center());
     assert_eq!(editor.harness.get_by_label("GameObject.m_Name").value().as_deref(), Some("fox"));
+    editor.click("MeshFilter.m_Mesh");
+    assert!(editor.has("Choose fox1"), "the model's meshes are known by name");
+    editor.click("Choose fox1");
     editor.command(Key::S);
     assert!(project(&scratch).find(path).unwrap().resolve().unwrap().find("Fox/fox:MeshFilter").is_ok());
     editor.command(Key::Z);

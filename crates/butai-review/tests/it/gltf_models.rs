@@ -78,7 +78,12 @@ fn a_model_fits_a_prefab_and_an_older_scene_and_its_camera_is_off() {
     let scratch = Scratch::sample();
     scratch.asset("Assets/Rig.gltf", 500, RIG);
     let numbered = yaml::node(10, "First", 0, &[], &[]).replace("  m_Father", "  m_RootOrder: 0\n  m_Father");
-    scratch.asset("Assets/Old.unity", 501, yaml::file(&[numbered]).replace('\n', "\r\n"));
+    scratch.asset(
+        "Assets/Old.unity",
+        501,
+        yaml::file(&[yaml::object(29, "OcclusionCullingSettings", 1, "m_ObjectHideFlags: 0"), numbered])
+            .replace('\n', "\r\n"),
+    );
     let (known, project) = (flaws(&scratch), project(&scratch.root()));
     for (path, placed) in [("Assets/Prefabs/Crate.prefab", "Crate/Rig"), ("Assets/Old.unity", "Rig")] {
         let mut draft = Draft::open(project.find(path).unwrap()).unwrap();
@@ -101,7 +106,7 @@ fn a_model_that_cannot_be_read_is_refused() {
     scratch.asset("Assets/Hull.obj", 501, "v 0 0 0\n");
     let project = project(&scratch.root());
     let mut draft = Draft::open(project.find(SCENE).unwrap()).unwrap();
-    for (number, words) in [(500, "Assets/Cut.gltf:1: "), (501, "Assets/Hull.obj is in a format")] {
+    for (number, words) in [(500, "Assets/Cut.gltf:2: "), (501, "Assets/Hull.obj is in a format")] {
         let action = Action::Instantiate(yaml::guid(number).parse().unwrap(), Slot::default(), None);
         let error = draft.apply(&project, &action).unwrap_err();
         assert!(error.to_string().contains(words) && error.hint().is_some() && !draft.is_unsaved(), "{error}");

@@ -54,7 +54,8 @@ fn says_what_is_missing_and_refuses_what_it_cannot_do() {
     assert_snapshot!(runs.concat(), @"
     a.png: 8 × 8
     [stderr]
-    warning: Assets/Models/Boat.fbx: the file is empty
+    warning: Assets/Models/Boat.fbx: the file is empty; `Boat/Model` needs it
+      hint: restore it, or export it again
     [stderr]
     error: b.jpg: only PNG files are written
      hint: end the name with .png

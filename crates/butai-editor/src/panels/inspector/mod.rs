@@ -76,6 +76,7 @@ impl Inspector {
                 let (project, scene) = (state.project(), own.content.scene());
                 let writer = Writer {
                     project,
+                    assets: &state.assets,
                     names: project.target_names(),
                     scene,
                     path: &own.path,

@@ -1,14 +1,14 @@
 //! Choosing the target of a reference by its name.
 
-use butai_project::{AssetType, Filter, Project};
+use butai_project::{AssetType, Filter};
 use butai_review::draft::Action;
 use butai_scene::{PropertyPath, Reference, Step, fold_name};
 use eframe::egui::{Color32, Id, Key, Modal, Ui, vec2};
 
-use super::sheet::Place;
+use super::sheet::{Place, gltf_model};
 use crate::desk::Desk;
 use crate::look::{self, DIM, Icon, Pen, ROW, TEXT};
-use crate::session::{Content, FileId, OpenFile};
+use crate::session::{Content, FileId, OpenFile, Snapshot};
 use crate::work::Query;
 
 /// Listing what is inside an asset means opening it.
@@ -52,7 +52,8 @@ fn sort_by_name(path: &PropertyPath) -> Option<AssetType> {
 }
 
 /// Unless all are asked for, those of the sort that the reference leads to now.
-fn candidates(project: &Project, file: &OpenFile, asking: &Asking) -> Vec<Candidate> {
+fn candidates(state: &Snapshot, file: &OpenFile, asking: &Asking) -> Vec<Candidate> {
+    let project = state.project();
     let (scene, search) = (file.content.scene(), fold_name(asking.search.trim()));
     let present = if asking.shows_all { Reference::Null } else { asking.present };
     let mut found = Vec::new();
@@ -90,7 +91,7 @@ fn candidates(project: &Project, file: &OpenFile, asking: &Asking) -> Vec<Candid
     }
     let mut filter = Filter::default();
     let held = present.asset().and_then(|(guid, _)| project.asset(guid)).map(|it| it.asset_type());
-    filter.asset_type = held.or(named).map(|it| it.to_string());
+    filter.asset_type = named.or(held).map(|it| it.to_string());
     let mut opened = 0;
     for asset in project.list(&filter).unwrap_or_default().into_iter().filter(|it| it.asset_type() != AssetType::Folder)
     {
@@ -105,12 +106,15 @@ fn candidates(project: &Project, file: &OpenFile, asking: &Asking) -> Vec<Candid
             && (is_present || (is_named && opened < MOST_OPENED))
         {
             opened += 1;
-            let inner = asset.sub_assets().unwrap_or_default().into_iter().filter(|it| is_named || fits(&it.name));
-            found.extend(inner.map(|it| Candidate {
-                name: it.name,
+            let inner: Vec<_> = match gltf_model(&state.assets, asset) {
+                Some(model) => model.meshes().iter().map(|it| (it.id, it.name.clone())).collect(),
+                None => asset.sub_assets().unwrap_or_default().into_iter().map(|it| (it.id, it.name)).collect(),
+            };
+            found.extend(inner.into_iter().filter(|(_, name)| is_named || fits(name)).map(|(id, name)| Candidate {
+                name: if name.is_empty() { format!("&{id}") } else { name },
                 place: format!("in {}", asset.name()),
                 icon,
-                typed: format!("{path}:&{}", it.id),
+                typed: format!("{path}:&{id}"),
             }));
         }
     }
@@ -139,7 +143,7 @@ impl Picker {
             });
             let (state, own) = (desk.state.clone(), asking.clone());
             let found = self.candidates.get(&desk.work, "Searching", asking.clone(), move |_| {
-                (own.place.clone(), candidates(state.project(), &file, &own))
+                (own.place.clone(), candidates(&state, &file, &own))
             });
             let found = found.filter(|(it, _)| it.0 == asking.place);
             let all = found.as_ref().map_or(&[][..], |(it, _)| &it.1);

@@ -1,6 +1,8 @@
 //! An object's values as lines to show. Files name no types, so the widget follows from the key and the value.
 
-use butai_project::{Project, TargetNames};
+use butai_formats::Model;
+use butai_project::{Asset, AssetType, Project, TargetNames};
+use butai_runtime::{Assets, Data};
 use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Scene, Shape, Step};
 use foldhash::HashSet;
 use glam::{EulerRot, Quat};
@@ -20,6 +22,9 @@ const HIDDEN: [&str; 12] = [
     "m_PrefabAsset",
     "m_Script",
 ];
+/// What people look for, which files put after dozens of lighting switches.
+const FIRST: [&str; 8] =
+    ["m_Name", "m_IsActive", "m_Enabled", "m_LocalPosition", "m_Sprite", "m_Mesh", "m_Color", "m_Materials"];
 const LONGEST_EDITED: usize = 4_000;
 
 pub(super) type Place = (NodeId, PropertyPath);
@@ -80,6 +85,7 @@ pub(super) struct Line {
 
 pub(super) struct Writer<'a> {
     pub project: &'a Project,
+    pub assets: &'a Assets,
     pub names: TargetNames<'a>,
     pub scene: &'a Scene,
     pub path: &'a str,
@@ -114,7 +120,7 @@ impl Writer<'_> {
         if is_open {
             let is_hidden = |key: &str| HIDDEN.contains(&key) || (is_component && key == "m_Name");
             let mut fields: Vec<_> = fields.collect();
-            fields.sort_by_key(|it| !matches!(it.key(), Some("m_Name" | "m_IsActive" | "m_LocalPosition")));
+            fields.sort_by_key(|it| FIRST.iter().position(|key| it.key() == Some(key)).unwrap_or(FIRST.len()));
             self.children(&title, object.id(), &PropertyPath::default(), fields.into_iter(), 0, &is_hidden);
         }
     }
@@ -215,7 +221,14 @@ impl Writer<'_> {
             Reference::Local(id) => self.scene.get(id).map(|it| crate::look::file_name(&it.path()).to_owned()),
             Reference::Asset(guid, object) => match (self.project.asset(guid), self.names.inner_name(guid, object)) {
                 (Some(asset), Some(inner)) => Some(format!("{inner} in {}", asset.name())),
-                (Some(asset), None) => Some(asset.name().into()),
+                (Some(asset), None) => {
+                    let inner = gltf_model(self.assets, asset).and_then(|model| match model.mesh(target) {
+                        Some(mesh) => Some(mesh.name.clone()),
+                        None => Some(model.material(target)?.get().ok()?.name.clone()),
+                    });
+                    let inner = inner.filter(|it| !it.is_empty()).map_or(String::new(), |it| it + " in ");
+                    Some(inner + asset.name())
+                }
                 (None, Some(inner)) => Some(format!("{inner} (built in)")),
                 (None, None) => butai_unity::package_asset(guid).map(|it| it.name().into()),
             },
@@ -224,6 +237,12 @@ impl Writer<'_> {
         let absent = || target.asset().map_or("Missing".into(), |(guid, _)| format!("Unknown {guid}"));
         Widget::Reference { is_missing: name.is_none(), name: name.unwrap_or_else(absent), target }
     }
+}
+
+/// A project knows what is inside an FBX file. Of other models only the loader does.
+pub(super) fn gltf_model(assets: &Assets, asset: Asset<'_>) -> Option<Data<Model>> {
+    let is_gltf = asset.asset_type() == AssetType::Model && !asset.name().to_ascii_lowercase().ends_with(".fbx");
+    assets.load::<Model>(asset.guid().filter(|_| is_gltf)?).wait().ok()
 }
 
 /// Long runs of digits are ids or arrays in hex, which must not pass through a float.
