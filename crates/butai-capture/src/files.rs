@@ -9,7 +9,7 @@ use std::path::Path;
 use butai_project::{Asset, Error, ErrorKind, Project, Result, write_atomically};
 use butai_review::merge::{self, ConflictKind, Side, Versions};
 use butai_scene::{AssetId, fold_name};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::ledger::{Matched, Row};
 use crate::{SaveReport, leavers};
@@ -58,7 +58,8 @@ pub struct Files<'a> {
 impl<'a> Files<'a> {
     pub fn new(project: Project, folder: &'a str) -> Self {
         let paths = project.files().map(Asset::path).filter(|it| it.starts_with(folder));
-        Self { taken: paths.map(|it| fold_name(&it)).collect(), project, folder, report: SaveReport::default() }
+        let report = SaveReport { warnings: project.notices().to_vec(), ..SaveReport::default() };
+        Self { taken: paths.map(|it| fold_name(&it)).collect(), project, folder, report }
     }
 
     pub fn warn(&mut self, path: &str, cause: impl Into<String>, hint: &str) {
@@ -89,7 +90,7 @@ impl<'a> Files<'a> {
         let path = asset.path();
         let fits = path.rsplit_once('.').is_some_and(|it| it.1.eq_ignore_ascii_case(kind.1));
         let has_name = asset.name() == format!("{}.{}", portable(&matched.row.name), kind.1);
-        if fits && (has_name || !matched.is_renamed || self.own(asset).is_none()) {
+        if fits && (has_name || matched.old_name.is_none() || self.own(asset).is_none()) {
             return Ok(path);
         }
         self.taken.remove(&fold_name(&path));
@@ -155,6 +156,12 @@ impl<'a> Files<'a> {
         self.note(&guid.to_string(), text)
     }
 
+    /// Merges the meta of the asset at `path`, which is to end in `importer`.
+    pub fn merge_meta(&mut self, path: &str, guid: AssetId, importer: &str) -> Result<()> {
+        let meta = format!("{path}.{}", self.project.meta_extension());
+        self.merge(&meta, guid, &format!("fileFormatVersion: 2\nguid: {guid}\n{importer}"), "")
+    }
+
     fn merged(&mut self, path: &str, files: Versions<&[u8]>) -> Result<Vec<u8>> {
         let mut options = merge::Options::default();
         options.limits = self.project.limits();
@@ -194,13 +201,29 @@ impl<'a> Files<'a> {
         if second.conflicts.is_empty() { Ok(second.bytes) } else { Err(refusal()) }
     }
 
+    /// The metas among the scene's own assets whose files are gone, as after a save that was killed between the two.
+    fn stray_metas(&self) -> HashMap<AssetId, String> {
+        let (root, ending) = (self.project.root(), format!(".{}", self.project.meta_extension()));
+        let mut strays = HashMap::default();
+        for folder in ["Models", "Materials", "Textures"].map(|it| format!("{}/{it}", self.folder)) {
+            for entry in fs::read_dir(root.join(&folder)).into_iter().flatten().flatten() {
+                let path = format!("{folder}/{}", entry.file_name().to_string_lossy());
+                if path.strip_suffix(&ending).is_some_and(|it| root.join(it).symlink_metadata().is_err()) {
+                    let guids = butai_unity::claimed_guids(&fs::read(entry.path()).unwrap_or_default());
+                    strays.extend(guids.first().map(|it| (it.0, path)));
+                }
+            }
+        }
+        strays
+    }
+
     /// Deletes the assets of these rows, but for those that are used, moved or edited. Returns the rows that stay.
     pub fn prune(&mut self, rows: Vec<Row>) -> Result<Vec<Row>> {
         if rows.is_empty() {
             return Ok(rows);
         }
         self.project = self.project.reopen()?;
-        let mut kept = Vec::new();
+        let (mut kept, strays) = (Vec::new(), self.stray_metas());
         for row in rows {
             let Ok(guid) = row.id.parse() else { continue };
             let mut doomed = vec![format!("{}/{guid}", records(self.folder))];
@@ -214,6 +237,7 @@ impl<'a> Files<'a> {
                 doomed.splice(..0, [asset.path()].into_iter().chain(asset.meta_path()));
                 self.report.removed.push(asset.path());
             }
+            doomed.extend(strays.get(&guid).cloned());
             for path in doomed {
                 let removed = fs::remove_file(self.project.root().join(&path));
                 removed.or_else(|it| if it.kind() == NotFound { Ok(()) } else { Err(Error::io(&path, &it)) })?;

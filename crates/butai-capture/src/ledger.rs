@@ -37,7 +37,8 @@ pub struct Row {
 /// A row for something that is there now.
 pub struct Matched {
     pub row: Row,
-    pub is_renamed: bool,
+    /// Its name at the last save, if that was another.
+    pub old_name: Option<String>,
 }
 
 impl Ledger {
@@ -99,7 +100,7 @@ pub fn assign(
     let matched = |((client, name), old): ((String, String), Option<&Row>)| {
         let mut free = || (0..).map(|attempt| fresh(&client, attempt)).find(|it| taken.insert(it.clone()));
         let id = old.map(|it| it.id.clone()).or_else(&mut free).unwrap_or_default();
-        Matched { is_renamed: old.is_some_and(|it| it.name != name), row: Row { id, client, name } }
+        Matched { old_name: old.map(|it| it.name.clone()).filter(|it| *it != name), row: Row { id, client, name } }
     };
     now.into_iter().zip(found).map(matched).collect()
 }

@@ -2,16 +2,19 @@
 //!
 //! A [`Saver`] writes a mirror as Unity's text, with a glTF file for each mesh and a file for each material. `ledger`
 //! remembers which id each thing was given, so that a later save changes only what the artist has. `files` merges the
-//! new text with whatever people have done to the old since, helped by `leavers`. `model`, `material` and
-//! `texture` each write one format, and `unshear` takes out what Unity's transforms cannot hold.
+//! new text with whatever people have done to the old since, helped by `leavers`. `plan` gives everything its id
+//! before `save` writes anything. `model`, `material`, `texture` and `finish` each write one format, and `unshear`
+//! takes out what Unity's transforms cannot hold.
 //!
 //! A [`MirrorRecorder`] turns a run of mirrors into poses and patches.
 
 mod files;
+mod finish;
 mod leavers;
 mod ledger;
 mod material;
 mod model;
+mod plan;
 mod record;
 mod save;
 mod texture;

@@ -1,8 +1,10 @@
 //! A material for Unity's built-in shaders, or for those of its Universal Render Pipeline.
 
-use butai_link::{Material, Transparency};
+use butai_link::{Map, Material, Transparency};
 use butai_scene::{Color, Reference};
 use butai_unity::compose as yaml;
+
+use crate::finish;
 
 pub const IMPORTER: &str = "NativeFormatImporter:\n  externalObjects: {}\n  mainObjectFileID: 2100000\n  userData: \n  \
     assetBundleName: \n  assetBundleVariant: \n";
@@ -15,7 +17,7 @@ const SLOTS: [(&str, [&str; 2]); 4] = [
     ("occlusion", ["_OcclusionMap"; 2]),
 ];
 
-/// The roles of the maps that are saved.
+/// The roles of the maps that are saved as they are.
 pub fn roles() -> impl Iterator<Item = &'static str> {
     SLOTS.into_iter().map(|it| it.0)
 }
@@ -24,8 +26,12 @@ pub fn roles() -> impl Iterator<Item = &'static str> {
 pub fn losses(material: &Material) -> impl Iterator<Item = String> {
     material.maps.iter().filter_map(|(role, map)| {
         let [[_, b], [c, _], _] = map.transform;
-        match roles().any(|it| it == role) {
+        let is_apart = |it: &Map| (it.uv_set, it.transform) != (map.uv_set, map.transform);
+        match roles().chain(finish::ROLES).any(|it| it == role) {
             false => Some(format!("its `{role:.40}` map")),
+            true if role == "metallic" && finish::leading_map(material).is_some_and(is_apart) => {
+                Some("a tiling of its `metallic` map that differs from that of its `roughness` map".into())
+            }
             true if map.uv_set != 0 => Some(format!("the UV set of its `{role}` map")),
             true => (b.abs().max(c.abs()) > 1e-6).then(|| format!("the rotation of its `{role}` map")),
         }
@@ -44,8 +50,14 @@ fn shader(material: &Material, is_universal: bool) -> String {
     }
 }
 
-/// `texture` gives the saved texture for a linked one.
-pub fn text(material: &Material, name: &str, is_universal: bool, texture: impl Fn(Reference) -> Reference) -> String {
+/// `texture` gives the saved texture for a linked one, and `packed` is that for metal and smoothness.
+pub fn text(
+    material: &Material,
+    name: &str,
+    is_universal: bool,
+    texture: impl Fn(Reference) -> Reference,
+    packed: Option<Reference>,
+) -> String {
     const SOURCE_ALPHA: f32 = 5.0;
     let (mode, blend, queue, render_type, keyword) = match material.transparency {
         Transparency::Cutout(_) => (1.0, [1.0, 0.0], 2450, "TransparentCutout", Some("_ALPHATEST_ON")),
@@ -60,7 +72,6 @@ pub fn text(material: &Material, name: &str, is_universal: bool, texture: impl F
         ("_Cutoff", if let Transparency::Cutout(cutoff) = material.transparency { cutoff } else { 0.5 }),
         ("_DstBlend", blend[1]),
         ("_Metallic", material.metallic),
-        (if is_universal { "_Smoothness" } else { "_Glossiness" }, 1.0 - material.roughness),
         ("_SrcBlend", blend[0]),
         ("_ZWrite", flag(!is_blended)),
     ];
@@ -68,30 +79,36 @@ pub fn text(material: &Material, name: &str, is_universal: bool, texture: impl F
         true => numbers.extend([
             ("_AlphaClip", flag(mode == 1.0)),
             ("_Blend", 2.0 * flag(mode == 4.0)),
+            // Under a map, this is a factor on it.
+            ("_Smoothness", if packed.is_some() { 1.0 } else { 1.0 - material.roughness }),
             ("_Surface", flag(is_blended)),
         ]),
-        false => numbers.push(("_Mode", mode)),
+        false => numbers.extend([("_GlossMapScale", 1.0), ("_Glossiness", 1.0 - material.roughness), ("_Mode", mode)]),
     }
     numbers.sort_by_key(|it| it.0);
 
     let keywords = [
         if is_universal && is_blended { Some("_SURFACE_TYPE_TRANSPARENT") } else { keyword },
         (material.emission != Color::BLACK).then_some("_EMISSION"),
+        packed.map(|_| if is_universal { "_METALLICSPECGLOSSMAP" } else { "_METALLICGLOSSMAP" }),
         material.maps.contains_key("normal").then_some("_NORMALMAP"),
         (is_universal && material.maps.contains_key("occlusion")).then_some("_OCCLUSIONMAP"),
     ];
     let mut keywords: Vec<_> = keywords.into_iter().flatten().map(String::from).collect();
     keywords.sort();
-    let mut slots = SLOTS.map(|(role, names)| {
-        let map = material.maps.get(role);
+    let slot = |name: &str, map: Option<&Map>, saved: Option<Reference>| {
         let [[wide, _], [_, high], [x, y]] = map.map_or([[1.0, 0.0], [0.0, 1.0], [0.0; 2]], |it| it.transform);
         format!(
-            "{}:\n        m_Texture: {}\n        m_Scale: {{x: {wide}, y: {high}}}\n        \
+            "{name}:\n        m_Texture: {}\n        m_Scale: {{x: {wide}, y: {high}}}\n        \
              m_Offset: {{x: {x}, y: {y}}}",
-            names[usize::from(is_universal)],
-            yaml::reference(map.map_or(Reference::Null, |it| texture(it.texture))),
+            yaml::reference(saved.unwrap_or(Reference::Null)),
         )
-    });
+    };
+    let mut slots = Vec::from(SLOTS.map(|(role, names)| {
+        let map = material.maps.get(role);
+        slot(names[usize::from(is_universal)], map, map.map(|it| texture(it.texture)))
+    }));
+    slots.push(slot("_MetallicGlossMap", finish::leading_map(material), packed));
     slots.sort();
     // URP marks its emission as HDR, and Unity does not decode such colours.
     let emission = if is_universal { material.emission.to_linear() } else { material.emission.to_srgb() };

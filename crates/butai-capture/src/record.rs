@@ -31,6 +31,12 @@ fn is_pose(change: &Change) -> bool {
     ["m_LocalPosition", "m_LocalRotation", "m_LocalScale"].contains(&key.as_str())
 }
 
+impl std::fmt::Debug for MirrorRecorder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("MirrorRecorder").field("time", &self.time).finish_non_exhaustive()
+    }
+}
+
 impl MirrorRecorder {
     /// Starts a recording of a link in this space. It replaces any file that is there.
     pub fn create(path: &Path, space: Space) -> Result<Self> {

@@ -1,24 +1,26 @@
 //! Saving a mirror: first the ids, then each file after those that it refers to, and last what is left over.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use butai_link::Mirror;
 use butai_project::{Error, ErrorKind, Options, Project, Result};
-use butai_scene::{
-    AssetId, Mesh, MeshView, NodeId, Object, ObjectId, PropertiesBuilder, Reference, Scene, SceneBuilder, Space,
-};
+use butai_scene::{AssetId, Mesh, ObjectId, Reference, Scene, Space};
 use foldhash::{HashMap, HashSet};
 use glam::Mat3;
-use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 
 use crate::files::{self, Files, Kind};
-use crate::ledger::{self, Ledger, Matched, Row};
-use crate::unshear::{self, Placement};
-use crate::{material, model, texture};
+use crate::finish::{self, Finish};
+use crate::ledger::{Ledger, Matched};
+use crate::plan::{Plan, guid_of, node_id};
+use crate::{material, model, texture, unshear};
 
 const LEDGER: &str = "ledger.json";
+/// The id of the texture within an image.
+const TEXTURE: ObjectId = ObjectId(2_800_000);
+
+/// From what is linked to what is saved for it.
+type Saved = HashMap<Reference, Reference>;
 
 /// Saves a linked scene into a project, again and again.
 ///
@@ -33,6 +35,8 @@ pub struct Saver {
     has_saved: bool,
     /// What each model was last made of.
     models: HashMap<AssetId, (Weak<Mesh>, Option<Mat3>)>,
+    /// And each texture for metal and smoothness.
+    finishes: HashMap<AssetId, Finish>,
 }
 
 /// What one save did. Paths are from the project's root, and sorted.
@@ -47,22 +51,10 @@ pub struct SaveReport {
     pub warnings: Vec<Error>,
 }
 
-/// A linked mesh, or its copy for one sheared node.
-type Model = (Reference, Option<NodeId>);
-
-/// The ids of one save.
-struct Plan {
-    scene: Scene,
-    placements: Vec<Placement>,
-    nodes: Vec<Matched>,
-    models: Vec<(Model, Matched)>,
-    materials: Vec<(Reference, Matched)>,
-    textures: Vec<(Reference, Matched)>,
-    saved: HashMap<Model, Reference>,
-}
-
-fn guid_of(id: &str) -> AssetId {
-    id.parse().unwrap_or(AssetId::from_bytes([0; 16]))
+impl std::fmt::Debug for Saver {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Saver").field("root", &self.root).field("path", &self.path).finish_non_exhaustive()
+    }
 }
 
 impl Saver {
@@ -78,7 +70,8 @@ impl Saver {
         getrandom::fill(&mut guid).map_err(|it| Error::new(ErrorKind::Io, format!("no random numbers: {it}")))?;
         let ledger = Ledger::new(AssetId::from_bytes(guid).to_string());
         let (root, folder, models) = (project.root().into(), format!("{stem}_linked"), HashMap::default());
-        let mut saver = Self { root, options, path, folder, ledger, has_saved: false, models };
+        let mut saver =
+            Self { root, options, path, folder, ledger, has_saved: false, models, finishes: HashMap::default() };
         saver.read_ledger(project)?;
         Ok(saver)
     }
@@ -133,17 +126,18 @@ impl Saver {
         for (list, now) in [
             (&mut ledger.models, rows(&mut plan.models.iter().map(|it| &it.1))),
             (&mut ledger.materials, rows(&mut plan.materials.iter().map(|it| &it.1))),
-            (&mut ledger.textures, rows(&mut plan.textures.iter().map(|it| &it.1))),
+            (&mut ledger.textures, rows(&mut plan.textures.iter().chain(&plan.finishes).map(|it| &it.1))),
         ] {
             let used: HashSet<_> = now.iter().map(|it| &it.id).collect();
             list.retain(|it| !used.contains(&it.id));
             left.push(list.clone());
             list.extend(now);
         }
-        files.note(LEDGER, &ledger.text())?;
+        files.note(LEDGER, &plan.with_old_names(ledger.clone()).text())?;
 
         write_textures(&mut plan, mirror, &mut files)?;
-        write_materials(&plan, mirror, &mut files)?;
+        let finishes = self.write_finishes(&plan, mirror, &mut files)?;
+        write_materials(&plan, &finishes, mirror, &mut files)?;
         self.write_models(&plan, mirror, &mut files)?;
         files.merge(&self.path, guid_of(&ledger.scene), &butai_unity::compose::scene(&plan.saved_scene(mirror)), "")?;
 
@@ -165,70 +159,41 @@ impl Saver {
         self.plan(mirror).saved_scene(mirror).into_space(mirror.scene().space())
     }
 
-    /// Gives everything its id, and writes nothing.
     fn plan(&self, mirror: &Mirror) -> Plan {
-        let scene = mirror.scene().clone().into_space(Space::UNITY);
-        let placements = unshear::placements(&scene);
-        let client = |of| mirror.client_id(of).unwrap_or_default().to_owned();
-        let (mut paths, mut nodes) = (vec![0], Vec::new());
-        let (mut models, mut materials) = (BTreeSet::new(), BTreeSet::new());
-        for (node, Placement(_, rest)) in scene.nodes().zip(&placements) {
-            paths.truncate(node.depth() + 1);
-            paths.push(xxh3_64_with_seed(node.name().as_bytes(), paths[node.depth()]));
-            nodes.push((client(Reference::Local(node.id())), format!("{:016x}", paths[node.depth() + 1])));
-            if let Some(view) = node.mesh().filter(|it| mirror.mesh(it.mesh).is_some_and(|it| !it.indices.is_empty())) {
-                models.insert((view.mesh, rest.map(|_| node.id())));
-                materials.extend(view.materials.into_iter().filter(|&it| mirror.material(it).is_some()));
-            }
-        }
-        let maps = materials.iter().filter_map(|&it| mirror.material(it));
-        let maps = maps.flat_map(|it| material::roles().filter_map(|role| it.maps.get(role)));
-        let textures: BTreeSet<_> = maps.map(|it| it.texture).collect();
+        Plan::new(mirror, &self.ledger, self.has_saved)
+    }
 
-        let model_names = models.iter().map(|&(mesh, node)| {
-            let name = mirror.mesh_name(mesh).unwrap_or_default();
-            match node.and_then(|it| scene.get(it)) {
-                Some(node) => {
-                    let own = client(Reference::Local(node.object().id()));
-                    (format!("{}\n{own}", client(mesh)), format!("{name} ({})", node.object().name()))
+    /// Returns the saved texture of each material that has one.
+    fn write_finishes(&mut self, plan: &Plan, mirror: &Mirror, files: &mut Files<'_>) -> Result<Saved> {
+        let (mut made, mut saved) = (HashMap::default(), Saved::default());
+        for (own, matched) in &plan.finishes {
+            let Some(material) = mirror.material(*own) else { continue };
+            let guid = guid_of(&matched.row.id);
+            let leader = finish::leading_map(material).and_then(|it| mirror.texture(it.texture));
+            let finish = Finish::of(mirror, *own).zip(leader);
+            let maps = finish::ROLES.into_iter().filter_map(|role| mirror.texture(material.maps.get(role)?.texture));
+            for problem in maps.filter_map(|it| it.decoded().get().err()) {
+                let cause = format!("the material `{:.100}` has a map that cannot be read: {problem}", material.name);
+                files.warn(files.folder, cause, "save that image as PNG, JPEG or TGA");
+            }
+            if let Some((finish, leader)) = finish {
+                let path = files.place(guid, matched, Kind("Textures", "png"))?;
+                let importer = texture::importer(leader, false, false);
+                if !self.finishes.get(&guid).is_some_and(|it| it.is_same(&finish))
+                    || files.project.asset(guid).is_none()
+                {
+                    let failed = || Error::new(ErrorKind::Invalid, "the image cannot be encoded").in_file(&path, None);
+                    files.put(&path, guid, &finish.png().ok_or_else(failed)?, &importer)?;
                 }
-                None => (client(mesh), name.into()),
+                files.merge_meta(&path, guid, &importer)?;
+                made.insert(guid, finish);
+            } else if files.project.asset(guid).is_none() {
+                continue;
             }
-        });
-        let material_names = materials.iter().filter_map(|&it| Some((client(it), mirror.material(it)?.name.clone())));
-        let texture_names = textures.iter().filter_map(|&it| Some((client(it), texture_name(mirror.texture(it)?))));
-        let assign = |kind: &str, old: &[Row], now| {
-            // Derived, so that what is deleted, saved and brought back by an undo has its GUID again.
-            ledger::assign(old, now, self.has_saved, |client, attempt| {
-                format!(
-                    "{:032x}",
-                    xxh3_128_with_seed(format!("{} {kind} {client}", self.ledger.scene).as_bytes(), attempt)
-                )
-            })
-        };
-        let model_rows = assign("model", &self.ledger.models, model_names.collect());
-        let material_rows = assign("material", &self.ledger.materials, material_names.collect());
-        let texture_rows = assign("texture", &self.ledger.textures, texture_names.collect());
-        // As the link makes them, with room for the components, and below the id of the scene's roots.
-        let nodes = ledger::assign(&self.ledger.nodes, nodes, self.has_saved, |client, attempt| {
-            ((xxh3_64_with_seed(client.as_bytes(), attempt) >> 1) & !7).clamp(8, i64::MAX as u64 - 15).to_string()
-        });
-
-        let models: Vec<_> = models.into_iter().zip(model_rows).collect();
-        let materials: Vec<_> = materials.into_iter().zip(material_rows).collect();
-        let asset = |matched: &Matched, object| Reference::Asset(guid_of(&matched.row.id), object);
-        let saved = models.iter().map(|(model, it)| (*model, asset(it, model::mesh_id())));
-        let saved =
-            saved.chain(materials.iter().map(|(own, it)| ((*own, None), asset(it, ObjectId(2_100_000))))).collect();
-        Plan {
-            scene,
-            placements,
-            nodes,
-            models,
-            materials,
-            textures: textures.into_iter().zip(texture_rows).collect(),
-            saved,
+            saved.insert(*own, Reference::Asset(guid, TEXTURE));
         }
+        self.finishes = made;
+        Ok(saved)
     }
 
     fn write_models(&mut self, plan: &Plan, mirror: &Mirror, files: &mut Files<'_>) -> Result<()> {
@@ -254,16 +219,6 @@ impl Saver {
     }
 }
 
-fn node_id(row: &Row) -> Option<i64> {
-    row.id.parse().ok().filter(|it| (8..i64::MAX - 7).contains(it) && it % 8 == 0)
-}
-
-/// The stem of the image's file, or else its own name.
-fn texture_name(texture: &butai_link::Texture) -> String {
-    let file = texture.path().rsplit(['/', '\\']).next().filter(|it| !it.is_empty()).unwrap_or(texture.name());
-    file.rsplit_once('.').filter(|it| it.1.bytes().all(|it| it.is_ascii_alphabetic())).map_or(file, |it| it.0).into()
-}
-
 fn write_textures(plan: &mut Plan, mirror: &Mirror, files: &mut Files<'_>) -> Result<()> {
     let normal_maps = plan.materials.iter().filter_map(|it| Some(mirror.material(it.0)?.maps.get("normal")?.texture));
     let normal_maps: HashSet<_> = normal_maps.collect();
@@ -274,10 +229,9 @@ fn write_textures(plan: &mut Plan, mirror: &Mirror, files: &mut Files<'_>) -> Re
             (Some(guid), _) => guid,
             (None, Some(extension)) => {
                 let path = files.place(copy, matched, Kind("Textures", extension))?;
-                let importer = texture::importer(texture, normal_maps.contains(own));
+                let importer = texture::importer(texture, texture.is_srgb(), normal_maps.contains(own));
                 files.put(&path, copy, texture.bytes().unwrap_or_default(), &importer)?;
-                let meta = format!("{path}.{}", files.project.meta_extension());
-                files.merge(&meta, copy, &format!("fileFormatVersion: 2\nguid: {copy}\n{importer}"), "")?;
+                files.merge_meta(&path, copy, &importer)?;
                 copy
             }
             // What was saved before is better than nothing.
@@ -290,12 +244,12 @@ fn write_textures(plan: &mut Plan, mirror: &Mirror, files: &mut Files<'_>) -> Re
                 continue;
             }
         };
-        plan.saved.insert((*own, None), Reference::Asset(guid, ObjectId(2_800_000)));
+        plan.saved.insert((*own, None), Reference::Asset(guid, TEXTURE));
     }
     Ok(())
 }
 
-fn write_materials(plan: &Plan, mirror: &Mirror, files: &mut Files<'_>) -> Result<()> {
+fn write_materials(plan: &Plan, finishes: &Saved, mirror: &Mirror, files: &mut Files<'_>) -> Result<()> {
     let packages = files::read(files.project.root(), "Packages/manifest.json")?.unwrap_or_default();
     let is_universal = String::from_utf8_lossy(&packages).contains("\"com.unity.render-pipelines.universal\"");
     for (own, matched) in &plan.materials {
@@ -303,9 +257,8 @@ fn write_materials(plan: &Plan, mirror: &Mirror, files: &mut Files<'_>) -> Resul
         let path = files.place(guid, matched, Kind("Materials", "mat"))?;
         // Unity wants a material to be named as its file is.
         let name = path.rsplit(['/']).next().and_then(|it| it.rsplit_once('.')).map_or("", |it| it.0);
-        let text = material::text(source, name, is_universal, |it| {
-            plan.saved.get(&(it, None)).copied().unwrap_or(Reference::Null)
-        });
+        let texture = |it| plan.saved.get(&(it, None)).copied().unwrap_or(Reference::Null);
+        let text = material::text(source, name, is_universal, texture, finishes.get(own).copied());
         let written = files.report.written.len();
         files.merge(&path, guid, &text, material::IMPORTER)?;
         let losses: Vec<_> = material::losses(source).collect();
@@ -315,36 +268,4 @@ fn write_materials(plan: &Plan, mirror: &Mirror, files: &mut Files<'_>) -> Resul
         }
     }
     Ok(())
-}
-
-impl Plan {
-    /// The view with the saved mesh and materials. `sheared` is its node, if that has a mesh of its own.
-    fn view(&self, mirror: &Mirror, mut view: MeshView, sheared: Option<NodeId>) -> MeshView {
-        let parts = mirror.mesh(view.mesh).map_or(&[][..], |it| &it.parts);
-        let drawn = view.materials.iter().zip(parts).filter(|it| !it.1.is_empty());
-        view.materials = drawn.map(|(&it, _)| self.saved.get(&(it, None)).copied().unwrap_or(it)).collect();
-        view.mesh = self.saved.get(&(view.mesh, sheared)).copied().unwrap_or(Reference::Null);
-        view
-    }
-
-    fn saved_scene(&self, mirror: &Mirror) -> Scene {
-        let (mut scene, mut fields) = (SceneBuilder::new(Space::UNITY), PropertiesBuilder::new("".into()));
-        for ((node, Placement(transform, rest)), matched) in self.scene.nodes().zip(&self.placements).zip(&self.nodes) {
-            let first = node_id(&matched.row).unwrap_or_default();
-            let id = |of: &Object| NodeId::own(ObjectId(first + (of.id().object().0 - node.id().object().0)));
-            let renumbered = |it: &Object| Object::new(id(it), it.object_type().clone(), it.properties().clone());
-            let mut components = vec![transform.to_component(id(&node.components()[0]), &mut fields)];
-            match (node.mesh(), node.components()) {
-                (Some(view), [_, filter, renderer]) => {
-                    let mut view = self.view(mirror, view, rest.map(|_| node.id()));
-                    // Isolating is a way of looking, and no part of the scene.
-                    view.enabled = mirror.is_visible(node.id());
-                    components.extend(view.to_components(id(filter), id(renderer), &mut fields));
-                }
-                (_, all) => components.extend(all[1..].iter().map(renumbered)),
-            }
-            scene.add_node(node.depth(), renumbered(node.object()), components, None);
-        }
-        scene.finish()
-    }
 }

@@ -25,13 +25,13 @@ pub fn extension(texture: &Texture) -> Option<&'static str> {
 }
 
 /// The end of the image's meta.
-pub fn importer(texture: &Texture, is_normal_map: bool) -> String {
+pub fn importer(texture: &Texture, is_srgb: bool, is_normal_map: bool) -> String {
     let [u, v] = texture.wrap().map(|it| match it {
         Wrap::Clamp => 1,
         Wrap::Mirror => 2,
         _ => 0,
     });
-    let [srgb, filter, kind] = [texture.is_srgb(), !texture.is_nearest(), is_normal_map].map(u8::from);
+    let [srgb, filter, kind] = [is_srgb, !texture.is_nearest(), is_normal_map].map(u8::from);
     format!(
         "TextureImporter:\n  serializedVersion: 12\n  mipmaps:\n    sRGBTexture: {srgb}\n  textureSettings:\n    \
          serializedVersion: 2\n    filterMode: {filter}\n    wrapU: {u}\n    wrapV: {v}\n  textureType: {kind}\n"

@@ -41,6 +41,8 @@
 #[cfg(feature = "decode")]
 mod decoded;
 mod error;
+#[cfg(feature = "decode")]
+mod finish;
 mod inbox;
 mod keeper;
 mod link;
@@ -55,12 +57,13 @@ mod texture;
 mod view;
 mod wire;
 
+pub use butai_scene::{Transparency, Wrap};
 pub use error::Error;
 pub use inbox::Event;
 pub use link::Link;
-pub use material::{Map, Material, Transparency};
+pub use material::{Map, Material};
 pub use mirror::{Changes, Mirror, Time};
 pub use options::Options;
 pub use setting::{Setting, SettingValue};
-pub use texture::{Texture, Wrap};
+pub use texture::Texture;
 pub use view::{Frame, Frustum, ViewRequest};

@@ -119,6 +119,12 @@ impl Link {
     }
 }
 
+impl std::fmt::Debug for Link {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Link").field("address", &self.address()).field("client", &self.client).finish_non_exhaustive()
+    }
+}
+
 impl Drop for Link {
     /// Waits for the threads, since the library that holds their code may be unloaded next.
     fn drop(&mut self) {

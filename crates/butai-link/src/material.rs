@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use butai_scene::{Color, Reference};
+use butai_scene::{Color, Reference, Transparency};
 
 use crate::mirror::ids;
 use crate::wire::{self, Number};
@@ -31,20 +31,6 @@ pub struct Material {
     pub unlit: bool,
     /// The textures, by role: `base`, `normal`, `emission`, `metallic`, `roughness`, `occlusion` or any other.
     pub maps: BTreeMap<String, Map>,
-}
-
-/// What a material's alpha does.
-#[derive(Clone, Copy, PartialEq, Debug)]
-#[non_exhaustive]
-pub enum Transparency {
-    /// Nothing.
-    Opaque,
-    /// What has less alpha than this is not drawn.
-    Cutout(f32),
-    /// It blends with what is behind.
-    Blend,
-    /// The colour, times alpha, is added to what is behind.
-    Additive,
 }
 
 /// A texture as one material uses it.

@@ -38,6 +38,18 @@ pub struct Options {
     pub wake: Option<Arc<dyn Fn() + Send + Sync>>,
 }
 
+impl std::fmt::Debug for Options {
+    /// Leaves out the token.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { address, name, folders, .. } = self;
+        f.debug_struct("Options")
+            .field("address", address)
+            .field("name", name)
+            .field("folders", folders)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {

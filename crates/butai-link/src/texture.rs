@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use butai_scene::AssetId;
+use butai_scene::{AssetId, Wrap};
 
 use crate::{Error, Options, wire};
 
@@ -21,18 +21,8 @@ pub struct Texture {
     stamps: [Option<Stamp>; 2],
     #[cfg(feature = "decode")]
     pub(crate) decoded: Arc<std::sync::OnceLock<butai_formats::Linked<butai_formats::Texture>>>,
-}
-
-/// What lies beyond a texture's edge.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The texture again.
-    Repeat,
-    /// The pixels of the edge.
-    Clamp,
-    /// The texture, mirrored each time.
-    Mirror,
+    #[cfg(feature = "decode")]
+    pub(crate) packed: crate::finish::Packed,
 }
 
 #[derive(Clone, PartialEq)]
@@ -102,6 +92,8 @@ impl Texture {
             stamps: [None, None],
             #[cfg(feature = "decode")]
             decoded: Arc::default(),
+            #[cfg(feature = "decode")]
+            packed: Arc::default(),
         }
     }
 

@@ -45,7 +45,7 @@ pub struct Frustum {
 }
 
 /// The game's picture, of the size that was asked for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Frame<'a> {
     /// Red, green and blue in sRGB, and alpha, for each pixel.

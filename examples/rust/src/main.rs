@@ -5,7 +5,13 @@
 //! ```
 //!
 //! With `--watch` it then waits a minute for an edit to `Assets/greeting.txt`.
+//!
+//! With `--level SCENE [--record FILE]` it runs through a level of your own project instead: see `level.rs`.
 
+mod level;
+
+use std::ffi::OsStr;
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -19,7 +25,11 @@ fn main() -> ExitCode {
     let outcome = match &arguments[..] {
         [location] => run(location, Reload::Never),
         [location, flag] if flag == "--watch" => run(location, Reload::OnChange),
-        _ => Err(Error::invalid("usage: example-game LOCATION [--watch]")),
+        [location, flag, name] if flag == "--level" => visit(location, name, None),
+        [location, flag, name, record, file] if flag == "--level" && record == "--record" => {
+            visit(location, name, Some(Path::new(file)))
+        }
+        _ => Err(Error::invalid("usage: example-game LOCATION [--watch | --level SCENE [--record FILE]]")),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     eprintln!("error: {error}");
@@ -27,7 +37,11 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(location: &std::ffi::OsStr, reload: Reload) -> Result<()> {
+fn visit(location: &OsStr, name: &OsStr, recording: Option<&Path>) -> Result<()> {
+    level::run(&Assets::new(butai_project::open_source(location)?)?, &name.to_string_lossy(), recording)
+}
+
+fn run(location: &OsStr, reload: Reload) -> Result<()> {
     let mut options = Options::default();
     options.reload = reload;
     let assets = Assets::with_options(butai_project::open_source(location)?, options)?;

@@ -2,12 +2,13 @@
 
 from unittest import mock
 
-from harness import assert_same_points, lines_run
+from harness import lines_run
 from linked import Linked, butai_maya, cmds, program
 
 # isort: split
 from butai_maya import arrays, plugin, session
 from butai_maya.selftest_cases import cube, material
+from maya.api import OpenMaya as om
 from simulation.polygons import plane
 from test_scene import key
 
@@ -88,30 +89,26 @@ class Slices(Linked):
         self.assertGreater(program.mesh_calls["points"], 0)
         self.assertEqual(self.engine.geometry(self.engine.node("land")["key"]), in_bulk)
 
-    def test_a_mesh_that_is_rebuilt_in_a_pause_is_never_sent_torn(self):
-        first = plane(6, 12)
-        # As many of everything, so that only the arrays tell them apart.
-        shapes = [first, plane(12, 6)]
-        triangles = [{frozenset(it.points[at] for at in face[:3]) for face in it.faces} for it in shapes]
-        self.land(first)
+    def test_a_mesh_that_is_rebuilt_in_a_pause_is_never_read_torn(self):
+        self.land(plane(6, 12))
         self.trial.check()
-        for ticks in range(1, 25):
-            cmds.setAttr("landShape.inMesh", shapes[ticks % 2])
-            for _ in range(ticks):
-                program.idle()
-            cmds.setAttr("landShape.inMesh", shapes[1 - ticks % 2])
-            for _ in range(300):
-                sent = butai_maya.status().bytes_sent
-                program.idle()
-                if butai_maya.status().bytes_sent > sent and not plugin._loaded.session.link.is_busy:
-                    self.assertTrue(plugin._loaded.session.link.sync())
-                    break
-            shown = self.engine.triangles(self.engine.node("land")["key"])
-            width = max(x for x, _, _ in shown[0]) - min(x for x, _, _ in shown[0])
-            wanted = triangles[width < 0.1]
-            centres = [[[sum(parts) for parts in zip(*it)] for it in side] for side in (shown[::2], wanted)]
-            assert_same_points(*centres)
-            self.trial.check()
+        watcher = plugin._loaded.session._watcher
+        shape = watcher.tracker.find(om.MSelectionList().add("landShape").getDependNode(0))
+
+        def read(first, then=None, pause=0):
+            cmds.setAttr("landShape.inMesh", first)
+            steps = arrays.read(shape, None, lambda: watcher.revision)
+            with self.assertRaises(StopIteration) as end:
+                for step in range(10**6):
+                    next(steps)
+                    if then and step == pause:
+                        cmds.setAttr("landShape.inMesh", then)
+            return end.exception.value.mesh
+
+        # They have as many of everything, so that no count tells them apart.
+        wide, deep = plane(6, 12), plane(12, 6)
+        outcomes = [[read(wide), read(deep)].index(read(wide, deep, pause)) for pause in range(8)]
+        self.assertEqual((outcomes[0], outcomes[-1]), (1, 0))
 
     def test_playback_keeps_nothing_from_arriving(self):
         program.playing = True

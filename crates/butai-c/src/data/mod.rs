@@ -27,8 +27,8 @@ handle!(butai_data, Datum);
 
 #[repr(C)]
 pub struct butai_sampling {
-    pub(crate) wrap: [i32; 2],
-    pub(crate) nearest: butai_bool,
+    wrap: [i32; 2],
+    nearest: butai_bool,
 }
 
 #[repr(C)]

@@ -1,13 +1,14 @@
 //! What a mirror has beyond a scene.
 
-use butai_link::{Mirror, SettingValue, Wrap};
+use butai_formats::Sampling;
+use butai_link::{Mirror, SettingValue};
 use butai_scene::Reference;
 
 use super::options::{
     BUTAI_SETTING_BOOL, BUTAI_SETTING_CHOICE, BUTAI_SETTING_COLOR, BUTAI_SETTING_FLOAT, BUTAI_SETTING_INT,
 };
 use crate::boundary::{Failure, In, Out, Result, Text, butai_result};
-use crate::data::{BUTAI_WRAP_CLAMP, BUTAI_WRAP_MIRROR, BUTAI_WRAP_REPEAT, butai_data, butai_sampling};
+use crate::data::{butai_data, butai_sampling};
 use crate::values::{butai_bool, butai_bytes, butai_guid, butai_reference, butai_string};
 
 #[repr(C)]
@@ -89,11 +90,8 @@ extern "C" fn butai_mirror_texture(
     read(mirror, file, |mirror| {
         let it = mirror.texture(texture.get("texture")?.checked()?);
         let it = it.ok_or_else(|| Failure::not_found("the reference names no texture here"))?;
-        let wrap = it.wrap().map(|wrap| match wrap {
-            Wrap::Clamp => BUTAI_WRAP_CLAMP,
-            Wrap::Mirror => BUTAI_WRAP_MIRROR,
-            _ => BUTAI_WRAP_REPEAT,
-        });
+        let mut sampling = Sampling::default();
+        (sampling.wrap, sampling.nearest) = (it.wrap(), it.is_nearest());
         Ok(butai_texture_file {
             name: it.name().into(),
             path: it.path().into(),
@@ -101,7 +99,7 @@ extern "C" fn butai_mirror_texture(
             problem: it.bytes().err().unwrap_or_default().into(),
             asset: it.asset().map(Into::into).unwrap_or_default(),
             is_srgb: it.is_srgb().into(),
-            sampling: butai_sampling { wrap, nearest: it.is_nearest().into() },
+            sampling: sampling.into(),
         })
     })
 }

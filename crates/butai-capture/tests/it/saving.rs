@@ -89,13 +89,13 @@ fn materials_and_textures_load_as_they_were_linked_under_either_pipeline() {
             "name": "Wood", "base_color": [0.5, 0.25, 0, 0.5], "emission": [0, 2, 0], "metallic": 1, "roughness": 0.25,
             "transparency": "cutout", "cutoff": 0.75, "double_sided": true,
             "maps": {"base": tiled, "normal": {"texture": "new"}, "emission": {"texture": "code"},
-                "roughness": {"texture": "own"}},
+                "sheen": {"texture": "own"}},
         });
         studio.scene["materials"]["lid"] = json!({"name": "Lid", "unlit": true, "transparency": "additive"});
         let report = studio.save();
         let warnings = format!("{:?}", report.warnings);
         assert!(
-            warnings.contains("`Evil` is left out") && warnings.contains("no place for its `roughness` map"),
+            warnings.contains("`Evil` is left out") && warnings.contains("no place for its `sheen` map"),
             "{warnings}"
         );
         assert_eq!(
@@ -128,6 +128,56 @@ fn materials_and_textures_load_as_they_were_linked_under_either_pipeline() {
 
         studio.scene["textures"]["new"]["wrap"] = json!(["repeat", "repeat"]);
         assert_eq!(studio.save().written, ["Assets/Levels/Dock_linked/Textures/bumps.png.meta"]);
+    }
+}
+
+#[test]
+fn maps_for_metal_and_roughness_become_the_one_texture_that_unity_takes() {
+    const PACKED: &str = "Assets/Levels/Dock_linked/Textures/Wood MetallicSmoothness.png";
+    let universal = r#"{"dependencies": {"com.unity.render-pipelines.universal": "17.0.3"}}"#;
+    for (manifest, keyword, factor) in
+        [("{}", "_METALLICGLOSSMAP", "_GlossMapScale"), (universal, "_METALLICSPECGLOSSMAP", "_Smoothness")]
+    {
+        let mut studio = Studio::new(Scratch::unity());
+        studio.scratch.write("Packages/manifest.json", manifest);
+        let mut grey = |levels: &[u8]| {
+            let mut file = std::io::Cursor::new(Vec::new());
+            let image = image::GrayImage::from_raw(levels.len() as u32, 1, levels.into()).unwrap();
+            image.write_to(&mut file, image::ImageFormat::Png).unwrap();
+            studio.client.array(file.get_ref())
+        };
+        // 188 in sRGB is half of the light.
+        let textures =
+            json!({"r": {"data": grey(&[0, 100, 200, 250]), "srgb": false}, "m": {"data": grey(&[255, 188])}});
+        studio.scene["textures"] = textures;
+        studio.scene["materials"]["wood"] = json!({
+            "name": "Wood", "metallic": 1, "roughness": 0.5,
+            "maps": {"roughness": {"texture": "r"}, "metallic": {"texture": "m"}},
+        });
+        let metal_and_smoothness = |studio: &Studio| {
+            let assets = studio.assets();
+            let wood = assets.load::<butai_formats::Material>(WOOD).wait().unwrap();
+            assert!(wood.keywords.iter().any(|it| it == keyword) && wood.number(factor) == Some(1.0));
+            let map = wood.texture("_MetallicGlossMap").unwrap().texture.get().unwrap();
+            assert!(!map.is_srgb());
+            map.pixels().chunks(4).map(|it| (it[0], it[3])).collect::<Vec<_>>()
+        };
+        assert!(studio.save().warnings.is_empty());
+        assert_eq!(metal_and_smoothness(&studio), [(255, 255), (255, 205), (128, 155), (128, 130)]);
+        assert!(studio.save().written.is_empty());
+
+        studio.scene["materials"]["wood"]["metallic"] = 0.2.into();
+        studio.scene["materials"]["wood"]["maps"] = json!({"roughness": {"texture": "r"}});
+        assert_eq!(studio.save().written, [WOOD, PACKED]);
+        assert_eq!(metal_and_smoothness(&studio), [(51, 255), (51, 205), (51, 155), (51, 130)]);
+
+        studio.scene["textures"]["r"]["data"] = studio.client.array(b"half an image").into();
+        let report = studio.save();
+        assert!(report.written.is_empty() && report.warnings[0].cause().contains("`Wood`"), "{report:?}");
+
+        studio.scene["materials"]["wood"]["maps"] = json!({});
+        assert_eq!(studio.save().removed, [PACKED]);
+        assert!(!studio.scratch.read(WOOD).contains(keyword));
     }
 }
 
@@ -180,6 +230,28 @@ fn what_is_deleted_leaves_no_file_and_comes_back_as_it_was() {
     [SCENE, WOOD].iter().for_each(|it| std::fs::remove_file(root.join(it)).unwrap());
     assert_eq!(studio.save().written, [SCENE, WOOD]);
     assert!(all().eq(before));
+}
+
+#[test]
+fn the_next_save_finishes_what_an_interrupted_one_left() {
+    let mut studio = Studio::new(Scratch::unity());
+    studio.save();
+    let folder = studio.scratch.path("Assets/Levels/Dock_linked");
+    // Materials are written before models, so this stops the save before the model is renamed.
+    let whole = studio.scratch.read(WOOD);
+    studio.scratch.write(WOOD, "<<<<<<< half a merge");
+    studio.scene["materials"]["wood"]["roughness"] = 1.into();
+    studio.scene["meshes"]["cube"]["name"] = "Box".into();
+    studio.send();
+    studio.saver.save(studio.link.mirror()).unwrap_err();
+    studio.scratch.write(WOOD, whole);
+    studio.save();
+    assert!(folder.join("Models/Box.glb").exists());
+
+    std::fs::remove_file(folder.join("Models/Box.glb")).unwrap();
+    remove(&mut studio, "nodes", "crate");
+    studio.save();
+    assert!(!folder.join("Models/Box.glb.meta").exists());
 }
 
 #[test]

@@ -130,6 +130,7 @@ impl Mirror {
     }
 
     /// Whether the artist has left a node's own mesh, light or camera on, whatever is isolated at the moment.
+    #[doc(hidden)]
     pub fn is_visible(&self, node: NodeId) -> bool {
         self.state.nodes.get(&node).is_some_and(|it| it.sent.visible != Some(false))
     }
@@ -154,6 +155,13 @@ impl Mirror {
             time: old.time != new.time,
             settings: old.settings != new.settings,
         }
+    }
+}
+
+impl std::fmt::Debug for Mirror {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let nodes = self.scene.nodes().len();
+        f.debug_struct("Mirror").field("document", &self.document()).field("nodes", &nodes).finish_non_exhaustive()
     }
 }
 

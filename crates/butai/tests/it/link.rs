@@ -120,7 +120,10 @@ fn a_saved_scene_is_one_like_any_other_and_the_next_save_is_a_small_diff() {
     assert_eq!(butai(&scratch, &["tree", SCENE, "--json"]).ok().json()["roots"][0]["children"][0]["name"], "Crate");
     assert_eq!(butai(&scratch, &["check", "--json"]).ok().json(), json!([]));
     assert_eq!(butai(&scratch, &["deps", SCENE, "--json"]).ok().json().as_array().unwrap().len(), 3);
-    butai(&scratch, &["replay", "info", "dock.replay"]).ok();
+    // The editor finds the scene by the ids that the recording opens with.
+    let first = butai(&scratch, &["replay", "at", "dock.replay", "0%", "--json"]).ok().json();
+    let id = first["objects"][0]["id"].as_str().unwrap();
+    assert!(first["time"] == 0.0 && scratch.read(SCENE).contains(&format!("&{id}\n")), "{first}");
 
     scratch.write("before.unity", scratch.read(SCENE));
     assert!(save(&scratch, 2.0).stdout.contains("1 file written"));

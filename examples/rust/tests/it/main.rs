@@ -57,6 +57,21 @@ fn runs_the_same_from_packs() {
 }
 
 #[test]
+fn records_a_run_through_a_level() {
+    let scratch = project();
+    let (file, level) = (scratch.path("run.replay"), ["--level", "crate", "--record"]);
+    let run = || game(&scratch, &scratch.root()).args(level).arg(&file).output().unwrap();
+    assert!(String::from_utf8_lossy(&run().stderr).contains("no node called Player"));
+
+    scratch.replace("Assets/crate.prefab", "m_Name: Crate", "m_Name: Player");
+    let output = run();
+    assert!(output.status.success() && output.stdout.starts_with(b"crate: 2 nodes, 2 meshes\n"), "{output:?}");
+    let mut recording = butai_replay::Recording::open(&file).unwrap();
+    let [start, halfway] = [0.0, 2.5].map(|time| recording.state_at(time).unwrap().poses()[0].position[2]);
+    assert!((halfway - start - 4.0).abs() < 1e-3, "{start} {halfway}");
+}
+
+#[test]
 fn names_the_asset_that_fails() {
     let scratch = project();
     scratch.replace("Assets/sparks.effect", "gravity", "gravty");

@@ -1,5 +1,6 @@
 //! `butai link`
 
+mod alarm;
 mod install;
 mod pictures;
 mod receive;

@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use butai_capture::{MirrorRecorder, Saver};
@@ -11,10 +9,9 @@ use butai_link::{Event, Link, Mirror, Options};
 use butai_project::{Error, ErrorKind, Project};
 use butai_replay::Recording;
 use serde_json::{Value, json};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use super::Args;
+use super::alarm::Alarm;
 use super::pictures::Pictures;
 use crate::commands::replay::problem;
 use crate::context::Context;
@@ -23,20 +20,34 @@ use crate::output::{self, Safe, count};
 
 /// How long edits must rest before they are saved.
 const QUIET: Duration = Duration::from_secs(1);
-/// How long an interruption may go unnoticed.
-const ALERT: Duration = Duration::from_millis(200);
+
+/// Whether the mirror is ahead of what is on disk.
+#[derive(Clone, Copy)]
+enum Backlog {
+    Empty,
+    /// It last changed then.
+    Since(Instant),
+    /// Writing it failed. That is tried again after the next edit, and when the connection ends.
+    Failed,
+}
 
 struct Receiver<'a> {
     context: &'a mut Context,
     saver: Option<Saver>,
     recorder: Option<(MirrorRecorder, &'a Path)>,
-    started: Instant,
-    /// When the mirror last changed, unless that has been written.
-    unwritten: Option<Instant>,
+    pictures: Pictures,
+    /// When the first scene came. The recording counts from then, so that it does not open on nothing.
+    started: Option<Instant>,
+    /// The name of a client that has not sent its scene yet.
+    newcomer: Option<String>,
+    backlog: Backlog,
+    /// No, if the last client to leave was refused.
+    answer: Answer,
 }
 
-fn listen(args: &Args, context: &Context, project: Option<&Project>) -> Result<Link, Error> {
+fn listen(args: &Args, context: &Context, project: Option<&Project>, alarm: &Alarm) -> Result<Link, Error> {
     let mut options = Options::default();
+    options.wake = Some(alarm.bell());
     options.address = (args.host, args.port).into();
     options.token = args.token.clone().or_else(|| std::env::var("BUTAI_LINK_TOKEN").ok());
     options.node_limit = project.map_or(context.options.limits, Project::limits).nodes;
@@ -56,16 +67,6 @@ fn listen(args: &Args, context: &Context, project: Option<&Project>) -> Result<L
     })
 }
 
-/// A flag that the first interruption raises. The second ends the process at once.
-fn catch_interruption() -> io::Result<Arc<AtomicBool>> {
-    let is_raised = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_default(signal, is_raised.clone())?;
-        flag::register(signal, is_raised.clone())?;
-    }
-    Ok(is_raised)
-}
-
 /// A recording begins at once, so `--record` typed for `--save` would empty a scene.
 fn require_replaceable(file: &Path, path: &Path) -> Result<(), Error> {
     if path.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && Recording::open(path).is_err() {
@@ -82,7 +83,8 @@ pub fn run(args: &Args, context: &mut Context) -> Outcome {
     };
     let saver =
         project.as_ref().zip(args.save.as_ref()).map(|(it, scene)| Saver::new(it, context.options.clone(), scene));
-    let (saver, mut link) = (saver.transpose()?, listen(args, context, project.as_ref())?);
+    let alarm = Alarm::new();
+    let (saver, mut link) = (saver.transpose()?, listen(args, context, project.as_ref(), &alarm)?);
     drop(project);
     let record = |file| {
         require_replaceable(file, &context.path(file))?;
@@ -91,74 +93,78 @@ pub fn run(args: &Args, context: &mut Context) -> Outcome {
     };
     let recorder = args.record.as_deref().map(record).transpose()?;
     context.out.outlive_reader();
-    let mut receiver = Receiver { context, saver, recorder, started: Instant::now(), unwritten: None };
-    let (address, interruption) = (link.address(), catch_interruption()?);
+    let mut receiver = Receiver {
+        context,
+        saver,
+        recorder,
+        pictures: Pictures::default(),
+        started: None,
+        newcomer: None,
+        backlog: Backlog::Empty,
+        answer: Answer::Yes,
+    };
+    alarm.catch_interruption()?;
+    let address = link.address();
     receiver.say(
         json!({"event": "listening", "address": address, "port": address.port()}),
         format!("Listening on {address}"),
     )?;
 
-    let (mut pictures, mut answer, mut is_connected, mut is_new) = (Pictures::default(), Answer::Yes, false, false);
-    let mut has_failed = false;
     loop {
-        // Read first, so that what came before the interruption is still taken.
-        let is_interrupted = interruption.load(Ordering::Relaxed);
-        let (mut has_ended, mut was_refused) = (false, false);
-        for event in link.wait(if is_interrupted { Duration::ZERO } else { ALERT }) {
-            match event {
-                Event::Connected(client) => {
-                    (is_connected, is_new) = (true, true);
-                    receiver.note(&format!("{client} connected"));
-                    receiver.say(json!({"event": "connected", "client": client}), format!("{client} connected"))?;
-                }
-                Event::Changed(changes) => {
-                    if std::mem::take(&mut is_new) {
-                        receiver.describe(link.mirror())?;
-                    }
-                    receiver.keep(link.mirror(), &changes)?;
-                }
-                Event::Disconnected => {
-                    (is_connected, has_ended) = (false, true);
-                    answer = Answer::of(!was_refused);
-                    receiver.note("disconnected");
-                    receiver.say(json!({"event": "disconnected"}), "Disconnected".into())?;
-                }
-                Event::Refused(reason) => {
-                    was_refused = is_connected;
-                    output::warn(format_args!("a client was refused: {}", Safe(reason)));
-                }
-                Event::Warning(warning) => output::warn(Safe(warning)),
-                Event::View(view) => pictures.answer(&link, &view),
-                _ => {}
-            }
+        // The poll comes second, so that what came before an interruption is still taken.
+        let is_interrupted = alarm.sleep(receiver.due());
+        let has_ended = receiver.poll(&mut link)?;
+        if is_interrupted || (has_ended && args.once) {
+            return receiver.finish(link.mirror());
         }
-        let is_last = is_interrupted || (has_ended && args.once);
-        let is_due = receiver.unwritten.take_if(|it| has_ended || is_last || it.elapsed() >= QUIET).is_some();
-        if is_due || (has_failed && (has_ended || is_last)) {
-            let written = receiver.write(link.mirror());
-            has_failed = written.is_err();
-            match written {
+        if has_ended || receiver.due().is_some_and(|it| it <= Instant::now()) {
+            match receiver.write(link.mirror()) {
                 // The artist is still at work, and the next save may succeed.
-                Err(Failure::Project(error)) if !is_last => output::error(&error),
+                Err(Failure::Project(error)) => output::error(&error),
                 other => other?,
             }
-        }
-        if is_last {
-            return receiver.finish().map(|()| answer);
         }
     }
 }
 
 impl Receiver<'_> {
+    /// When the edits so far will have rested.
+    fn due(&self) -> Option<Instant> {
+        if let Backlog::Since(edit) = self.backlog { Some(edit + QUIET) } else { None }
+    }
+
+    /// Deals with the link's events. Returns whether a connection has ended.
+    fn poll(&mut self, link: &mut Link) -> Result<bool, Failure> {
+        let (events, mut has_ended) = (link.poll(), false);
+        for (at, event) in events.iter().enumerate() {
+            match event {
+                Event::Connected(client) => {
+                    self.newcomer = Some(client.clone());
+                    self.say(json!({"event": "connected", "client": client}), format!("{client} connected"))?;
+                }
+                Event::Changed(changes) => self.keep(link.mirror(), changes)?,
+                Event::Disconnected => {
+                    // A client's refusal comes just before its end.
+                    self.answer = Answer::of(!matches!(events[..at], [.., Event::Refused(_)]));
+                    has_ended = true;
+                    if let Some(((recorder, _), started)) = self.recorder.as_mut().zip(self.started) {
+                        recorder.marker(started.elapsed().as_secs_f64(), "disconnected");
+                    }
+                    self.say(json!({"event": "disconnected"}), "Disconnected".into())?;
+                }
+                Event::Refused(reason) => output::warn(format_args!("a client was refused: {}", Safe(reason))),
+                Event::Warning(warning) => output::warn(Safe(warning)),
+                Event::View(view) => self.pictures.answer(link, view),
+                _ => {}
+            }
+        }
+        Ok(has_ended)
+    }
+
     /// One line, at once, since a script may be waiting for it.
     fn say(&mut self, json: Value, words: String) -> io::Result<()> {
         if self.context.json { self.context.out.json(&json) } else { writeln!(self.context.out, "{}", Safe(words)) }?;
         self.context.out.flush()
-    }
-
-    fn note(&mut self, text: &str) {
-        let time = self.started.elapsed().as_secs_f64();
-        self.recorder.iter_mut().for_each(|it| it.0.marker(time, text));
     }
 
     fn describe(&mut self, mirror: &Mirror) -> io::Result<()> {
@@ -172,14 +178,33 @@ impl Receiver<'_> {
         self.say(json, format!("Received {name:.200}: {}, {}", count(nodes, "node"), count(triangles, "triangle")))
     }
 
-    fn keep(&mut self, mirror: &Mirror, changes: &butai_link::Changes) -> Result<(), Error> {
-        self.unwritten = Some(Instant::now());
+    fn keep(&mut self, mirror: &Mirror, changes: &butai_link::Changes) -> Result<(), Failure> {
+        let (now, newcomer) = (Instant::now(), self.newcomer.take());
+        let time = now.duration_since(*self.started.get_or_insert(now)).as_secs_f64();
+        self.backlog = Backlog::Since(now);
+        if newcomer.is_some() {
+            self.describe(mirror)?;
+        }
         let Some((recorder, file)) = &mut self.recorder else { return Ok(()) };
-        let time = self.started.elapsed().as_secs_f64();
-        recorder.record(time, mirror, changes, self.saver.as_ref()).map_err(|error| problem(file, &error))
+        recorder.record(time, mirror, changes, self.saver.as_ref()).map_err(|error| problem(file, &error))?;
+        if let Some(client) = newcomer {
+            recorder.marker(time, &format!("{client} connected"));
+        }
+        Ok(())
     }
 
+    /// Writes the backlog, if there is any.
     fn write(&mut self, mirror: &Mirror) -> Result<(), Failure> {
+        if matches!(self.backlog, Backlog::Empty) {
+            return Ok(());
+        }
+        self.backlog = Backlog::Failed;
+        self.flush_and_save(mirror)?;
+        self.backlog = Backlog::Empty;
+        Ok(())
+    }
+
+    fn flush_and_save(&mut self, mirror: &Mirror) -> Result<(), Failure> {
         if let Some((recorder, file)) = &mut self.recorder {
             recorder.flush().map_err(|error| problem(file, &error))?;
         }
@@ -192,17 +217,21 @@ impl Receiver<'_> {
             (written, removed) => format!("Saved {path}: {} written, {removed} removed", count(written, "file")),
         };
         Ok(self.say(
-            json!({"event": "saved", "path": path, "written": report.written, "removed": report.removed}),
+            json!({
+                "event": "saved", "path": path, "written": report.written, "removed": report.removed,
+                "warnings": output::problems_json(&report.warnings),
+            }),
             words,
         )?)
     }
 
-    fn finish(mut self) -> Result<(), Failure> {
-        let Some((recorder, file)) = self.recorder.take() else { return Ok(()) };
-        recorder.stop().map_err(|error| problem(file, &error))?;
-        Ok(self.say(
-            json!({"event": "recorded", "path": file.to_string_lossy()}),
-            format!("Recorded {}", file.display()),
-        )?)
+    fn finish(mut self, mirror: &Mirror) -> Outcome {
+        self.write(mirror)?;
+        if let Some((recorder, file)) = self.recorder.take() {
+            recorder.stop().map_err(|error| problem(file, &error))?;
+            let words = format!("Recorded {}", file.display());
+            self.say(json!({"event": "recorded", "path": file.to_string_lossy()}), words)?;
+        }
+        Ok(self.answer)
     }
 }
