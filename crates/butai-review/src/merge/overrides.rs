@@ -1,7 +1,7 @@
 //! Merging the overrides of a prefab instance, by target and path.
 //!
 //! Overrides spell a value out one number at a time, so some only make sense together: the four of a rotation,
-//! and the size and elements of an array.
+//! the channels of a colour, and the size and elements of an array.
 
 use std::collections::BTreeSet;
 
@@ -12,7 +12,7 @@ use super::conflict::{At, Conflict, ConflictKind};
 use super::rows::{Rows, Three};
 use super::sides::both;
 use super::text::Piece;
-use super::value::{Merger, names_rotation, take};
+use super::value::{CHANNELS, Merger, names_rotation, take};
 use super::{Side, Versions};
 use crate::noise;
 
@@ -144,7 +144,8 @@ fn units<'o>(values: &[Row<'o>]) -> Vec<Unit<'o>> {
     split(values, &(0..values.len()).collect::<Vec<_>>(), true)
 }
 
-/// Groups `rows` by rotation and, with `arrays`, by outermost array or managed object. Repeats stay together.
+/// Groups `rows` by rotation or colour and, with `arrays`, by outermost array or managed object. Repeats stay
+/// together.
 fn split<'o>(values: &[Row<'o>], rows: &[usize], arrays: bool) -> Vec<Unit<'o>> {
     let rows = || rows.iter().filter_map(|&row| Some((row, any(&values[row])?)));
     let with_w: HashSet<_> = rows().filter_map(|(_, it)| Some((it.target(), it.path().strip_suffix(".w")?))).collect();
@@ -153,12 +154,12 @@ fn split<'o>(values: &[Row<'o>], rows: &[usize], arrays: bool) -> Vec<Unit<'o>> 
         let (target, path) = (it.target(), it.path());
         let managed = || path.starts_with("managedReferences[").then(|| path.split('.').next())?;
         let array = arrays.then(|| managed().or_else(|| Some(path.split_once(".Array.")?.0))).flatten();
-        let rotation = path.rsplit_once('.').filter(|(whole, axis)| {
+        let value = path.rsplit_once('.').filter(|(whole, axis)| {
             let is_quaternion =
                 *whole == "m_LocalRotation" || (with_w.contains(&(target, *whole)) && names_rotation(whole));
-            matches!(*axis, "x" | "y" | "z" | "w") && is_quaternion
+            (matches!(*axis, "x" | "y" | "z" | "w") && is_quaternion) || CHANNELS.contains(axis)
         });
-        let path = array.or(rotation.map(|(whole, _)| whole)).unwrap_or(path);
+        let path = array.or(value.map(|(whole, _)| whole)).unwrap_or(path);
         let unit = *known.entry((target, path)).or_insert(units.len());
         if unit == units.len() {
             units.push(Unit { target, path, is_array: false, rows: Vec::new() });

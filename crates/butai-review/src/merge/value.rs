@@ -11,6 +11,9 @@ use super::text::{Piece, Texts};
 use super::{Side, order};
 use crate::{noise, values};
 
+/// The parts of a colour that make one value. Alpha is set apart from them.
+pub(super) const CHANNELS: [&str; 3] = ["r", "g", "b"];
+
 /// The state of merging one object. Maps, lists and overrides each add their methods in a file of their own.
 pub(super) struct Merger<'m, 'c, 'a> {
     pub texts: Texts<'a>,
@@ -76,6 +79,7 @@ impl<'a> Merger<'_, '_, 'a> {
             FieldKind::Map if self.is_derived() || is_rotation(value) || is_rekeyed_gradient(value) => {
                 self.single(value)
             }
+            FieldKind::Map if are_rival_colours(value) => self.single(value),
             FieldKind::Map => self.map(value, Side::Ours),
             FieldKind::List => self.list(value),
         }
@@ -166,6 +170,14 @@ fn is_rotation(value: Three<'_>) -> bool {
     let is_named = |field: Field<'_>| field.field("w").is_some() && field.key().is_some_and(|key| names_rotation(&key));
     value.present().any(is_named)
         || value.present().all(|field| length(field).is_some_and(|it| (it - 1.0).abs() < 1e-3))
+}
+
+/// A colour is picked as a whole: mixed by channel, one side's red and the other's blue would make white black.
+fn are_rival_colours(value: Three<'_>) -> bool {
+    let is_colour = |field: Field<'_>| CHANNELS.iter().all(|key| field.field(key).is_some());
+    let is_same =
+        |a: Field<'_>, b: Field<'_>| CHANNELS.iter().all(|key| both(values::equivalent)(&a.field(key), &b.field(key)));
+    value.present().all(is_colour) && value.agreed(both(is_same)).is_none()
 }
 
 /// A gradient's keys are numbered fields, which shift when a side adds or removes one.

@@ -461,6 +461,25 @@ fn an_id_that_means_another_object_on_each_side_is_never_mixed() {
 }
 
 #[test]
+fn a_colour_is_one_value_apart_from_its_alpha() {
+    let colour = |[r, g, b, a]: [u8; 4]| format!("tint: {{r: {r}, g: {g}, b: {b}, a: {a}}}");
+    let [white, red, blue, clear, clear_red] =
+        [[1, 1, 1, 1], [1, 0, 0, 1], [0, 0, 1, 1], [1, 1, 1, 0], [1, 0, 0, 0]].map(colour);
+    let open = conflicts(&white, &red, &blue);
+    assert_eq!(open.names(), ["value MonoBehaviour tint"]);
+    assert_eq!((open.ours, open.theirs), (asset(&red), asset(&blue)));
+    merges(&white, &red, &clear, &clear_red);
+    merges(&white, &red, &clear_red, &clear_red);
+
+    let [white, red, blue, clear] = [&[][..], &["c.g", "c.b"], &["c.r", "c.g"], &["c.a"]].map(|zeroed| {
+        overridden(&Vec::from_iter([("m_Name", "Boat")].into_iter().chain(zeroed.iter().map(|&path| (path, "0")))))
+    });
+    let open = conflicted(files(&white, &red, &blue));
+    assert_eq!((open.conflicts.len(), &open.ours, &open.theirs), (1, &red, &blue));
+    assert_eq!(clean(files(&white, &red, &clear)).matches("propertyPath: c.").count(), 3);
+}
+
+#[test]
 fn a_gradient_is_one_value_once_its_keys_shift() {
     let gradient = |keys: [u8; 3], count: u8| {
         format!("g:\n  key0: {}\n  key1: {}\n  key2: {}\n  m_NumColorKeys: {count}", keys[0], keys[1], keys[2])
