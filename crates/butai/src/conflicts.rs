@@ -17,8 +17,9 @@ pub fn title(conflict: &Conflict) -> String {
 }
 
 /// A conflict with its three values.
-pub fn write_conflict(out: &mut impl Write, number: usize, conflict: &Conflict) -> io::Result<()> {
-    write!(out, "{number:>3}. {}", STRONG.of(title(conflict)))?;
+pub fn write_conflict(out: &mut impl Write, number: Option<usize>, conflict: &Conflict) -> io::Result<()> {
+    let bullet = number.map_or("-".into(), |number| format!("{number}."));
+    write!(out, "{bullet:>4} {}", STRONG.of(title(conflict)))?;
     if !matches!(conflict.kind, ConflictKind::Value | ConflictKind::File) {
         write!(out, " {}", DIM.of(format_args!("({})", conflict.kind)))?;
     }

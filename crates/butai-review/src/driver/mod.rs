@@ -12,6 +12,7 @@ mod files;
 mod install;
 mod resolution;
 mod stages;
+mod survivor;
 mod textconv;
 mod trial;
 

@@ -7,6 +7,7 @@ use butai_project::{Error, ErrorKind, Git, Result};
 
 use super::bases::{self, Kept};
 use super::stages::{self, Stages};
+use super::survivor::Survivor;
 use super::{attributes, is_opaque};
 use crate::merge::{self, Choices, Conflict, ConflictKind, Conflicted, Options, Side, Versions};
 
@@ -60,6 +61,7 @@ pub struct Resolution<'a> {
     name: String,
     /// The repository that has the file as unmerged.
     git: Option<Git>,
+    survivor: Option<Survivor>,
     /// The cache folder and the base, if that came from there.
     kept: Option<(PathBuf, Vec<u8>)>,
     options: Options<'a>,
@@ -99,8 +101,12 @@ impl<'a> Resolution<'a> {
         let git = file.ancestors().find(|it| it.is_dir()).and_then(|folder| Git::discover(folder).ok());
         let stages = git.as_ref().map(|git| Stages::read(git, &file)).transpose()?.flatten();
         let (git, on_disk, mut kept) = (git.filter(|_| stages.is_some()), read(&file, name)?, None);
+        let survivor = stages.as_ref().and_then(Stages::survivor);
         let source = match (on_disk.clone(), stages) {
-            (None, None) => return Err(Error::io(name, &io::ErrorKind::NotFound.into())),
+            (None, None) => {
+                let error = Error::new(ErrorKind::Io, "there is no such file").in_file(name, None);
+                return Err(error.with_hint("`butai resolve --list` shows the files that have conflicts"));
+            }
             (None, Some(_)) => Source::Settled,
             (Some(text), Some(stages)) => Source::in_git(name, text, base, stages, &options)?,
             (Some(text), None) => {
@@ -116,8 +122,18 @@ impl<'a> Resolution<'a> {
                 }
             }
         };
-        let mut this =
-            Self { file, name: name.into(), git, kept, options, source, on_disk, result: None, conflicts: Vec::new() };
+        let mut this = Self {
+            file,
+            name: name.into(),
+            git,
+            survivor,
+            kept,
+            options,
+            source,
+            on_disk,
+            result: None,
+            conflicts: Vec::new(),
+        };
         (this.result, this.conflicts) = this.outcome(&this.options.choices)?;
         Ok(this)
     }
@@ -206,6 +222,14 @@ impl<'a> Resolution<'a> {
         }
         self.on_disk.clone_from(&self.result);
         Ok(())
+    }
+
+    /// If the file is kept although one side deleted it, brings back and stages its meta, or a meta's asset, which
+    /// git has deleted without asking. Gives that file's path from the top of the repository.
+    pub fn restore_partner(&self) -> Result<Option<String>> {
+        let is_kept = self.conflicts.is_empty() && !self.is_unsaved() && self.result.is_some();
+        let kept = self.git.as_ref().zip(self.survivor.as_ref()).filter(|_| is_kept);
+        kept.map_or(Ok(None), |(git, survivor)| survivor.restore_partner(git))
     }
 
     /// Tells git that the file is merged, if it is unmerged there and saved without conflicts.

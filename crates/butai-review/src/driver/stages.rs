@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use butai_project::{Error, ErrorKind, Git, Result};
 
+use super::survivor::Survivor;
 use crate::merge::{Conflicted, Versions};
 
 /// The unmerged files at or below `path`, from the top of the work tree.
@@ -91,6 +92,12 @@ impl Stages {
                     && self.files.ours.as_ref().or(self.files.theirs.as_ref()).is_some_and(|it| it == text)
             }
         }
+    }
+
+    /// The file, if just one side has it.
+    pub fn survivor(&self) -> Option<Survivor> {
+        let blob = self.blobs.ours.clone().xor(self.blobs.theirs.clone())?;
+        Some(Survivor { path: self.path.clone(), blob })
     }
 
     /// Whether the two are simply ours and theirs.

@@ -128,7 +128,7 @@ impl Args {
         let name = self.path.as_ref().unwrap_or(out).display().to_string();
         if let Some(list) = list {
             let mut text = Vec::new();
-            write_report(&mut text, &name, &report)?;
+            write_report(&mut text, &name, &report, true)?;
             // The merge itself is done, and its status must say so.
             if let Err(error) =
                 butai_project::write_atomically(&context.path(list), &anstream::adapter::strip_bytes(&text).into_vec())
@@ -140,7 +140,8 @@ impl Args {
             let entries = |conflicts: &[Conflict]| conflicts.iter().map(entry).collect::<Vec<_>>();
             context.out.json(&json!({"conflicts": entries(&report.conflicts), "settled": entries(&report.settled)}))
         } else {
-            write_report(&mut context.out, &name, &report).and_then(|()| context.out.flush())
+            // `resolve` counts on through all of git's files, so a number from here would choose another conflict.
+            write_report(&mut context.out, &name, &report, self.path.is_none()).and_then(|()| context.out.flush())
         };
         if !report.conflicts.is_empty() {
             self.advise(&name, &report);
@@ -184,11 +185,12 @@ impl Args {
     }
 }
 
-fn write_report(out: &mut impl Write, name: &str, report: &Report) -> io::Result<()> {
+fn write_report(out: &mut impl Write, name: &str, report: &Report, is_numbered: bool) -> io::Result<()> {
     for (conflicts, state) in [(&report.settled, " settled for one side"), (&report.conflicts, "")] {
         if !conflicts.is_empty() {
             writeln!(out, "{}: {}{state}", output::PATH.of(name), count(conflicts.len(), "conflict"))?;
-            (1..).zip(conflicts).try_for_each(|(number, conflict)| write_conflict(out, number, conflict))?;
+            let numbers = (1..).map(|number| is_numbered.then_some(number));
+            numbers.zip(conflicts).try_for_each(|(number, conflict)| write_conflict(out, number, conflict))?;
         }
     }
     Ok(())

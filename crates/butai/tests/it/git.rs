@@ -128,6 +128,49 @@ fn some_files_are_settled_only_whole() {
 }
 
 #[test]
+fn an_asset_that_is_kept_keeps_its_meta() {
+    const META: &str = "Assets/Old boat's.prefab.meta";
+    for (operation, keep, edited) in [
+        ("merge", "--ours", FILE),
+        ("rebase", "--theirs", FILE),
+        ("merge", "--ours", META),
+        ("merge", "--theirs", FILE),
+    ] {
+        let scratch = installed("");
+        scratch.asset(FILE, 1, boat(1, 1, 1));
+        scratch.commit("Add");
+        scratch.git(&["checkout", "--quiet", "-b", "theirs"]);
+        scratch.git(&["rm", "--quiet", FILE, META]);
+        scratch.commit("Delete");
+        scratch.git(&["checkout", "--quiet", "main"]);
+        scratch.write(edited, scratch.read(edited) + "  more: 1\n");
+        let before = scratch.commit("Edit");
+        assert!(!scratch.try_git(&[operation, "theirs"]).status.success());
+        let resolved = butai(&scratch, &["resolve", keep, "--stage"]).ok();
+        assert_eq!(resolved.stderr.contains("theirs is your own commit"), operation == "rebase", "{resolved}");
+        let expected = if (operation, keep) == ("merge", "--theirs") { "theirs" } else { &before };
+        assert_eq!(scratch.git(&["diff", "--cached", "--name-status", expected]), "", "{resolved}");
+        assert_eq!(scratch.git(&["diff", "--name-status"]), "");
+    }
+}
+
+#[test]
+fn only_resolve_numbers_conflicts_and_it_takes_a_bare_name() {
+    let scratch = installed("");
+    diverge(&scratch, FILE, rival());
+    let printed = String::from_utf8(scratch.try_git(&["merge", "theirs"]).stdout).unwrap();
+    assert!(printed.contains("   - Boat:Rigidbody.m_Mass"), "{printed}");
+    assert_snapshot!(butai(&scratch, &["resolve", "Raft.prefab", "--theirs", "1"]), @"
+    [stderr]
+    error: Raft.prefab: there is no such file
+     hint: `butai resolve --list` shows the files that have conflicts
+    [exit 2]
+    ");
+    butai(&scratch, &["resolve", "Old boat's.prefab", "--theirs"]).ok();
+    assert_eq!(scratch.read(FILE), boat(7, 2, 7));
+}
+
+#[test]
 fn scenes_in_lfs_are_merged_by_resolve() {
     let scratch = installed("*.prefab filter=lfs diff=lfs merge=lfs -text\n");
     let mut digits = '1'..;

@@ -17,7 +17,7 @@ pub fn ask(files: &mut [Resolution<'_>], out: &mut Output) -> Result<(), Failure
         write_heading(out, file)?;
         let mut skipped = 0;
         while let Some(conflict) = file.conflicts().get(skipped).cloned() {
-            write_conflict(out, number, &conflict)?;
+            write_conflict(out, Some(number), &conflict)?;
             write!(out, "Take [o]urs or [t]heirs ([O], [T]: for the rest of the file), [s]kip or [q]uit? ")?;
             out.flush()?;
             let mut answer = String::new();

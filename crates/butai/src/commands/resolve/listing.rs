@@ -30,7 +30,7 @@ pub fn write_list(out: &mut Output, files: &[Resolution<'_>]) -> io::Result<()> 
         file.conflicts()
             .iter()
             .zip(&mut numbers)
-            .try_for_each(|(conflict, number)| write_conflict(out, number, conflict))
+            .try_for_each(|(conflict, number)| write_conflict(out, Some(number), conflict))
     })
 }
 

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use asking::ask;
-use butai_project::{Error, Project};
+use butai_project::{Error, Git, Project};
 use butai_review::driver::{self, Resolution};
 use butai_review::merge::{ConflictKind, Options};
 use listing::{as_json, is_done, write_list};
@@ -19,7 +19,7 @@ use crate::failure::{Answer, Outcome};
 use crate::output;
 
 const AFTER_HELP: &str = "\
-At a terminal, and with no side given, it asks about each conflict in turn. A CONFLICT is a number from the list,
+At a terminal, and with no side given, it asks about each conflict in turn. A CONFLICT is a number from the list, \
 an object with all that is below it, a property, or OBJECT.PROPERTY.
 
 Examples:
@@ -33,7 +33,7 @@ Exit status: 0 no conflict is left; 1 some are; 2 the command could not run.";
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A file or folder [default: all that git has as unmerged, or else all with markers in this folder]
+    /// A file, its name alone, or a folder [default: all that git has as unmerged, or else all with markers in this folder]
     file: Option<PathBuf>,
 
     /// The conflicts that --ours or --theirs is to settle [default: all]
@@ -82,7 +82,12 @@ impl Args {
         let is_asking = wishes.is_empty() && !self.list && !context.json;
         let is_asking = is_asking && io::stdin().is_terminal() && io::stdout().is_terminal();
 
-        for (chosen, file) in wishes.share_out(&files)?.into_iter().zip(&mut files) {
+        if files.iter().any(|file| file.is_unmerged() && !file.conflicts().is_empty()) && is_rebasing(&opened[0]) {
+            output::note("in this rebase, ours is the branch that you rebase onto, and theirs is your own commit");
+        }
+        // A conflict that cannot be found may be in a file that could not be opened.
+        let shares = wishes.share_out(&files).map_err(|error| problems.drain(..).next().unwrap_or(error))?;
+        for (chosen, file) in shares.into_iter().zip(&mut files) {
             let mut settle = || {
                 if !chosen.is_empty() || wishes.rest.is_some() {
                     let is_whole = file.conflicts().iter().any(|it| it.kind == ConflictKind::File);
@@ -105,6 +110,13 @@ impl Args {
         for (file, path) in files.iter_mut().zip(&opened).filter(|(file, _)| !self.list && !is_done(file)) {
             if let Ok(again) = opener.open(path, file.name()) {
                 *file = again;
+            }
+        }
+        for file in files.iter().filter(|_| !self.list) {
+            match file.restore_partner() {
+                Ok(Some(path)) => output::note(format_args!("{path} is back and staged, since {} stays", file.name())),
+                Ok(None) => {}
+                Err(problem) => problems.push(problem),
             }
         }
         if self.stage {
@@ -132,15 +144,17 @@ impl Args {
     /// The files, each with its name for messages.
     fn paths(&self, context: &Context) -> Result<Vec<(String, PathBuf)>, Error> {
         let start = context.path(self.file.as_deref().unwrap_or(Path::new(".")));
+        let here = context.path(Path::new("."));
+        let here = dunce::canonicalize(&here).unwrap_or(here);
+        let named = |path: PathBuf| (path_from(&here, &path), path);
         Ok(match &self.file {
-            Some(typed) if !start.is_dir() => vec![(typed.display().to_string(), start)],
-            _ if self.base.is_some() => return Err(invalid("--base is for one file", "name the file")),
-            _ => {
-                let here = context.path(Path::new("."));
-                let here = dunce::canonicalize(&here).unwrap_or(here);
-                let found = driver::conflicted_files(&start, self.file.is_some())?;
-                found.into_iter().map(|path| (path_from(&here, &path), path)).collect()
+            Some(typed) if !start.is_dir() => {
+                let mut found = if start.exists() { Vec::new() } else { driver::conflicted_files(&here, false)? };
+                found.retain(|path| path.ends_with(typed));
+                vec![<[_; 1]>::try_from(found).map_or((typed.display().to_string(), start), |[only]| named(only))]
             }
+            _ if self.base.is_some() => return Err(invalid("--base is for one file", "name the file")),
+            _ => driver::conflicted_files(&start, self.file.is_some())?.into_iter().map(named).collect(),
         })
     }
 
@@ -172,6 +186,14 @@ impl Opener {
     fn open(&self, path: &Path, name: &str) -> Result<Resolution<'static>, Error> {
         Resolution::open(path, name, self.base.clone(), self.cache.as_deref(), self.options.clone())
     }
+}
+
+fn is_rebasing(file: &Path) -> bool {
+    let git = file.ancestors().find(|it| it.is_dir()).and_then(|folder| Git::discover(folder).ok());
+    git.is_some_and(|git| {
+        let exists = |state| git.text(["rev-parse", "--git-path", state]).is_ok_and(|it| git.top().join(it).exists());
+        exists("rebase-merge") || exists("rebase-apply/rebasing")
+    })
 }
 
 /// The path to type in `here`.
