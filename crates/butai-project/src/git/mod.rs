@@ -24,7 +24,8 @@ pub struct Git {
 impl Git {
     /// The work tree that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let top = Self::at(folder).text(["rev-parse", "--show-toplevel"]).map_err(|error| match error.kind() {
+        let asked = || Self::at(folder).text(["rev-parse", "--show-toplevel"]);
+        let top = top_in_hook(folder).map_or_else(asked, Ok).map_err(|error| match error.kind() {
             ErrorKind::Io => error,
             _ => error.with_hint("this needs a git repository; run it inside one"),
         })?;
@@ -87,6 +88,17 @@ impl Git {
         let path = paths::tidy(&paths::join(&paths::relative(&self.top, root)?, path));
         (path != ".." && !path.starts_with("../")).then_some(path)
     }
+}
+
+/// Git runs the hooks of a linked work tree with `GIT_DIR` set, and then takes any working folder for the top.
+fn top_in_hook(folder: &Path) -> Option<String> {
+    let named = std::env::var_os("GIT_DIR").filter(|_| std::env::var_os("GIT_WORK_TREE").is_none())?;
+    let mut command = Git::at(folder).command();
+    command.env_remove("GIT_DIR").args(["rev-parse", "--absolute-git-dir", "--show-toplevel"]);
+    let printed = String::from_utf8(command.output().ok()?.stdout).ok()?;
+    let mut lines = printed.lines();
+    let is_same = dunce::canonicalize(lines.next()?).ok()? == dunce::canonicalize(named).ok()?;
+    lines.next().filter(|_| is_same).map(Into::into)
 }
 
 /// The parts of what git prints under `-z`. One that is not UTF-8 is empty.

@@ -66,6 +66,46 @@ fn findings_are_grouped_by_cause() {
 }
 
 #[test]
+fn staged_checks_the_commit_and_not_the_disk() {
+    const WOOD: &str = "Assets/Materials/Wood.mat";
+    let scratch = Scratch::sample();
+    scratch.git(&["init", "--quiet"]);
+    scratch.git(&["add", "--all"]);
+    scratch.write("Assets/scribble.txt", "no meta, and not for the commit");
+    butai(&scratch, &["check", "--staged"]).ok();
+    scratch.git(&["commit", "--quiet", "--message", "Start"]);
+    let check = || butai(&scratch, &["check", "--staged", "--since", "HEAD"]);
+
+    scratch.asset("Assets/Oak.png", 1, fs::read(scratch.path("Assets/Textures/Planks.png")).unwrap());
+    let planks = butai(&scratch, &["which", "Assets/Textures/Planks.png", "--json"]).json();
+    scratch.replace(WOOD, planks["guid"].as_str().unwrap(), &butai_testkit::yaml::guid(1));
+    check().ok();
+    for (added, said) in [(WOOD, "is on disk, but not in the commit"), ("Assets/Oak.png", "error[missing-meta]")] {
+        scratch.git(&["add", added]);
+        let run = check();
+        assert!(run.status == 1 && run.stdout.contains(said), "{run}");
+    }
+    // Once that is committed it is an old fault.
+    scratch.git(&["commit", "--quiet", "--message", "Half"]);
+    check().ok();
+    scratch.git(&["add", "Assets/Oak.png.meta"]);
+    butai(&scratch, &["check", "--staged"]).ok();
+}
+
+#[test]
+fn a_hook_finds_the_top_of_a_linked_work_tree() {
+    let scratch = Scratch::empty();
+    scratch.write("game/butai.toml", "");
+    scratch.write("game/Assets/old fault.txt", "");
+    scratch.commit("Start");
+    scratch.git(&["worktree", "add", "--quiet", "linked"]);
+    scratch.write("linked/game/Assets/new fault.txt", "");
+    let mut hook = command(&scratch, &["-C", "linked/game", "check", "--since", "HEAD", "--json"]);
+    let found = Run::of(hook.env("GIT_DIR", scratch.path(".git/worktrees/linked"))).json();
+    assert_eq!((found.as_array().unwrap().len(), &found[0]["path"]), (1, &json!("Assets/new fault.txt")));
+}
+
+#[test]
 fn annotations_have_escaped_paths_from_the_top() {
     let scratch = Scratch::empty();
     scratch.write("my game/ProjectSettings/ProjectVersion.txt", "");

@@ -23,6 +23,10 @@ pub struct Args {
     #[arg(long, value_name = "REV")]
     since: Option<String>,
 
+    /// Check what git would commit now, and not the working tree
+    #[arg(long, conflicts_with = "fix")]
+    staged: bool,
+
     /// Print for another program: annotations of GitHub Actions, or SARIF 2.1.0
     #[arg(long, value_enum, conflicts_with = "json")]
     format: Option<Format>,
@@ -69,6 +73,7 @@ impl Args {
         }
         let project = context.project()?;
         let report = match &self.since {
+            since if self.staged => project.check_staged(since.as_deref())?,
             Some(revision) => project.check_since(revision)?,
             None => project.check(),
         };
