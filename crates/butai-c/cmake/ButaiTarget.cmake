@@ -19,5 +19,7 @@ function(butai_add_target type headers libraries file import_file)
   else()
     find_package(Threads REQUIRED)
     target_link_libraries(Butai::Butai INTERFACE ${CMAKE_THREAD_LIBS_INIT} ${CMAKE_DL_LIBS} m)
+    # Without this, half of a game's size is code that it never calls.
+    target_link_options(Butai::Butai INTERFACE "LINKER:--gc-sections")
   endif()
 endfunction()

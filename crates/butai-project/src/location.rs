@@ -34,7 +34,7 @@ pub fn open_source_with(location: impl AsRef<OsStr>, project: Options, packs: &P
         true => error,
         false => Error::new(error.kind(), "there is neither a project nor a catalog of packs")
             .in_asset(location.to_string_lossy())
-            .with_hint("name a project's own folder, the folder that `butai pack -o` wrote, or its URL"),
+            .with_hint(what_to_name(Path::new(location))),
     })?;
     match project.profile.filter(|wanted| opened.profile() != Some(wanted)) {
         None => Ok(Arc::new(opened)),
@@ -43,5 +43,14 @@ pub fn open_source_with(location: impl AsRef<OsStr>, project: Options, packs: &P
             let cause = format!("the packs were built under {built}, and not `{wanted}`");
             Err(Error::invalid(cause).with_hint(format!("pack with `--profile {wanted}`, or ask for no profile")))
         }
+    }
+}
+
+/// A game that is started from another folder is the usual cause.
+fn what_to_name(location: &Path) -> String {
+    let hint = "name a project's own folder, the folder that `butai pack -o` wrote, or its URL";
+    match std::env::current_dir().ok().filter(|_| location.is_relative() && !location.exists()) {
+        Some(here) => format!("{hint}; a relative path starts at {}", here.display()),
+        None => hint.into(),
     }
 }

@@ -8,6 +8,7 @@ use butai_project::{InitOptions, Project};
 use super::sync;
 use crate::context::Context;
 use crate::failure::Outcome;
+use crate::output;
 
 /// Make this folder a native project, and give each asset a meta
 ///
@@ -47,6 +48,10 @@ impl Args {
             };
             writeln!(context.out, "{line}")?;
             sync::write_changes(&mut context.out, &report.sync, self.dry_run)?;
+        }
+        let is_set_up = report.is_new && !self.dry_run && report.sync.problems.is_empty();
+        if is_set_up && context.project()?.assets().next().is_none() {
+            output::note("there are no assets yet; if they lie in another folder, set `roots` in butai.toml and sync");
         }
         sync::conclude(&mut context.out, &report.sync)
     }

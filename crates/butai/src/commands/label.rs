@@ -2,11 +2,13 @@
 
 use std::io::Write;
 
+use butai_project::Content;
+
 use super::address::show_edit;
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
 use crate::names;
-use crate::output::Safe;
+use crate::output::{self, Safe};
 
 /// Show, add or remove the labels that group assets
 ///
@@ -33,7 +35,11 @@ impl Args {
         let asset = names::asset(&project, &self.asset)?;
         if !self.labels.is_empty() {
             let changed = if self.remove { asset.remove_labels(&self.labels) } else { asset.add_labels(&self.labels) };
-            return show_edit(context, asset, &changed?);
+            let changed = changed?;
+            if !self.remove && !project.is_unity() && asset.content() == Content::Folder {
+                output::note("the files in a folder do not get its labels; label each one that a game is to load");
+            }
+            return show_edit(context, asset, &changed);
         }
         if context.json {
             context.out.json(&names::entry(asset))?;

@@ -82,6 +82,17 @@ fn a_bevy_project_is_told_the_setting() {
 }
 
 #[test]
+fn init_and_label_say_when_they_reach_no_file() {
+    let scratch = Scratch::empty();
+    scratch.write("data/sounds/coin.ogg", "coin");
+    assert!(butai(&scratch, &["init"]).ok().stderr.contains("set `roots` in butai.toml"));
+    scratch.replace("butai.toml", "[\"Assets\"]", "[\"data\"]");
+    butai(&scratch, &["sync"]).ok();
+    assert!(butai(&scratch, &["label", "data/sounds", "level1"]).ok().stderr.contains("do not get its labels"));
+    assert_eq!(butai(&scratch, &["label", "data/sounds/coin.ogg", "level1"]).ok().stderr, "");
+}
+
+#[test]
 fn init_does_not_hide_a_project_below() {
     let scratch = Scratch::empty();
     scratch.write("game/butai.toml", "");

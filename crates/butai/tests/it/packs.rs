@@ -60,7 +60,7 @@ fn failures_say_what_to_do() {
     assert_snapshot!(butai(&scratch, &["cat", "player", "--from", "typo"]), @"
     [stderr]
     error: ./typo: there is neither a project nor a catalog of packs
-     hint: name a project's own folder, the folder that `butai pack -o` wrote, or its URL
+     hint: name a project's own folder, the folder that `butai pack -o` wrote, or its URL; a relative path starts at $ROOT
     [exit 2]
     ");
     scratch.asset("Assets/cut.prefab", 1, yaml::file(&[yaml::node(10, "Root", 0, &[21], &[])]));
