@@ -90,11 +90,10 @@ fn a_game_adds_a_kind() {
 }
 
 #[test]
-#[expect(unused_variables, reason = "the example's second line takes the place of its first")]
 fn packs_open_in_both_ways() {
     in_folder(|_| {
         let location = "packs";
-        Project::open("game")?.pack(location, PackingOptions::default())?;
+        Project::open("game")?.pack(location, &PackingOptions::default())?;
         example!("docs/packs.md", 1);
         assert_eq!(*assets.load::<String>("greeting").wait()?, "Hello, stage!\n");
         Ok(())

@@ -12,8 +12,8 @@ use crate::{Outcome, in_folder};
 /// The sample's scene, and the patch that hides its town.
 fn harbour(assets: &Assets) -> Result<(Scene, Patch), Box<dyn std::error::Error>> {
     let scene = Scene::clone(&*assets.load::<Scene>("harbour").wait()?);
-    let town = scene.nodes().find(|it| it.name() == "Town").unwrap().id();
-    Ok((scene, Patch::set(town, "m_IsActive", false)?))
+    let hiding = Patch::set(scene.nodes().find(|it| it.name() == "Town").unwrap().object(), "m_IsActive", false)?;
+    Ok((scene, hiding))
 }
 
 #[test]

@@ -1,16 +1,17 @@
 //! Recording and playing back.
 
 use butai_manual::example;
+use butai_project::Project;
 use butai_replay::{Id, Input, Player, Pose, Recorder, Recording, Settings};
-use butai_scene::{AssetId, NodeId, ObjectId, Patch};
+use butai_scene::{AssetId, Patch};
 
 use crate::in_folder;
 
 #[test]
-#[expect(unused_variables, reason = "the example leaves its events to the game")]
 fn what_is_recorded_is_played() {
     in_folder(|_| {
-        let (now, id, door) = (3.0, Id::from(7), NodeId::own(ObjectId::new(9)));
+        let prefab = Project::open("game")?.find("crate")?.resolve()?;
+        let (now, id, door) = (3.0, Id::from(7), prefab.find("Crate/Lid")?.object());
         let prefab_guid: AssetId = "d17ed393718893a295cee8a376903077".parse()?;
         let (ids, poses) = ([id], [Pose { position: [1.0, 2.0, 3.0], ..Pose::IDENTITY }]);
         example!("docs/replay.md", 1);
