@@ -57,6 +57,15 @@ pub(crate) fn new_faults(result: &Document, inputs: &[&Document]) -> Result<BTre
     Inspector::default().new_faults(result, inputs)
 }
 
+/// Whether `result` surely has no new fault, where all that has changed is that `old` has become `new`.
+pub(crate) fn is_harmless(old: RawObject<'_>, new: RawObject<'_>, result: &Document) -> Result<bool, ReadError> {
+    let (old, new) = (Inspected::of(old)?, Inspected::of(new)?);
+    let known: HashSet<_> = old.targets.iter().collect();
+    Ok(old.links == new.links
+        && new.faults.iter().all(|fault| old.faults.contains(fault))
+        && new.targets.iter().all(|id| known.contains(id) || result.object(*id).is_some()))
+}
+
 /// Finds faults in versions of one file. Those share most objects, and each is parsed only once.
 #[derive(Default)]
 pub(crate) struct Inspector {
@@ -69,6 +78,15 @@ struct Inspected {
     links: Links,
     targets: Vec<ObjectId>,
     faults: Vec<String>,
+}
+
+impl Inspected {
+    fn of(object: RawObject<'_>) -> Result<Self, ReadError> {
+        let (tree, mut faults) = (object.parse()?, Vec::new());
+        inside(tree.root(), object.class_id(), |what| faults.push(what));
+        let (links, targets) = (Links::read(object, tree.root()), values::local_targets(tree.root()).collect());
+        Ok(Self { links, targets, faults })
+    }
 }
 
 impl Inspector {
@@ -105,11 +123,8 @@ impl Inspector {
         if let Some(&row) = self.seen.get(&hash) {
             return Ok(row);
         }
-        let (tree, mut faults) = (object.parse()?, Vec::new());
-        inside(tree.root(), object.class_id(), |what| faults.push(what));
-        let (links, targets) = (Links::read(object, tree.root()), values::local_targets(tree.root()).collect());
-        self.seen.insert(hash, self.objects.len());
-        self.objects.push(Inspected { links, targets, faults });
+        self.objects.push(Inspected::of(object)?);
+        self.seen.insert(hash, self.objects.len() - 1);
         Ok(self.objects.len() - 1)
     }
 }

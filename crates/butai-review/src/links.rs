@@ -3,7 +3,7 @@
 use butai_scene::ObjectId;
 use butai_unity::{Field, FileRef, RawObject, class};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Links {
     pub class_id: u32,
     pub is_stub: bool,

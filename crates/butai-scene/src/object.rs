@@ -75,6 +75,10 @@ impl Object {
         &self.properties
     }
 
+    pub(crate) fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
+        self.properties.shift_lines(file, from, by);
+    }
+
     /// The object's own name, which is empty for most components.
     pub fn name(&self) -> &str {
         self.properties.field("m_Name").and_then(Property::text).unwrap_or("")
@@ -85,7 +89,7 @@ impl Object {
 #[derive(Clone, Debug)]
 pub struct Instance(Arc<InstanceData>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct InstanceData {
     source: AssetId,
     file: Arc<str>,
@@ -119,6 +123,13 @@ impl Instance {
     /// The line of that file which names the source.
     pub fn line(&self) -> u32 {
         self.0.line
+    }
+
+    pub(crate) fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
+        if self.line() >= from && self.file() == file {
+            let line = &mut Arc::make_mut(&mut self.0).line;
+            *line = line.saturating_add_signed(by);
+        }
     }
 
     /// This instance, then for a variant the instance that it is based on, and so on.

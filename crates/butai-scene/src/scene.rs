@@ -2,7 +2,7 @@
 //!
 //! Hierarchies can be arbitrarily deep, so nothing here recurses.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -15,8 +15,8 @@ pub struct Scene {
     /// Parents before children, siblings in order.
     nodes: Vec<NodeData>,
     loose: Vec<Object>,
-    /// The place of each id, and whether each has only one.
-    slots: OnceLock<(HashMap<NodeId, Slot>, bool)>,
+    /// The place of each id, and whether each has only one. Copies share it while their structure is the same.
+    slots: OnceLock<Arc<(HashMap<NodeId, Slot>, bool)>>,
     pub(crate) ranks: OnceLock<Vec<u32>>,
 }
 
@@ -83,18 +83,35 @@ impl Scene {
         self.slots().0.get(&id).map(|&slot| Located { scene: self, slot })
     }
 
-    /// Puts an object in the place of the one that has its id.
-    pub(crate) fn replace(&mut self, new: Object) {
-        let old = match self.get(new.id()).map(|it| it.slot) {
-            Some(Slot::Node(at)) => &mut self.nodes[at as usize].object,
-            Some(Slot::Component(at, index)) => &mut self.nodes[at as usize].components[index as usize],
-            Some(Slot::Loose(at)) => &mut self.loose[at as usize],
-            None => return,
+    /// Puts an object in the place of the one that has its id, and returns that. If none has, nothing changes.
+    pub fn replace(&mut self, new: Object) -> Option<Object> {
+        let old = match self.get(new.id())?.slot {
+            Slot::Node(at) => &mut self.nodes[at as usize].object,
+            Slot::Component(at, index) => &mut self.nodes[at as usize].components[index as usize],
+            Slot::Loose(at) => &mut self.loose[at as usize],
         };
-        if old.name() != new.name() {
+        if old.name() != new.name() || old.object_type() != new.object_type() {
             self.ranks.take();
         }
-        *old = new;
+        Some(std::mem::replace(old, new))
+    }
+
+    /// Renumbers the origins after an edit of `file`, from which the scene was resolved: what stood on line `from` or
+    /// later is now `by` lines further down. No value is copied.
+    ///
+    /// What the file says of one object shifts as a whole, so [replace](Self::replace) an object that spans `from`.
+    pub fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
+        for node in &mut self.nodes {
+            node.object.shift_lines(file, from, by);
+            node.components.iter_mut().for_each(|it| it.shift_lines(file, from, by));
+            node.instance.iter_mut().for_each(|it| it.shift_lines(file, from, by));
+        }
+        self.loose.iter_mut().for_each(|it| it.shift_lines(file, from, by));
+    }
+
+    /// Whether both are known to have the same ids in the same places, and the same instances.
+    pub(crate) fn shares_structure(&self, other: &Self) -> bool {
+        self.slots.get().zip(other.slots.get()).is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs) && ours.1)
     }
 
     /// Whether no two objects have one id.
@@ -108,7 +125,7 @@ impl Scene {
             let all = self.objects().inspect(|_| count += 1).map(|it| (it.object().id(), it.slot));
             let slots: HashMap<_, _> = all.collect();
             let are_distinct = slots.len() == count;
-            (slots, are_distinct)
+            Arc::new((slots, are_distinct))
         })
     }
 

@@ -1,15 +1,16 @@
 //! The resolved scene as a tree.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use butai_review::draft::{Action, Slot};
-use butai_scene::{Node, NodeId, Scene, fold_name};
+use butai_scene::{Change, Node, NodeId, Patch, Scene, Step, fold_name};
 use eframe::egui::{Color32, Id, Key, Modifiers, Rect, Response, Sense, StrokeKind, Ui};
 use foldhash::{HashMap, HashSet};
 
 use crate::desk::{Desk, Dragged};
 use crate::look::{self, BLUE, DIM, Icon, Pen, RED, ROW, TEXT};
-use crate::session::FileId;
+use crate::session::{FileId, OpenFile};
 use crate::work::Query;
 
 const INDENT: f32 = 13.0;
@@ -30,6 +31,8 @@ pub(crate) struct Hierarchy {
     search: String,
     toggled: HashMap<FileId, Toggled>,
     folds: u64,
+    /// The file last seen, with its versions that have the same rows.
+    same_rows: Option<(FileId, RangeInclusive<u64>)>,
     rows: Query<(FileId, u64, u64, String), (FileId, Vec<Row>)>,
     renaming: Option<NodeId>,
     is_revealing: bool,
@@ -63,6 +66,15 @@ fn rows(scene: &Scene, toggled: &HashSet<NodeId>, search: &str) -> Vec<Row> {
     rows
 }
 
+/// Whether only values change on which [`rows`] does not depend.
+fn keeps_rows(patch: &Patch) -> bool {
+    let is_unlisted = |step: &Step| matches!(step, Step::Key(key, _) if key != "m_Name" && key != "m_IsActive");
+    patch
+        .changes()
+        .iter()
+        .all(|it| matches!(it, Change::Edit(_, edit) if edit.path().steps().first().is_some_and(is_unlisted)))
+}
+
 fn is_open(node: Node<'_>, toggled: &HashSet<NodeId>) -> bool {
     (node.depth() == 0) != toggled.contains(&node.id())
 }
@@ -90,7 +102,7 @@ impl Hierarchy {
 
         let (content, toggled, search) =
             (file.clone(), self.toggled.entry(file.id).or_default().clone(), self.search.clone());
-        let key = (file.id, file.version, self.folds, self.search.clone());
+        let key = (file.id, self.listed_version(&file), self.folds, self.search.clone());
         let found = self.rows.get(&desk.work, "Listing the scene", key, move |_| {
             (content.id, rows(content.content.scene(), &toggled, &search))
         });
@@ -125,6 +137,17 @@ impl Hierarchy {
                 _ => {}
             }
         }
+    }
+
+    /// The earliest version that is known to have the rows of this one, so that a move lists nothing again.
+    fn listed_version(&mut self, file: &OpenFile) -> u64 {
+        let is_same = |(id, versions): &(FileId, RangeInclusive<u64>)| {
+            let is_next = versions.end() + 1 == file.version && file.patch.as_deref().is_some_and(keeps_rows);
+            *id == file.id && (is_next || versions.contains(&file.version))
+        };
+        let first = self.same_rows.take().filter(is_same).map_or(file.version, |(_, versions)| *versions.start());
+        self.same_rows = Some((file.id, first..=file.version));
+        first
     }
 
     fn set_open(&mut self, file: FileId, node: Node<'_>, open: bool) {

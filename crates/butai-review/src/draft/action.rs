@@ -2,11 +2,11 @@
 
 use butai_project::{Error, ErrorKind, Project};
 use butai_scene::{AssetId, Located, Node, NodeId, PropertyPath, Step};
-use butai_unity::{Document, Resolved};
+use butai_unity::Resolved;
 
 use super::{Applied, instantiate, placing, pose, removal};
 use crate::Version;
-use crate::edit::{Attempt, refusal};
+use crate::edit::{Attempt, Edited, refusal};
 use crate::set::{self, Value};
 
 /// One edit of a [`Draft`](super::Draft). Inside a prefab instance it becomes an override, and what Unity would
@@ -44,29 +44,29 @@ pub struct Slot {
 }
 
 impl Action {
-    pub(super) fn make(&self, project: &Project, file: Version<'_>, applied: &mut Applied) -> Attempt<Document> {
-        let resolved = file.resolved;
+    pub(super) fn make(&self, project: &Project, file: Version<'_>, applied: &mut Applied) -> Attempt<Edited> {
+        let (resolved, edited) = (file.resolved, |document| Edited::new(project, file, document));
         match self {
             Self::Set(id, path, typed, options) => {
                 let asset = project.at_path(resolved.path()).ok_or_else(|| refusal("the file is gone", "save it"))?;
-                set::assign_typed(asset, file, object(resolved, *id)?, path, typed, *options, &mut applied.notes)
+                set::assign_typed(asset, file, object(resolved, *id)?, path, typed, options, &mut applied.notes)
             }
-            Self::Revert(id, path) => set::reverted(file, object(resolved, *id)?, path, &path.to_string()),
+            Self::Revert(id, path) => edited(set::reverted(file, object(resolved, *id)?, path, &path.to_string())?),
             Self::Rename(id, name) => {
                 let node = node(resolved, *id)?;
                 if is_prefab_root(node, resolved) {
                     return Err(refusal("a prefab's root has the name of its file", "rename the asset").into());
                 }
                 let path = PropertyPath::from_iter([Step::Key("m_Name".into(), 0)]);
-                set::assign(project, file, node.into(), &[(path, Value::Text(name.clone()))])
+                set::assigned(project, file, node.into(), &[(path, Value::Text(name.clone()))])
             }
             Self::Shift(id, offset) => pose::shift(project, file, node(resolved, *id)?, (*offset).into()),
-            Self::Reparent(id, slot) => placing::reparent(project, file, node(resolved, *id)?, *slot),
-            Self::Delete(id) => removal::delete(project, file, object(resolved, *id)?, &mut applied.notes),
+            Self::Reparent(id, slot) => edited(placing::reparent(project, file, node(resolved, *id)?, *slot)?),
+            Self::Delete(id) => edited(removal::delete(project, file, object(resolved, *id)?, &mut applied.notes)?),
             Self::Instantiate(asset, slot, at) => {
                 let (result, root) = instantiate::instantiate(project, file, *asset, *slot, at.map(Into::into))?;
                 applied.added = Some(root);
-                Ok(result)
+                edited(result)
             }
         }
     }

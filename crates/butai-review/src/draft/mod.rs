@@ -3,6 +3,9 @@
 //! Each [`Action`] is spliced into the file's bytes, checked by resolving the result, and answered with the
 //! [`Patch`] that leads to the new scene. Undoing gives the earlier bytes back exactly. What others write to the
 //! file meanwhile is merged in, and a disagreement becomes a [`Clash`] that must be settled before saving.
+//!
+//! An edit of one object's values reads only that object again, so changes to other files, such as prefabs, are
+//! sure to show only after [`Draft::refresh`].
 
 mod action;
 mod compare;
@@ -21,7 +24,7 @@ use butai_scene::{AssetId, NodeId, Patch};
 use butai_unity::{Document, Resolved, Splice};
 pub use outside::Clash;
 
-use crate::edit::{in_file, refusal, resolve, splices_between};
+use crate::edit::{Edited, in_file, refusal, resolve};
 use crate::restore::{self, Part};
 use crate::{Edit, Version};
 
@@ -116,8 +119,8 @@ impl Draft {
     pub fn apply(&mut self, project: &Project, action: &Action) -> Result<Applied> {
         self.require_settled()?;
         let mut applied = Applied::default();
-        let result = in_file(&self.path, || action.make(project, self.version(), &mut applied))?;
-        applied.patch = self.step(project, splices_between(&self.document, &result))?;
+        let edited = in_file(&self.path, || action.make(project, self.version(), &mut applied))?;
+        applied.patch = self.step(edited);
         Ok(applied)
     }
 
@@ -129,7 +132,8 @@ impl Draft {
         })?;
         let (document, resolved) = (old.document()?, old.resolve()?);
         let (splices, notes) = restore::splices(project, Version::new(&document, &resolved), self.version(), part)?;
-        Ok(Applied { patch: self.step(project, splices)?, notes, ..Applied::default() })
+        let edited = self.spliced(project, splices)?;
+        Ok(Applied { patch: self.step(edited), notes, ..Applied::default() })
     }
 
     /// Takes the last step back, if there is one. Saving does not end the steps.
@@ -162,37 +166,42 @@ impl Draft {
         at_path.filter(|it| it.guid() == self.guid).or_else(|| project.asset(self.guid?)).or(at_path)
     }
 
-    fn step(&mut self, project: &Project, splices: Vec<Splice>) -> Result<Patch> {
-        if splices.is_empty() {
-            return Ok(Patch::default());
-        }
-        let (patch, back) = self.splice(project, splices)?;
-        self.undo.push(back);
+    fn step(&mut self, edited: Edited) -> Patch {
+        let Some(resolved) = edited.resolved else { return Patch::default() };
+        self.undo.push(edited.back.into());
         self.redo.clear();
-        Ok(patch)
+        self.take(Arc::new(edited.document), resolved)
     }
 
     fn retrace(&mut self, project: &Project, from: Steps, to: Steps) -> Result<Applied> {
         self.require_settled()?;
         let Some(splices) = from(self).last().cloned() else { return Ok(Applied::default()) };
-        let (patch, back) = self.splice(project, splices.to_vec())?;
+        let Edited { document, resolved, back, .. } = self.spliced(project, splices.to_vec())?;
         from(self).pop();
-        to(self).push(back);
+        to(self).push(back.into());
+        let patch = resolved.map(|resolved| self.take(Arc::new(document), resolved)).unwrap_or_default();
         Ok(Applied { patch, ..Applied::default() })
     }
 
-    fn splice(&mut self, project: &Project, splices: Vec<Splice>) -> Result<(Patch, Arc<[Splice]>)> {
+    fn spliced(&self, project: &Project, splices: Vec<Splice>) -> Result<Edited> {
         let mut document = (*self.document).clone();
-        let back = in_file(&self.path, || Ok(document.apply(splices)?))?;
-        Ok((self.adopt(project, Arc::new(document))?, back.into()))
+        in_file(&self.path, || {
+            document.apply(splices)?;
+            Edited::new(project, self.version(), document)
+        })
     }
 
+    /// Resolves all of `document`, with its prefabs as they are now.
     fn adopt(&mut self, project: &Project, document: Arc<Document>) -> Result<Patch> {
         let resolved = in_file(&self.path, || resolve(project, &self.path, &document))?;
+        Ok(self.take(document, resolved))
+    }
+
+    fn take(&mut self, document: Arc<Document>, resolved: Resolved) -> Patch {
         let patch = self.resolved.scene().diff(resolved.scene());
         (self.document, self.resolved) = (document, Arc::new(resolved));
         self.is_unsaved = self.saved.as_deref() != Some(self.bytes());
-        Ok(patch)
+        patch
     }
 }
 

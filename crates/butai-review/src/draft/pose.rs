@@ -2,12 +2,11 @@
 
 use butai_project::Project;
 use butai_scene::{Node, PropertyPath, Transform};
-use butai_unity::Document;
 use glam::{DMat3, DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
 
 use super::action::transform;
 use crate::Version;
-use crate::edit::{Attempt, refusal};
+use crate::edit::{Attempt, Edited, refusal};
 use crate::set::{self, Value};
 
 type Values = Vec<(PropertyPath, Value)>;
@@ -37,13 +36,13 @@ pub(super) fn into_space_of(parent: Option<Node<'_>>) -> Option<DMat4> {
     matrix.determinant().is_normal().then(|| matrix.inverse())
 }
 
-pub(super) fn shift(project: &Project, file: Version<'_>, node: Node<'_>, offset: Vec3) -> Attempt<Document> {
+pub(super) fn shift(project: &Project, file: Version<'_>, node: Node<'_>, offset: Vec3) -> Attempt<Edited> {
     let inward = into_space_of(node.parent()).filter(|_| offset.is_finite()).ok_or_else(|| {
         refusal(format!("`{}` cannot be moved there", node.path()), "check its parents for a scale of 0")
     })?;
     let mut local = Local::from(node.local_transform());
     local.position += inward.transform_vector3(offset.as_dvec3());
-    set::assign(project, file, transform(node)?, &values(node, local)?)
+    set::assigned(project, file, transform(node)?, &values(node, local)?)
 }
 
 /// The place under `parent` that keeps `node` where it is. As in Unity, shear is lost.

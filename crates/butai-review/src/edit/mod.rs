@@ -1,5 +1,6 @@
 //! What setting and restoring share: an [`Edit`] is worked out and checked first, and written afterwards.
 
+mod edited;
 pub(crate) mod lines;
 pub(crate) mod naming;
 pub(crate) mod stubs;
@@ -11,8 +12,9 @@ use std::path::PathBuf;
 
 use butai_project::{Asset, Error, ErrorKind, Project, Result, write_atomically};
 use butai_unity::{Document, ReadError, Resolved, Splice};
+pub(crate) use edited::{Edited, splices_between};
 
-use crate::{damage, sequence};
+use crate::damage;
 
 /// One version of a scene, prefab or other text asset: as it is written, and as Unity would show it.
 #[derive(Clone, Copy, Debug)]
@@ -194,16 +196,4 @@ pub(crate) fn require_sound(result: &Document, inputs: &[&Document], hint: &str)
         Some(fault) => Err(refusal(format!("that would damage the file: {fault}"), hint).into()),
         None => Ok(()),
     }
-}
-
-/// The splices that turn `before` into `after`: one for each run of changed lines.
-pub(crate) fn splices_between(before: &Document, after: &Document) -> Vec<Splice> {
-    let [old, new] = [before, after].map(|it| it.bytes().split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
-    let ends = old.iter().scan(0, |end, line| {
-        *end += line.len();
-        Some(*end)
-    });
-    let starts: Vec<_> = std::iter::once(0).chain(ends).collect();
-    let runs = sequence::differences(&old, &new).into_iter();
-    runs.map(|(gone, come)| Splice::new(starts[gone.start]..starts[gone.end], new[come].concat())).collect()
 }

@@ -15,7 +15,7 @@ pub(super) fn set(
     importer: String,
     property: &str,
     value: &str,
-    options: Options,
+    options: &Options,
 ) -> Attempt<Setting> {
     let mut edit = Edit::new(asset.project())?;
     let tree = meta.objects().next().map(|it| it.parse()).transpose()?;

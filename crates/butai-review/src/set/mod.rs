@@ -1,9 +1,8 @@
 //! Changing one value.
 //!
-//! [`set`] and [`revert`] take names as people type them, and give an [`Edit`] of the project. [`splices`] is
-//! the same change for a document that is already open. An object of the file itself is changed where it is
-//! written; an object inside a prefab instance gets an override. Either way the result is resolved again, and
-//! must hold the value.
+//! [`set`] and [`revert`] take names as people type them, and give an [`Edit`] of the project. An object of the
+//! file itself is changed where it is written; an object inside a prefab instance gets an override. Either way the
+//! result is resolved again, and must hold the value.
 
 mod importer;
 pub(crate) mod overrides;
@@ -17,13 +16,12 @@ use butai_unity::{Document, Field, FileRef, Resolved, Splice};
 use reference::Targets;
 
 use crate::edit::naming::{self, Found};
-use crate::edit::{Attempt, apply, in_file, refusal, require_sound, resolve, splices_between, stubs};
+use crate::edit::{Attempt, Edited, apply, in_file, refusal, resolve, stubs};
 use crate::{Edit, Version};
 
 /// A scalar or a reference.
 #[derive(Clone, PartialEq, Debug)]
-#[non_exhaustive]
-pub enum Value {
+pub(crate) enum Value {
     /// A text or number, in the spelling that it is to have.
     Text(String),
     /// An object of the same scene or prefab.
@@ -33,7 +31,7 @@ pub enum Value {
 }
 
 /// How [`set`] reads a value.
-#[derive(Clone, Copy, Default, Debug)]
+#[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Take any text, even where a number stands now. Files do not say which scalars are numbers.
@@ -77,7 +75,7 @@ impl Leaf {
 }
 
 /// Gives `property` of `object` in `asset` the typed `value`. The object `importer` is the import settings.
-pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options: Options) -> Result<Setting> {
+pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options: &Options) -> Result<Setting> {
     if let Some((meta, importer)) = naming::importer(asset, object)? {
         let path = asset.meta_path().unwrap_or_default();
         return in_file(&path, || importer::set(asset, &meta, importer, property, value, options));
@@ -89,7 +87,9 @@ pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options:
 
 /// Removes the file's overrides of `property`, so that the value comes from the prefab again.
 pub fn revert(asset: Asset<'_>, object: &str, property: &str) -> Result<Setting> {
-    change(asset, object, property, |file, found, _| reverted(file, found.object, &found.path, &found.name))
+    change(asset, object, property, |file, found, _| {
+        Edited::new(asset.project(), file, reverted(file, found.object, &found.path, &found.name)?)
+    })
 }
 
 pub(crate) fn assign_typed(
@@ -98,9 +98,9 @@ pub(crate) fn assign_typed(
     object: Located<'_>,
     path: &PropertyPath,
     value: &str,
-    options: Options,
+    options: &Options,
     notes: &mut Vec<String>,
-) -> Attempt<Document> {
+) -> Attempt<Edited> {
     let fields = object.object().properties().fields();
     if path.follow(fields.clone()).is_none() {
         return Err(naming::no_property(&object.path(), &path.to_string(), &[], "choose another").into());
@@ -109,7 +109,7 @@ pub(crate) fn assign_typed(
     let values = typed::read(value, path, fields, options, |typed, path, present: Property<'_>| {
         targets.find(typed, path, present.reference().unwrap_or(Reference::Null))
     })?;
-    assign(asset.project(), file, object, &values)
+    assigned(asset.project(), file, object, &values)
 }
 
 /// `name` is what messages call the property.
@@ -124,21 +124,11 @@ pub(crate) fn reverted(file: Version<'_>, object: Located<'_>, path: &PropertyPa
     })
 }
 
-/// The checked edits that give `object` of `file` these values. Each path leads to a scalar or reference.
-pub fn splices(
-    project: &Project,
-    file: Version<'_>,
-    object: Located<'_>,
-    values: &[(PropertyPath, Value)],
-) -> Result<Vec<Splice>> {
-    in_file(file.resolved.path(), || Ok(splices_between(file.document, &assign(project, file, object, values)?)))
-}
-
 fn change(
     asset: Asset<'_>,
     object: &str,
     property: &str,
-    make: impl FnOnce(Version<'_>, &Found<'_>, &mut Vec<String>) -> Attempt<Document>,
+    make: impl FnOnce(Version<'_>, &Found<'_>, &mut Vec<String>) -> Attempt<Edited>,
 ) -> Result<Setting> {
     let (project, path) = (asset.project(), asset.path());
     let mut edit = Edit::new(project)?;
@@ -153,16 +143,16 @@ fn change(
         let found = naming::property(object, property)?;
         let result = make(Version::new(&document, &resolved), &found, &mut edit.notes)?;
 
-        let (id, after) = (found.object.object().id(), resolve(project, &path, &result)?);
+        let (id, after) = (found.object.object().id(), result.resolved.as_ref().unwrap_or(&resolved));
         let fields = after.scene().get(id).map(|it| it.object().properties().fields());
         let rotation = fields.clone().and_then(|fields| naming::rotation_at(&found.path, fields));
         if rotation.is_some_and(|(_, whole)| !typed::is_unit(whole.children().filter_map(Property::number))) {
             edit.notes.push("the rotation's length is no longer 1; set its four numbers together".into());
         }
         let new = fields.and_then(|fields| found.path.follow(fields));
-        let new = new.map_or("(not set)".into(), |value| describe(project, &after, value));
+        let new = new.map_or("(not set)".into(), |value| describe(project, after, value));
         let old = describe(project, &resolved, found.value);
-        edit.add(path.clone(), Some(document.into_bytes()), result.into_bytes());
+        edit.add(path.clone(), Some(document.into_bytes()), result.document.into_bytes());
         let is_override = id.instance().is_some();
         Ok(Setting { object: found.object.path(), property: found.name, old, new, is_override, edit })
     })
@@ -180,12 +170,23 @@ fn holds(property: Option<Property<'_>>, value: &Value) -> bool {
     }
 }
 
+/// The file in which `object` has these values. Each path leads to a scalar or reference.
 pub(crate) fn assign(
     project: &Project,
     file: Version<'_>,
     object: Located<'_>,
     values: &[(PropertyPath, Value)],
 ) -> Attempt<Document> {
+    Ok(assigned(project, file, object, values)?.document)
+}
+
+/// Like [`assign`], with what was resolved to check it.
+pub(crate) fn assigned(
+    project: &Project,
+    file: Version<'_>,
+    object: Located<'_>,
+    values: &[(PropertyPath, Value)],
+) -> Attempt<Edited> {
     let (id, fields) = (object.object().id(), object.object().properties().fields());
     let mut changed: Vec<_> =
         values.iter().filter(|(path, it)| !holds(path.follow(fields.clone()), it)).cloned().collect();
@@ -226,8 +227,9 @@ pub(crate) fn assign(
     let former = changed.iter().filter_map(|(path, _)| path.follow(fields.clone())?.reference()?.local());
     stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
 
-    require_sound(&result, &[file.document], "nothing was written; check the value")?;
-    let after = resolve(project, file.resolved.path(), &result)?;
+    let result = Edited::new(project, file, result)?;
+    result.require_sound(file.document, "nothing was written; check the value")?;
+    let after = result.resolved.as_ref().unwrap_or(file.resolved);
     let held = |path: &PropertyPath| path.follow(after.scene().get(id)?.object().properties().fields());
     if let Some((path, _)) = values.iter().find(|(path, value)| !holds(held(path), value)) {
         let cause = format!("`{path}` of `{}` would not have that value afterwards", object.path());

@@ -16,7 +16,7 @@ pub(super) fn read<'a, T: Valued<'a>>(
     typed: &str,
     path: &PropertyPath,
     fields: impl Iterator<Item = T> + Clone,
-    options: Options,
+    options: &Options,
     find: impl FnOnce(&str, &PropertyPath, T) -> Result<Value>,
 ) -> Result<Vec<(PropertyPath, Value)>> {
     let Some(present) = path.follow(fields.clone()) else { return Ok(Vec::new()) };

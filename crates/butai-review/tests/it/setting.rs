@@ -1,18 +1,18 @@
 //! Setting values, in made-up and in real files.
 
 use butai_project::{Asset, AssetType};
-use butai_review::set::{self, Options, Value};
+use butai_review::draft::{Action, Draft};
+use butai_review::set::{self, Options};
 use butai_scene::{Located, PropertyPath, Reference};
 use butai_testkit::Scratch;
 use butai_testkit::yaml::{file, guid, instance, node, script};
-use butai_unity::FileRef;
 use fastrand::Rng;
 
 use crate::open_file::{OpenFile, difference, project};
 
 fn set_in(scratch: &Scratch, asset: &str, [object, property, value]: [&str; 3]) -> String {
     let project = project(&scratch.root());
-    set::set(project.find(asset).unwrap(), object, property, value, Options::default()).unwrap().edit.write().unwrap();
+    set::set(project.find(asset).unwrap(), object, property, value, &Options::default()).unwrap().edit.write().unwrap();
     scratch.read(asset)
 }
 
@@ -96,8 +96,9 @@ fn a_value_that_is_set_is_resolved_and_setting_it_back_gives_the_old_bytes() {
         let mut assets: Vec<_> = project.assets().filter(is_fit).collect();
         random.shuffle(&mut assets);
         for asset in assets.into_iter().take(12) {
-            let open = |bytes: Vec<u8>| OpenFile::new(project, &asset.path(), bytes);
-            let Some(file) = open(asset.read().unwrap()) else { continue };
+            let open = |draft: &Draft| OpenFile::new(project, &asset.path(), draft.bytes()).unwrap();
+            let Ok(original) = Draft::open(asset) else { continue };
+            let file = open(&original);
             let is_known = |it: &Located<'_>| {
                 it.node().is_some_and(|node| node.instance().is_none_or(|it| it.problem().is_none()))
             };
@@ -110,32 +111,31 @@ fn a_value_that_is_set_is_resolved_and_setting_it_back_gives_the_old_bytes() {
                     true
                 });
                 leaves.retain(|(path, _)| {
-                    !["m_RootOrder", "m_Script", "references", "rid", "#"]
+                    !["m_RootOrder", "m_Script", "references", "rid", "#", "serializedVersion", "EulerAnglesHint"]
                         .iter()
                         .any(|it| path.to_string().contains(it))
                 });
                 let Some((path, before)) = random.choice(leaves) else { continue };
-                let value = match (before.reference(), random.choice(&objects)) {
-                    (Some(_), Some(target)) if random.u8(..4) > 0 => Value::Object(target.object().id()),
-                    (Some(_), _) => Value::Reference(FileRef::NULL),
-                    _ => Value::Text(
-                        random.choice(["-7.25", "it's: 提灯", "", &"long words ".repeat(20)]).unwrap().into(),
-                    ),
+                let target = random.choice(&objects).map(|it| it.object().id()).filter(|_| random.u8(..4) > 0);
+                let typed = match before.reference() {
+                    Some(_) => target.map_or("None".into(), |id| format!("&{id}")),
+                    None => random.choice(["-7.25", "it's: 提灯", "", &"long words ".repeat(20)]).unwrap().into(),
                 };
-                let id = object.object().id();
-                let change = |file: &OpenFile<'_>, value: Value| {
-                    let (object, mut document) = (file.resolved.scene().get(id).unwrap(), file.document.clone());
-                    document
-                        .apply(set::splices(project, file.version(), object, &[(path.clone(), value)]).unwrap())
-                        .unwrap();
-                    open(document.into_bytes()).unwrap()
+                let (id, mut draft, mut options) = (object.object().id(), original.clone(), Options::default());
+                options.is_text = true;
+                let mut change = |typed: &str| {
+                    let action = Action::Set(id, path.clone(), typed.into(), options.clone());
+                    draft.apply(project, &action).map(|_| open(&draft))
                 };
-                let after = change(&file, value.clone());
+                let after = match change(&typed) {
+                    // The property holds a material or the like.
+                    Err(error) if error.cause().contains("an object of the hierarchy") => continue,
+                    after => after.unwrap(),
+                };
                 let held = path.follow(after.resolved.scene().get(id).unwrap().object().properties().fields()).unwrap();
-                match value {
-                    Value::Text(text) => assert_eq!(held.text(), Some(&*text)),
-                    Value::Object(target) => assert_eq!(held.reference(), Some(Reference::Local(target))),
-                    _ => assert_eq!(held.reference(), Some(Reference::Null)),
+                match before.reference() {
+                    Some(_) => assert_eq!(held.reference(), Some(target.map_or(Reference::Null, Reference::Local))),
+                    None => assert_eq!(held.text(), Some(&*typed)),
                 }
                 let is_kept = |it: Located<'_>| {
                     it.object().id() == id
@@ -144,11 +144,7 @@ fn a_value_that_is_set_is_resolved_and_setting_it_back_gives_the_old_bytes() {
                 assert!(file.resolved.scene().objects().all(is_kept), "{asset:?}: {path} changed another object");
                 overridden += usize::from(id.instance().is_some());
                 if let Some(text) = before.text().filter(|it| id.instance().is_none() && it.len() < 40) {
-                    assert_eq!(
-                        difference(&change(&after, Value::Text(text.into())).text(), &file.text()),
-                        None,
-                        "{asset:?}"
-                    );
+                    assert_eq!(difference(&change(text).unwrap().text(), &file.text()), None, "{asset:?}");
                     plain += 1;
                 }
             }
@@ -165,6 +161,6 @@ fn rows_go_by_key_numbers_are_spelt_plainly_and_versions_are_refused() {
     assert!(text.ends_with("size: 1\n  - buildTarget: Android\n    size: 5\n"), "{text}");
     let project = project(&scratch.root());
     let set =
-        set::set(project.find("Assets/Boat.prefab").unwrap(), "&15", "serializedVersion", "3", Options::default());
+        set::set(project.find("Assets/Boat.prefab").unwrap(), "&15", "serializedVersion", "3", &Options::default());
     assert!(set.unwrap_err().cause().contains("how the other fields are written"));
 }

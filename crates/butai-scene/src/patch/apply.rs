@@ -58,7 +58,7 @@ impl Scene {
             }
             draft.edit(id, run).map_err(|problem| PatchError { object: id, problem })?;
         }
-        draft.objects.into_values().for_each(|edited| self.replace(edited.object));
+        draft.objects.into_values().for_each(|edited| drop(self.replace(edited.object)));
         Ok(draft.undo.into_iter().rev().collect())
     }
 }

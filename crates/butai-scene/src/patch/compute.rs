@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Change, Edit, Holder, Patch, Place, align};
-use crate::{Instance, Located, Node, Properties, Property, PropertyPath, Scene, Shape, Step};
+use crate::{Instance, Located, Node, Object, Properties, Property, PropertyPath, Scene, Shape, Step};
 
 impl Scene {
     /// The patch that turns this scene into `target`. Objects are matched by id, and as few as possible move.
@@ -11,6 +11,18 @@ impl Scene {
     /// The edits of one object stand together. Origins are not compared.
     pub fn diff(&self, target: &Scene) -> Patch {
         let mut changes = Vec::new();
+        if self.shares_structure(target) {
+            for (old, new) in self.nodes().zip(target.nodes()) {
+                diff_object(old.object(), new.object(), &mut changes);
+                old.components()
+                    .iter()
+                    .zip(new.components())
+                    .for_each(|(old, new)| diff_object(old, new, &mut changes));
+            }
+            let loose = self.loose_objects().zip(target.loose_objects());
+            loose.for_each(|(old, new)| diff_object(old.object(), new.object(), &mut changes));
+            return Patch(changes);
+        }
         let mut compare = |holder, list: &mut dyn Iterator<Item = Located<'_>>| {
             self.diff_list(holder, &list.collect::<Vec<_>>(), &mut changes);
         };
@@ -40,11 +52,7 @@ impl Scene {
                     if old.holder() != holder || stays.as_mut().and_then(Iterator::next) == Some(false) {
                         changes.push(Change::Move(id, place));
                     }
-                    if old.object().object_type() != object.object_type() {
-                        changes.push(Change::SetType(id, object.object_type().clone()));
-                    }
-                    let edits = old.object().properties().diff(object.properties());
-                    changes.extend(edits.into_iter().map(|edit| Change::Edit(id, edit)));
+                    diff_object(old.object(), object, changes);
                 }
             }
             let sources = |it| instance(it).into_iter().flat_map(Instance::chain).map(|it| (it.source(), it.problem()));
@@ -52,6 +60,15 @@ impl Scene {
                 changes.push(Change::SetInstance(id, instance(new).cloned()));
             }
         }
+    }
+}
+
+fn diff_object(old: &Object, new: &Object, changes: &mut Vec<Change>) {
+    if old.object_type() != new.object_type() {
+        changes.push(Change::SetType(new.id(), new.object_type().clone()));
+    }
+    for edit in old.properties().diff(new.properties()) {
+        changes.push(Change::Edit(new.id(), edit));
     }
 }
 

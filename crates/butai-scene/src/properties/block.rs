@@ -104,6 +104,8 @@ impl Scope {
 /// A block as one object holds it.
 pub(super) enum Layer {
     Own(Block),
+    /// Points at an `Own`, whose values from its first file now stand this many lines further down.
+    Shifted(Arc<Layer>, i32),
     /// Never points at another of its kind.
     Scoped(Arc<Layer>, Scope),
 }
@@ -113,15 +115,45 @@ impl Layer {
     pub fn parts(&self) -> (&Block, Option<&Scope>) {
         match self {
             Self::Own(block) => (block, None),
+            Self::Shifted(own, _) => own.parts(),
             Self::Scoped(own, scope) => (own.parts().0, Some(scope)),
         }
     }
 
+    #[inline]
+    pub fn scope(&self) -> Option<&Scope> {
+        if let Self::Scoped(_, scope) = self { Some(scope) } else { None }
+    }
+
+    #[inline]
+    pub fn unscoped(&self) -> &Self {
+        if let Self::Scoped(own, _) = self { own } else { self }
+    }
+
+    #[inline]
+    pub fn shift(&self) -> i32 {
+        if let Self::Shifted(_, by) = self.unscoped() { *by } else { 0 }
+    }
+
+    pub fn shifted(self: &Arc<Self>, by: i32) -> Arc<Self> {
+        match &**self {
+            _ if by == 0 => self.clone(),
+            Self::Own(_) => Arc::new(Self::Shifted(self.clone(), by)),
+            Self::Shifted(own, old) => own.shifted(old.saturating_add(by)),
+            Self::Scoped(own, scope) => Arc::new(Self::Scoped(own.shifted(by), *scope)),
+        }
+    }
+
+    /// Whether the two are known to hold the same values without a look at them.
+    pub fn shares_values(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || (std::ptr::eq(self.parts().0, other.parts().0) && self.scope() == other.scope())
+    }
+
     pub fn in_instance(self: &Arc<Self>, outermost: ObjectId) -> Arc<Self> {
         let (own, inner) = match &**self {
-            Self::Own(block) if !block.has_local_references => return self.clone(),
-            Self::Own(_) => (self, None),
             Self::Scoped(own, old) => (own, Some(old.inner.map_or(old.outermost, |it| it.within(old.outermost)))),
+            own if !own.parts().0.has_local_references => return self.clone(),
+            _ => (self, None),
         };
         Arc::new(Self::Scoped(own.clone(), Scope { outermost, inner }))
     }
@@ -143,6 +175,7 @@ impl Layer {
             }
         }
         let Cow::Owned(bytes) = bytes else { return self.clone() };
-        Arc::new(Self::Own(Block { files: block.files.clone(), bytes: bytes.into(), has_local_references: true }))
+        let block = Block { files: block.files.clone(), bytes: bytes.into(), has_local_references: true };
+        Arc::new(Self::Own(block)).shifted(self.shift())
     }
 }

@@ -34,9 +34,8 @@ pub(crate) struct Part<'a> {
 
 impl<'a> Part<'a> {
     fn of(layer: &'a Layer) -> Self {
-        let (block, scope) = layer.parts();
-        let instances = scope.map_or([None; 2], |scope| scope.instances());
-        Self { address: std::ptr::from_ref(block).addr(), root: Property::root(layer).unscoped(), instances }
+        let (instances, own) = (layer.scope().map_or([None; 2], |scope| scope.instances()), layer.unscoped());
+        Self { address: std::ptr::from_ref(own).addr(), root: Property::root(own), instances }
     }
 }
 
@@ -44,6 +43,15 @@ impl Properties {
     /// The object's fields, and those that replace or extend them.
     pub(crate) fn parts(&self) -> (Part<'_>, Option<Part<'_>>) {
         (Part::of(&self.base), self.changed.as_deref().map(Part::of))
+    }
+
+    /// What a block has from the file that it was made for lies within one written object, so it shifts as a whole.
+    pub(crate) fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
+        for layer in std::iter::once(&mut self.base).chain(&mut self.changed) {
+            if Property::root(layer).any_line_in(file).is_some_and(|line| line >= from) {
+                *layer = layer.shifted(by);
+            }
+        }
     }
 
     /// Where the object itself is written.
@@ -121,8 +129,12 @@ impl Properties {
 /// Compares keys and values, wherever they were written.
 impl PartialEq for Properties {
     fn eq(&self, other: &Self) -> bool {
-        let pointers = |of: &Self| (Arc::as_ptr(&of.base), of.changed.as_ref().map(Arc::as_ptr));
-        pointers(self) == pointers(other) || property::same_entries(self.fields(), other.fields())
+        let is_shared = self.base.shares_values(&other.base)
+            && match (&self.changed, &other.changed) {
+                (Some(ours), Some(theirs)) => ours.shares_values(theirs),
+                (ours, theirs) => ours.is_none() && theirs.is_none(),
+            };
+        is_shared || property::same_entries(self.fields(), other.fields())
     }
 }
 

@@ -4,16 +4,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::block::{
-    self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layer, Layout, MAP, OTHER_FILE, OVERRIDE, Scope, TEXT,
-};
+use super::block::{self, ASSET, Block, KEYED, KIND, LIST, LOCAL, Layer, Layout, MAP, OTHER_FILE, OVERRIDE, TEXT};
 use crate::{AssetId, Nested, ObjectId, PropertyPath, Reference};
 
 /// A view of one value of an object.
 #[derive(Clone, Copy)]
 pub struct Property<'a> {
     block: &'a Block,
-    scope: Option<&'a Scope>,
+    /// How the block is seen.
+    layer: &'a Layer,
     at: usize,
 }
 
@@ -76,12 +75,7 @@ impl fmt::Display for Origin<'_> {
 
 impl<'a> Property<'a> {
     pub(super) fn root(layer: &'a Layer) -> Self {
-        let (block, scope) = layer.parts();
-        Self { block, scope, at: 0 }
-    }
-
-    pub(super) fn unscoped(self) -> Self {
-        Self { scope: None, ..self }
+        Self { block: layer.parts().0, layer, at: 0 }
     }
 
     #[inline]
@@ -109,7 +103,7 @@ impl<'a> Property<'a> {
     }
 
     pub(super) fn is(self, other: Self) -> bool {
-        std::ptr::eq(self.block, other.block) && self.at == other.at && self.scope == other.scope
+        std::ptr::eq(self.block, other.block) && self.at == other.at && self.layer.scope() == other.layer.scope()
     }
 
     /// The key under which the value stands, or `None` for an item of a list.
@@ -127,7 +121,7 @@ impl<'a> Property<'a> {
             LIST => Shape::List,
             LOCAL => {
                 let id = block::node_at(payload, 0);
-                Shape::Reference(Reference::Local(self.scope.map_or(id, |scope| scope.apply(id))))
+                Shape::Reference(Reference::Local(self.layer.scope().map_or(id, |scope| scope.apply(id))))
             }
             ASSET => {
                 let asset = AssetId::from_bytes(block::array(payload, 0));
@@ -167,13 +161,30 @@ impl<'a> Property<'a> {
     }
 
     /// What a map or list holds is packed right after its head, so one pass over the bytes meets every value.
-    pub(super) fn asset_references(self) -> impl Iterator<Item = (AssetId, ObjectId)> + use<'a> {
+    fn with_all_within(self) -> impl Iterator<Item = Self> + use<'a> {
         let end = self.layout().payload.end;
-        let all = std::iter::successors(Some(self), move |it| {
+        std::iter::successors(Some(self), move |it| {
             let at = it.children().next.at;
             (at < end).then_some(Property { at, ..self })
-        });
-        all.filter(|it| it.kind() == ASSET).filter_map(|it| it.reference()?.asset())
+        })
+    }
+
+    pub(super) fn asset_references(self) -> impl Iterator<Item = (AssetId, ObjectId)> + use<'a> {
+        self.with_all_within().filter(|it| it.kind() == ASSET).filter_map(|it| it.reference()?.asset())
+    }
+
+    /// One line of `file` on which this value or a part of it stands, if the block was made for that file.
+    pub(super) fn any_line_in(self, file: &str) -> Option<u32> {
+        if *self.block.files[0] != *file {
+            return None;
+        }
+        let line = |it: Self| Some(it.origin().line).filter(|&line| line != 0 && it.is_of_first_file());
+        line(self).or_else(|| self.with_all_within().find_map(line))
+    }
+
+    #[inline]
+    fn is_of_first_file(self) -> bool {
+        self.block.bytes[self.at] & OTHER_FILE == 0
     }
 
     /// The entry with exactly this key.
@@ -189,13 +200,13 @@ impl<'a> Property<'a> {
     /// The file and line that set this value. The parts of a map or list may each have their own.
     pub fn origin(self) -> Origin<'a> {
         let bytes = &self.block.bytes;
-        let tag = bytes[self.at];
-        let file = if tag & OTHER_FILE == 0 { 0 } else { u16::from_le_bytes(block::array(bytes, self.at + 5)) };
-        Origin {
-            file: &self.block.files[usize::from(file)],
-            line: u32::from_le_bytes(block::array(bytes, self.at + 1)),
-            is_override: tag & OVERRIDE != 0,
-        }
+        let line = u32::from_le_bytes(block::array(bytes, self.at + 1));
+        let (file, line) = match self.is_of_first_file() {
+            true if line == 0 => (0, 0),
+            true => (0, line.saturating_add_signed(self.layer.shift())),
+            false => (u16::from_le_bytes(block::array(bytes, self.at + 5)), line),
+        };
+        Origin { file: &self.block.files[usize::from(file)], line, is_override: bytes[self.at] & OVERRIDE != 0 }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::emit::{Pen, WIDTH};
 use super::parser::Syntax;
-use super::{Document, Field, FileRef};
+use super::{Document, Field, FileRef, Format, RawObject};
 use crate::ReadError;
 
 /// New bytes for one span of a file.
@@ -106,18 +106,11 @@ impl Document {
     pub fn apply(&mut self, edits: impl IntoIterator<Item = Splice>) -> Result<Vec<Splice>, ReadError> {
         let mut edits: Vec<_> = edits.into_iter().collect();
         edits.sort_by_key(|edit| (edit.span.start, edit.span.end));
-        let (mut bytes, mut undo, mut copied) = (Vec::with_capacity(self.bytes.len() + 256), Vec::new(), 0);
-        for edit in edits {
-            let (Some(kept), Some(old)) = (self.bytes.get(copied..edit.span.start), self.bytes.get(edit.span.clone()))
-            else {
-                return Err(ReadError::syntax(self.line_at(copied), "two edits overlap, or one lies outside the file"));
-            };
-            bytes.extend_from_slice(kept);
-            undo.push(Splice::new(bytes.len()..bytes.len() + edit.bytes.len(), old));
-            bytes.extend_from_slice(&edit.bytes);
-            copied = edit.span.end;
+        if let Some(undo) = self.apply_in_place(&edits) {
+            return Ok(undo);
         }
-        bytes.extend_from_slice(&self.bytes[copied..]);
+        let (bytes, undo) = spliced(&self.bytes, 0, &edits)
+            .map_err(|at| ReadError::syntax(self.line_at(at), "two edits overlap, or one lies outside the file"))?;
         let edited = Document::parse_with(bytes, self.limits)?;
         for object in edited.objects() {
             let first = undo.partition_point(|edit| edit.span.end < object.span().start);
@@ -128,4 +121,44 @@ impl Document {
         *self = edited;
         Ok(undo)
     }
+
+    /// Sound edits within the body of one object need no new search for the others.
+    fn apply_in_place(&mut self, edits: &[Splice]) -> Option<Vec<Splice>> {
+        let first = edits.first().filter(|_| self.format == Format::Objects)?.span.start;
+        let at = self.headers.partition_point(|header| header.body as usize <= first).checked_sub(1)?;
+        let (old, span) = (self.headers[at], RawObject { document: self, at }.span());
+        let (text, undo) = spliced(&self.bytes[..span.end], span.start, edits).ok()?;
+        self.limits.check_size((self.bytes.len() - span.len() + text.len()) as u64).ok()?;
+        let alone = Document::parse_with(text, self.limits).ok()?;
+        let is_whole = matches!(alone.headers[..], [only] if only.body == old.body - old.start)
+            && (alone.bytes.ends_with(b"\n") || span.end == self.bytes.len());
+        if !is_whole || alone.validate().is_err() {
+            return None;
+        }
+        if let Some(next) = self.headers.get(at + 1) {
+            let breaks = memchr::memchr_iter(b'\n', &alone.bytes).count() as u32;
+            let lines = (old.line + breaks).wrapping_sub(next.line);
+            let bytes = (alone.bytes.len() as u32).wrapping_sub(span.len() as u32);
+            for header in &mut self.headers[at + 1..] {
+                (header.start, header.body) = (header.start.wrapping_add(bytes), header.body.wrapping_add(bytes));
+                header.line = header.line.wrapping_add(lines);
+            }
+        }
+        self.bytes.splice(span, alone.bytes);
+        Some(undo)
+    }
+}
+
+/// `text` from `start` on with the sorted `edits` made, and the edits that undo them. The error is where they fail.
+fn spliced(text: &[u8], start: usize, edits: &[Splice]) -> Result<(Vec<u8>, Vec<Splice>), usize> {
+    let (mut bytes, mut undo, mut copied) = (Vec::with_capacity(text.len() - start + 256), Vec::new(), start);
+    for edit in edits {
+        let (kept, old) = text.get(copied..edit.span.start).zip(text.get(edit.span.clone())).ok_or(copied)?;
+        bytes.extend_from_slice(kept);
+        undo.push(Splice::new(start + bytes.len()..start + bytes.len() + edit.bytes.len(), old));
+        bytes.extend_from_slice(&edit.bytes);
+        copied = edit.span.end;
+    }
+    bytes.extend_from_slice(&text[copied..]);
+    Ok((bytes, undo))
 }

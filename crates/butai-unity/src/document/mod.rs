@@ -11,7 +11,7 @@ mod tree;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use butai_scene::ObjectId;
 pub use classify::{Format, classify};
@@ -43,12 +43,11 @@ use crate::{Limits, ReadError};
 /// assert_eq!(document.bytes(), text.as_bytes());
 /// # Ok::<(), butai_unity::ReadError>(())
 /// ```
-#[derive(Clone)]
 pub struct Document {
     bytes: Vec<u8>,
     format: Format,
     headers: Vec<Header>,
-    by_id: OnceLock<HashMap<ObjectId, u32>>,
+    by_id: OnceLock<Arc<HashMap<ObjectId, u32>>>,
     limits: Limits,
 }
 
@@ -96,7 +95,8 @@ impl Document {
 
     /// The first object with this id.
     pub fn object(&self, id: ObjectId) -> Option<RawObject<'_>> {
-        let by_id = self.by_id.get_or_init(|| self.objects().rev().map(|it| (it.id(), it.at as u32)).collect());
+        let table = || Arc::new(self.objects().rev().map(|it| (it.id(), it.at as u32)).collect());
+        let by_id = self.by_id.get_or_init(table);
         by_id.get(&id).map(|&at| RawObject { document: self, at: at as usize })
     }
 
@@ -111,6 +111,15 @@ impl Document {
         let before = &self.headers[..self.headers.partition_point(|header| header.start as usize <= offset)];
         let (start, line) = before.last().map_or((0, 1), |header| (header.start as usize, header.line));
         line + memchr::memchr_iter(b'\n', &self.bytes[start..offset]).count() as u32
+    }
+}
+
+impl Clone for Document {
+    fn clone(&self) -> Self {
+        // A copy is made to be edited, and growing it by a few lines should not copy it again.
+        let mut bytes = Vec::with_capacity(self.bytes.len() + self.bytes.len() / 256);
+        bytes.extend_from_slice(&self.bytes);
+        Self { bytes, headers: self.headers.clone(), by_id: self.by_id.clone(), ..*self }
     }
 }
 

@@ -202,6 +202,12 @@ impl<'a> Nested<'a> for Field<'a> {
     }
 }
 
+impl std::fmt::Debug for Tree<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Tree").field(&self.root()).finish()
+    }
+}
+
 impl std::fmt::Debug for Field<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "line {}: {}", self.line(), scalar::lossy(self.raw()))

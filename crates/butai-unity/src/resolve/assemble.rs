@@ -1,6 +1,7 @@
 //! Putting a file's own objects and its expanded instances together.
 
-use butai_scene::{AssetId, Instance, NodeId, Object, Reference};
+use butai_scene::{AssetId, Instance, NodeId, Object, ObjectId, Reference};
+use foldhash::HashMap;
 
 use super::expand::{self, copy_size};
 use super::hierarchy::{Anchor, Hanging, Hierarchy};
@@ -11,21 +12,31 @@ use super::plan::{self, Planned};
 use super::{Resolved, Resolver, pack};
 use crate::{FileRef, ReadError};
 
+/// The object that `id` stands for if it is a stub's, or else `id`.
+pub(super) fn unstub(stubs: &HashMap<ObjectId, NodeId>, id: NodeId) -> NodeId {
+    stubs.get(&id.object()).copied().unwrap_or(id)
+}
+
+/// The reference as the finished scene holds it.
+pub(super) fn lower(stubs: &HashMap<ObjectId, NodeId>, reference: FileRef) -> Reference {
+    match pack::lower(reference) {
+        Reference::Local(id) => Reference::Local(unstub(stubs, id)),
+        other => other,
+    }
+}
+
 /// `sources` has an entry for each instance of `parts`.
 pub(super) fn assemble(mut parts: Parts, sources: Vec<Source>, resolver: &Resolver<'_>) -> Result<Resolved, ReadError> {
     let planned = plan::instances(&mut parts, sources);
     let (stubs, anchors) = plan::stubs(&mut parts, &planned);
-    let unstub = |id: NodeId| stubs.get(&id.object()).copied().unwrap_or(id);
     if !stubs.is_empty() {
         for plain in &mut parts.plain {
-            let (old, properties) = (&plain.object, plain.object.properties().map_local_references(unstub));
+            let (old, properties) =
+                (&plain.object, plain.object.properties().map_local_references(|id| unstub(&stubs, id)));
             plain.object = Object::new(old.id(), old.object_type().clone(), properties);
         }
     }
-    let lower = |reference: FileRef| match pack::lower(reference) {
-        Reference::Local(id) => Reference::Local(unstub(id)),
-        other => other,
-    };
+    let lower = |reference| lower(&stubs, reference);
     let path = parts.report.path.clone();
     let mut overrider = Overrider::new(path.clone(), resolver.limits, &lower);
 
@@ -52,6 +63,7 @@ pub(super) fn assemble(mut parts: Parts, sources: Vec<Source>, resolver: &Resolv
         additions.extend(record.additions);
         instances.push((record.id, source));
     }
+    tree.report.copied = overrider.copied;
 
     tree.attach_components(parts.plain, &additions);
     let mut roots = tree.attach_children(&additions);

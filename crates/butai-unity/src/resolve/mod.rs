@@ -3,7 +3,7 @@
 //! [`parts`] reads the file's objects, stubs and instances. The [`library`] reads and measures every prefab
 //! that those need, and each is resolved once, or stood in for by a [`placeholder`]. [`assemble`] then follows
 //! a [`plan`]: [`expand`] copies each source under new ids and applies removals and [`overrides`], and the
-//! [`hierarchy`] is linked up.
+//! [`hierarchy`] is linked up. After an edit of values, [`revise`] does that work for one written object only.
 
 mod assemble;
 mod change;
@@ -28,6 +28,7 @@ mod plan;
 mod record;
 mod report;
 mod resolved;
+mod revise;
 mod texts;
 mod types;
 
@@ -231,6 +232,12 @@ impl<'s> Resolver<'s> {
 
     fn meta(&self, asset: AssetId) -> Option<Document> {
         Document::parse_with(self.sources.read_meta(asset)?, self.limits).ok()
+    }
+}
+
+impl std::fmt::Debug for Resolver<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Resolver").field("limits", &self.limits).finish_non_exhaustive()
     }
 }
 

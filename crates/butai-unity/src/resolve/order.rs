@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use butai_scene::Object;
 use foldhash::HashMap;
 
 use super::hierarchy::Sprout;
@@ -17,8 +18,11 @@ pub(super) fn ranks<T: Hash + Eq>(items: impl Iterator<Item = T>) -> HashMap<T, 
 
 /// The position that files before 2022.2 keep in the Transform. A node without one sorts last.
 pub(super) fn root_order(sprout: &Sprout) -> u32 {
-    let order = sprout.components.first().and_then(|transform| transform.properties().field("m_RootOrder"));
-    order.and_then(|order| order.text()?.parse().ok()).unwrap_or(u32::MAX)
+    sprout.components.first().and_then(stated).unwrap_or(u32::MAX)
+}
+
+pub(super) fn stated(transform: &Object) -> Option<u32> {
+    transform.properties().field("m_RootOrder")?.text()?.parse().ok()
 }
 
 /// Inserts at `index`, or appends if there is none or it lies past the end.

@@ -19,9 +19,9 @@ pub(super) struct Overrider<'r> {
     lower: &'r dyn Fn(FileRef) -> Reference,
     limits: Limits,
     /// How many more values arrays may grow by, since a size costs the file only a few digits.
-    room: usize,
+    pub room: usize,
     /// The bytes of all changed fields, since one override copies the whole field that it is in.
-    copied: u64,
+    pub copied: u64,
 }
 
 /// One object while its overrides are applied.

@@ -11,7 +11,7 @@ use crate::prefab::{OWNING_INSTANCE, SOURCE_OBJECT};
 use crate::{FileRef, RawObject, ReadError};
 
 /// How an object is tied into the hierarchy and to a prefab.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Links {
     /// A component's GameObject.
     pub owner: Option<ObjectId>,

@@ -43,6 +43,7 @@ impl Unreadable {
 }
 
 /// The ids that are known to lie somewhere within a placeholder, under their [`key`].
+#[derive(Clone)]
 pub(super) struct Inside {
     used: Box<[i64]>,
     listed: Arc<HashSet<i64>>,

@@ -12,7 +12,7 @@ use crate::prefab::PREFAB_ASSET;
 use crate::{FileRef, Override, RawObject, ReadError};
 
 /// An entry of `m_AddedGameObjects` or `m_AddedComponents`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Addition {
     pub object: ObjectId,
     /// The position among its siblings; without one it is appended.

@@ -104,15 +104,31 @@ pub struct Skipped {
     pub reason: SkipReason,
 }
 
+#[derive(Clone)]
 pub(super) struct Report {
     pub path: Arc<str>,
     pub warnings: Vec<Warning>,
     pub skipped: Vec<Skipped>,
+    /// The bytes that the overrides have copied, which a limit bounds.
+    pub copied: u64,
 }
 
 impl Report {
     pub fn new(path: Arc<str>) -> Self {
-        Self { path, warnings: Vec::new(), skipped: Vec::new() }
+        Self { path, warnings: Vec::new(), skipped: Vec::new(), copied: 0 }
+    }
+
+    pub fn sort(&mut self) {
+        self.warnings.sort();
+        self.skipped.sort_by_key(|skipped| skipped.change.line);
+    }
+
+    /// What stood on line `from` or later is now `by` lines further down.
+    pub fn shift_lines(&mut self, from: u32, by: i32) {
+        let skipped = self.skipped.iter_mut().flat_map(|it| [&mut it.change.line, &mut it.change.value_line]);
+        for line in self.warnings.iter_mut().map(|it| &mut it.line).chain(skipped).filter(|line| **line >= from) {
+            *line = line.saturating_add_signed(by);
+        }
     }
 
     pub fn warn(&mut self, kind: WarningKind, line: u32, message: String) {

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use butai_scene::{FindError, Located, Node, NodeId, ObjectId, Scene};
-use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use butai_scene::{FindError, Located, Node, NodeId, Object, ObjectId, Scene};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::placeholder::Inside;
 use super::report::{Report, Skipped, Warning};
@@ -15,15 +15,15 @@ pub struct Resolved {
     /// The file's own instances with their sources, sorted by id.
     instances: Vec<(ObjectId, Arc<Resolved>)>,
     /// What each stub of the file stands for.
-    stubs: HashMap<ObjectId, NodeId>,
+    pub(super) stubs: HashMap<ObjectId, NodeId>,
     /// The further ids of a model's or placeholder's objects, each with the object's own.
     aliases: Box<[(ObjectId, ObjectId)]>,
     /// Set for a placeholder.
     inside: Option<Inside>,
     /// Whether a placeholder stands anywhere, even in a part that was removed.
     is_partial: bool,
-    /// Built on demand, and boxed because a scene can hold a placeholder for every instance.
-    tables: OnceLock<Box<Tables>>,
+    /// Built on demand, and apart because a scene can hold a placeholder for every instance. Revisions share it.
+    tables: OnceLock<Arc<Tables>>,
 }
 
 #[derive(Default)]
@@ -75,8 +75,7 @@ impl Resolved {
         mut instances: Vec<(ObjectId, Arc<Resolved>)>,
         stubs: HashMap<ObjectId, NodeId>,
     ) -> Self {
-        report.warnings.sort();
-        report.skipped.sort_by_key(|skipped| skipped.change.line);
+        report.sort();
         instances.sort_by_key(|(id, _)| *id);
         let is_partial = instances.iter().any(|(_, source)| source.is_partial);
         Self { scene, report, instances, stubs, aliases: [].into(), inside: None, is_partial, tables: OnceLock::new() }
@@ -91,6 +90,30 @@ impl Resolved {
     ) -> Self {
         let plain = Self::of_file(scene, Report::new(path), Vec::new(), HashMap::new());
         Self { aliases, is_partial: inside.is_some(), inside, ..plain }
+    }
+
+    /// A copy with the same ids and structure, whose lines have shifted and in which `objects` have new values.
+    pub(super) fn revised(&self, report: Report, from: u32, by: i32, objects: Vec<Object>) -> Self {
+        let (mut scene, mut instances) = (self.scene.clone(), self.instances.clone());
+        if by != 0 {
+            scene.shift_lines(self.path(), from, by);
+            // A placeholder names the line of its instance.
+            for (_, source) in instances.iter_mut().filter(|(_, source)| source.is_placeholder()) {
+                *source = Arc::new(source.revised(source.report.clone(), from, by, Vec::new()));
+            }
+        }
+        objects.into_iter().for_each(|object| drop(scene.replace(object)));
+        let (stubs, aliases, inside) = (self.stubs.clone(), self.aliases.clone(), self.inside.clone());
+        Self {
+            scene,
+            report,
+            instances,
+            stubs,
+            aliases,
+            inside,
+            is_partial: self.is_partial,
+            tables: self.tables.clone(),
+        }
     }
 
     /// The nodes, components and loose objects.
@@ -115,12 +138,7 @@ impl Resolved {
 
     /// The flaws of the file and of every prefab within it, sorted.
     pub fn warnings(&self) -> Vec<&Warning> {
-        let (mut warnings, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![self]);
-        while let Some(file) = pending.pop() {
-            warnings.extend(file.own_warnings());
-            let sources = file.instances.iter().map(|(_, source)| &**source);
-            pending.extend(sources.filter(|&it| seen.insert(std::ptr::from_ref(it))));
-        }
+        let mut warnings: Vec<_> = self.files().flat_map(Self::own_warnings).collect();
         warnings.sort();
         warnings.dedup();
         warnings
@@ -208,12 +226,32 @@ impl Resolved {
         })
     }
 
+    /// This file, then each source within it once.
+    fn files(&self) -> impl Iterator<Item = &Self> {
+        let (mut seen, mut pending) = (HashSet::default(), vec![self]);
+        std::iter::from_fn(move || {
+            let file = pending.pop()?;
+            let sources = file.instances.iter().map(|(_, source)| &**source);
+            pending.extend(sources.filter(|&it| seen.insert(std::ptr::from_ref(it))));
+            Some(file)
+        })
+    }
+
+    /// An unsaved prefab can hold the saved version of itself, whose lines are others.
+    pub(super) fn holds_own_file(&self) -> bool {
+        self.files().skip(1).any(|it| !it.is_placeholder() && it.path() == self.path())
+    }
+
+    pub(super) fn is_placeholder(&self) -> bool {
+        self.inside.is_some()
+    }
+
     fn get(&self, id: NodeId) -> Lookup<'_> {
         self.scene.get(id).map_or(Lookup::Gone, Lookup::Found)
     }
 
     fn tables(&self) -> &Tables {
-        self.tables.get_or_init(Box::default)
+        self.tables.get_or_init(Arc::default)
     }
 
     pub(super) fn is_partial(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use butai_scene::ObjectId;
 use butai_testkit::yaml;
-use butai_unity::{Document, Field, FileRef, Splice};
+use butai_unity::{Document, Field, FileRef, RawObject, Splice};
 
 use crate::oddities;
 use crate::reading::{file, values};
@@ -79,6 +79,31 @@ fn a_refused_edit_changes_nothing() {
         assert!(document.apply([good.clone(), bad]).is_err());
         assert_eq!(document.bytes(), text.as_bytes());
     }
+}
+
+#[test]
+fn an_edited_document_is_split_like_a_new_one() {
+    const PIECES: [&str; 8] = ["", "x", "\n", "  c: 3\n", "\n  c: 3", "--- !u!1 &9\nA:\n", "--- ", "\n=======\n"];
+    let places = |document: &Document| -> Vec<_> {
+        let place = |it: RawObject<'_>| (it.id(), it.span(), it.line(), it.class().into_owned());
+        document.objects().map(|it| (place(it), document.object(it.id()).map(RawObject::position))).collect()
+    };
+    let text = yaml::file(&[1, 2, 3].map(|id| yaml::object(1, "A", id, "a: 1\nb: 2")));
+    let (mut random, original, mut made) = (fastrand::Rng::with_seed(81), Document::parse(&*text).unwrap(), 0);
+    // This builds the table of ids, which copies then share.
+    assert!(original.object(ObjectId(3)).is_some());
+    for _ in 0..3000 {
+        let start = random.usize(..=text.len());
+        let (span, piece) = (start..text.len().min(start + random.usize(..9)), random.choice(PIECES).unwrap());
+        let (mut document, mut wanted) = (original.clone(), text.clone());
+        wanted.replace_range(span.clone(), piece);
+        if document.apply([Splice::new(span, piece)]).is_ok() {
+            assert_eq!(document.bytes(), wanted.as_bytes());
+            assert_eq!(places(&document), places(&Document::parse(&*wanted).unwrap()), "{wanted}");
+            made += 1;
+        }
+    }
+    assert!(made > 300, "{made}");
 }
 
 fn awkward_text(random: &mut fastrand::Rng) -> String {

@@ -59,7 +59,7 @@ impl Args {
                 let error = Error::new(ErrorKind::Invalid, format!("there is no option `{value}`"));
                 return Err(error.with_hint("if that is the value, add --text").into());
             }
-            Some(value) => set::set(asset, &self.object, &self.property, value, options)?,
+            Some(value) => set::set(asset, &self.object, &self.property, value, &options)?,
             None => set::revert(asset, &self.object, &self.property)?,
         };
         if !self.dry_run {

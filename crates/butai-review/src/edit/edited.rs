@@ -1,0 +1,93 @@
+//! An edited version of a file, and how it differs from the one before.
+//!
+//! Most edits change the values of one written object. Then only that object is inspected and resolved, and the
+//! rest of the file is merely compared.
+
+use std::ops::Range;
+
+use butai_project::Project;
+use butai_unity::{Document, RawObject, Resolved, Splice};
+
+use super::{Attempt, Version, require_sound, resolve};
+use crate::{damage, sequence};
+
+pub(crate) struct Edited {
+    pub document: Document,
+    /// Absent if no byte has changed.
+    pub resolved: Option<Resolved>,
+    /// The way to the version before.
+    pub back: Vec<Splice>,
+    /// The position of the object, if nothing but the values of one have changed.
+    revised: Option<usize>,
+}
+
+impl Edited {
+    pub fn new(project: &Project, before: Version<'_>, document: Document) -> Attempt<Self> {
+        let [old, new] = differing(before.document.bytes(), document.bytes());
+        let back = line_splices(document.bytes(), new, &before.document.bytes()[old.clone()]);
+        if back.is_empty() {
+            return Ok(Self { document, resolved: None, back, revised: None });
+        }
+        let revision = sole_object(before.document, &document, &old)
+            .and_then(|[old, new]| Some((project.resolver().revise(before.resolved, old, new)?, old.position())));
+        let (resolved, revised) = match revision {
+            Some((resolved, position)) => (resolved, Some(position)),
+            None => (resolve(project, before.resolved.path(), &document)?, None),
+        };
+        Ok(Self { document, resolved: Some(resolved), back, revised })
+    }
+
+    /// Refuses damage that `before` does not have.
+    pub fn require_sound(&self, before: &Document, hint: &str) -> Attempt {
+        let pair = self.revised.and_then(|at| before.objects().nth(at).zip(self.document.objects().nth(at)));
+        match pair {
+            Some((old, new)) if damage::is_harmless(old, new, &self.document)? => Ok(()),
+            _ if self.back.is_empty() => Ok(()),
+            _ => require_sound(&self.document, &[before], hint),
+        }
+    }
+}
+
+/// Both versions of the object that holds `changed`, a span of `before` outside which the two files are the same.
+fn sole_object<'a>(before: &'a Document, after: &'a Document, changed: &Range<usize>) -> Option<[RawObject<'a>; 2]> {
+    let old = before.objects().find(|it| it.span().end >= changed.end).filter(|it| it.span().start < changed.start)?;
+    let new = after.objects().nth(old.position())?;
+    let around = |object: RawObject<'_>, file: &Document| (object.span().start, file.bytes().len() - object.span().end);
+    (around(old, before) == around(new, after)).then_some([old, new])
+}
+
+/// The splices that turn `before` into `after`: one for each run of changed lines.
+pub(crate) fn splices_between(before: &Document, after: &Document) -> Vec<Splice> {
+    let [old, new] = differing(before.bytes(), after.bytes());
+    line_splices(before.bytes(), old, &after.bytes()[new])
+}
+
+/// The splices that turn the lines at `span` of `file` into `wanted`.
+fn line_splices(file: &[u8], span: Range<usize>, wanted: &[u8]) -> Vec<Splice> {
+    let first = span.start;
+    let [old, new] = [&file[span], wanted].map(|it| it.split_inclusive(|&byte| byte == b'\n').collect::<Vec<_>>());
+    let ends = old.iter().scan(first, |end, line| {
+        *end += line.len();
+        Some(*end)
+    });
+    let starts: Vec<_> = std::iter::once(first).chain(ends).collect();
+    let runs = sequence::differences(&old, &new).into_iter();
+    runs.map(|(gone, come)| Splice::new(starts[gone.start]..starts[gone.end], new[come].concat())).collect()
+}
+
+/// A run of whole lines in each text, before and after which the two are the same.
+fn differing(old: &[u8], new: &[u8]) -> [Range<usize>; 2] {
+    // Slices are compared many times faster than single bytes.
+    const STRIDES: [usize; 2] = [4096, 1];
+    let same_length = |(a, b): (&[u8], &[u8])| (a == b).then_some(a.len());
+    let head = STRIDES.into_iter().fold(0, |head, stride| {
+        head + old[head..].chunks(stride).zip(new[head..].chunks(stride)).map_while(same_length).sum::<usize>()
+    });
+    let start = memchr::memrchr(b'\n', &old[..head]).map_or(0, |at| at + 1);
+    let tail = STRIDES.into_iter().fold(0, |tail, stride| {
+        let [old, new] = [old, new].map(|it| it[start..it.len() - tail].rchunks(stride));
+        tail + old.zip(new).map_while(same_length).sum::<usize>()
+    });
+    let tail = memchr::memchr(b'\n', &old[old.len() - tail..]).map_or(0, |at| tail - at - 1);
+    [old, new].map(|it| start..it.len() - tail)
+}
