@@ -30,7 +30,7 @@ static CAN_INJECT: LazyLock<bool> = LazyLock::new(|| {
     let works = said.contains("(INJECTED)");
     if !works {
         // Not `eprintln!`, which a test that passes keeps to itself.
-        writeln!(std::io::stderr(), "SKIPPED: strace cannot trace here, so no command is interrupted: {said}").unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED: strace cannot trace here, so no command is interrupted: {said}");
     }
     works
 });
