@@ -87,7 +87,7 @@ impl Errand<'_> {
         let path = source.and_then(|source| Some(source.catalog().get(asset)?.path().to_owned()));
         path.map(|path| (asset, id, path)).ok_or_else(|| {
             self.library.absent.insert(asset);
-            let hint = "bring back its file and meta, or replace it with another; `butai check` tells more";
+            let hint = "bring back its file and meta, or replace it with another; `butai check --all` tells more";
             not_found(format_args!("the {what} {asset} is missing"), hint)
         })
     }
