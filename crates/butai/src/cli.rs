@@ -36,7 +36,7 @@ pub struct Cli {
     json: bool,
 
     /// Change a limit on input: file-bytes, value-depth, prefab-depth or nodes
-    #[arg(long = "limit", value_name = "NAME=N", global = true, display_order = 102)]
+    #[arg(long = "limit", value_name = "NAME=N", value_parser = limit, global = true, display_order = 102)]
     limits: Vec<Limit>,
 
     /// The profile that chooses the file behind an address, such as debug or release
@@ -45,6 +45,14 @@ pub struct Cli {
 
     #[command(subcommand)]
     command: Command,
+}
+
+/// Clap prints only an error's own text, so the hint goes into that.
+fn limit(text: &str) -> Result<Limit, String> {
+    text.parse().map_err(|error: butai_project::Error| match error.hint() {
+        Some(hint) => format!("{error}; {hint}"),
+        None => error.to_string(),
+    })
 }
 
 #[derive(Subcommand)]

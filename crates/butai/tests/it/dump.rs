@@ -80,3 +80,12 @@ fn what_cannot_be_dumped() {
     ");
     assert_eq!(butai(&scratch, &["dump", "Absent.asset"]).status, 2);
 }
+
+#[test]
+fn json_spells_out_what_would_steer_a_terminal() {
+    let scratch = Scratch::empty();
+    scratch.write("a.prefab", "--- !u!1 &1\nGameObject:\n  m_Name: \"\\x9B\\u202E\\u821F\"\n");
+    let run = butai(&scratch, &["dump", "--json", "a.prefab"]).ok();
+    assert!(run.stdout.contains(r#""\u009b\u202e舟""#), "{run}");
+    assert_eq!(run.json()["objects"][0]["fields"]["m_Name"], "\u{9B}\u{202E}舟");
+}
