@@ -172,7 +172,8 @@ fn each_limit_refuses_by_name_and_can_be_changed() {
      hint: if the file is sound, raise the limit with `--limit nodes=N`
     [exit 2]
     ");
-    assert_eq!(limited("node=20").status, 2);
+    let mistyped = limited("node=20");
+    assert!(mistyped.status == 2 && mistyped.stderr.contains("did you mean `nodes`?"), "{mistyped}");
     limited("nodes=1000").ok();
 }
 
