@@ -81,8 +81,7 @@ fn a_model_fits_a_prefab_and_an_older_scene_and_its_camera_is_off() {
     scratch.asset(
         "Assets/Old.unity",
         501,
-        yaml::file(&[yaml::object(29, "OcclusionCullingSettings", 1, "m_ObjectHideFlags: 0"), numbered])
-            .replace('\n', "\r\n"),
+        yaml::file(&[yaml::object(104, "RenderSettings", 1, "m_ObjectHideFlags: 0"), numbered]).replace('\n', "\r\n"),
     );
     let (known, project) = (flaws(&scratch), project(&scratch.root()));
     for (path, placed) in [("Assets/Prefabs/Crate.prefab", "Crate/Rig"), ("Assets/Old.unity", "Rig")] {
