@@ -38,6 +38,7 @@ mod mesh;
 mod names;
 mod object;
 mod object_path;
+mod pages;
 mod patch;
 mod properties;
 mod property_path;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::pages::Shift;
 use crate::{AssetId, NodeId, ObjectId, Properties, Property};
 
 /// The type of an object: an engine class and, for a script component, its script. Cloning is cheap.
@@ -75,8 +76,8 @@ impl Object {
         &self.properties
     }
 
-    pub(crate) fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
-        self.properties.shift_lines(file, from, by);
+    pub(crate) fn shift_lines(&mut self, shift: &Shift) {
+        self.properties.shift_lines(shift);
     }
 
     /// The object's own name, which is empty for most components.
@@ -125,8 +126,9 @@ impl Instance {
         self.0.line
     }
 
-    pub(crate) fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
-        if self.line() >= from && self.file() == file {
+    pub(crate) fn shift_lines(&mut self, shift: &Shift) {
+        let by = shift.of(self.line());
+        if by != 0 && self.0.file == shift.file {
             let line = &mut Arc::make_mut(&mut self.0).line;
             *line = line.saturating_add_signed(by);
         }

@@ -6,29 +6,20 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use crate::pages::{NodeData, Pages, Shift};
 use crate::{Instance, NodeId, Object, Property, Space};
 
-/// Nodes and components with every prefab expanded, and the loose objects of the same file.
+/// Nodes and components with every prefab expanded, and the loose objects of the same file. A clone shares
+/// the nodes until they change.
 #[derive(Clone, Debug)]
 pub struct Scene {
     space: Space,
     /// Parents before children, siblings in order.
-    nodes: Vec<NodeData>,
+    nodes: Pages,
     loose: Vec<Object>,
     /// The place of each id, and whether each has only one. Copies share it while their structure is the same.
     slots: OnceLock<Arc<(HashMap<NodeId, Slot>, bool)>>,
     pub(crate) ranks: OnceLock<Vec<u32>>,
-}
-
-#[derive(Clone, Debug)]
-struct NodeData {
-    object: Object,
-    components: Box<[Object]>,
-    instance: Option<Instance>,
-    parent: Option<u32>,
-    depth: u32,
-    /// The position after the last descendant.
-    end: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,17 +92,18 @@ impl Scene {
     ///
     /// What the file says of one object shifts as a whole, so [replace](Self::replace) an object that spans `from`.
     pub fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
-        for node in &mut self.nodes {
-            node.object.shift_lines(file, from, by);
-            node.components.iter_mut().for_each(|it| it.shift_lines(file, from, by));
-            node.instance.iter_mut().for_each(|it| it.shift_lines(file, from, by));
-        }
-        self.loose.iter_mut().for_each(|it| it.shift_lines(file, from, by));
+        let shift = Shift { file: file.into(), steps: vec![(from, by)] };
+        self.nodes.shift_lines(&shift);
+        self.loose.iter_mut().for_each(|it| it.shift_lines(&shift));
     }
 
-    /// Whether both are known to have the same ids in the same places, and the same instances.
-    pub(crate) fn shares_structure(&self, other: &Self) -> bool {
-        self.slots.get().zip(other.slots.get()).is_some_and(|(ours, theirs)| Arc::ptr_eq(ours, theirs) && ours.1)
+    /// Both versions of each object that may differ, if the two are known to have the same structure.
+    pub(crate) fn unshared<'a>(&'a self, other: &'a Self) -> Option<impl Iterator<Item = (&'a Object, &'a Object)>> {
+        let is_alike = Arc::ptr_eq(self.slots.get()?, other.slots.get()?) && self.has_distinct_ids();
+        let objects = |node: &'a NodeData| std::iter::once(&node.object).chain(node.components.iter());
+        let positions = self.nodes.unshared(&other.nodes).flatten();
+        let of_nodes = positions.flat_map(move |at| objects(&self.nodes[at]).zip(objects(&other.nodes[at])));
+        is_alike.then_some(of_nodes.chain(self.loose.iter().zip(&other.loose)))
     }
 
     /// Whether no two objects have one id.
@@ -136,6 +128,7 @@ impl Scene {
 }
 
 impl<'a> Node<'a> {
+    #[inline]
     fn data(self) -> &'a NodeData {
         &self.scene.nodes[self.at as usize]
     }
@@ -280,13 +273,13 @@ impl SceneBuilder {
     /// Begins an empty scene.
     pub fn new(space: Space) -> Self {
         let scene =
-            Scene { space, nodes: Vec::new(), loose: Vec::new(), slots: OnceLock::new(), ranks: OnceLock::new() };
+            Scene { space, nodes: Pages::default(), loose: Vec::new(), slots: OnceLock::new(), ranks: OnceLock::new() };
         Self { scene, open: Vec::new() }
     }
 
     /// Makes room for this many more nodes.
     pub fn reserve(&mut self, nodes: usize) {
-        self.scene.nodes.reserve_exact(nodes);
+        self.scene.nodes.reserve(nodes);
     }
 
     /// Adds a root if `depth` is 0, or else a child of the latest node that is less deep.

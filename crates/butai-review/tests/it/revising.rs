@@ -176,6 +176,36 @@ fn any_node_of_the_sample_moves_without_a_whole_resolve() {
     }
 }
 
+/// Nodes are kept in pages, which take up the shifts of many edits when they are next read.
+#[test]
+fn lines_of_a_large_scene_are_right_after_many_unseen_edits() {
+    let scratch = flawed();
+    let part = |nth: i64| match nth % 20 {
+        0 => instance(nth * 10, 1, 0, &[(10, "m_Name", "Ferry")], ""),
+        _ => node(nth * 10, "Rock", 0, &[], &[]),
+    };
+    scratch.asset("Assets/Large.unity", 4, file(&Vec::from_iter((1..1000).map(part))));
+    let (project, mut random) = (project(&scratch.root()), Rng::with_seed(8));
+    let mut draft = Draft::open(project.find("Assets/Large.unity").unwrap()).unwrap();
+    let ids: Vec<_> = draft.resolved().scene().nodes().map(|it| it.id()).collect();
+    let mut patched = draft.resolved().scene().clone();
+    for run in [1, 3, 10, 150, 30] {
+        let near = random.usize(..ids.len() - 40);
+        for _ in 0..run {
+            let id = ids[near + random.usize(..40)];
+            let applied = match random.u8(..4) {
+                0 => draft.undo(&project),
+                1 => draft.apply(&project, &Action::Shift(id, [1.0; 3].into())),
+                _ => draft.apply(&project, &Action::Rename(id, "line\n".repeat(random.usize(..9)) + "end")),
+            };
+            patched.apply(&applied.unwrap().patch).unwrap();
+        }
+        let fresh = OpenFile::new(&project, draft.path(), draft.bytes()).unwrap().resolved;
+        assert_eq!(difference(&describe(draft.resolved()), &describe(&fresh)), None);
+        assert!(patched.diff(fresh.scene()).is_empty() && shares_values(&patched, draft.resolved().scene()));
+    }
+}
+
 /// No action makes most of these changes, so they try what the resolver must notice by itself.
 #[test]
 fn any_change_to_one_object_is_revised_rightly_or_not_at_all() {

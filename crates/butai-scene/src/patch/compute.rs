@@ -11,16 +11,8 @@ impl Scene {
     /// The edits of one object stand together. Origins are not compared.
     pub fn diff(&self, target: &Scene) -> Patch {
         let mut changes = Vec::new();
-        if self.shares_structure(target) {
-            for (old, new) in self.nodes().zip(target.nodes()) {
-                diff_object(old.object(), new.object(), &mut changes);
-                old.components()
-                    .iter()
-                    .zip(new.components())
-                    .for_each(|(old, new)| diff_object(old, new, &mut changes));
-            }
-            let loose = self.loose_objects().zip(target.loose_objects());
-            loose.for_each(|(old, new)| diff_object(old.object(), new.object(), &mut changes));
+        if let Some(pairs) = self.unshared(target) {
+            pairs.for_each(|(old, new)| diff_object(old, new, &mut changes));
             return Patch(changes);
         }
         let mut compare = |holder, list: &mut dyn Iterator<Item = Located<'_>>| {

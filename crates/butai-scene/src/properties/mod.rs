@@ -11,6 +11,7 @@ use block::Layer;
 pub use builder::PropertiesBuilder;
 pub use property::{Children, Origin, Property, Shape};
 
+use crate::pages::Shift;
 use crate::{AssetId, NodeId, ObjectId, PropertyPath};
 
 /// The fields of one object, in file order. Cloning is cheap, and shares the data.
@@ -46,10 +47,10 @@ impl Properties {
     }
 
     /// What a block has from the file that it was made for lies within one written object, so it shifts as a whole.
-    pub(crate) fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
+    pub(crate) fn shift_lines(&mut self, shift: &Shift) {
         for layer in std::iter::once(&mut self.base).chain(&mut self.changed) {
-            if Property::root(layer).any_line_in(file).is_some_and(|line| line >= from) {
-                *layer = layer.shifted(by);
+            if let Some(line) = Property::root(layer).any_line_in(&shift.file) {
+                *layer = layer.shifted(shift.of(line));
             }
         }
     }
