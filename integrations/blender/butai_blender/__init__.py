@@ -11,6 +11,9 @@
 | `settings`, `operators`, `panels`, `viewport` | What the artist sees |
 
 Undo frees every data-block, so no reference to one is kept from one tick to the next.
+
+A module that names its own classes in `Steps[…]` postpones its annotations. The cache of `typing` would otherwise keep
+`bpy` alive, and Blender as a Python module would never exit.
 """
 
 import atexit

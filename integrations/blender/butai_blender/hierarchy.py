@@ -1,5 +1,7 @@
 """Turns the view layer's objects, and their instances, into nodes."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any

@@ -1,5 +1,7 @@
 """Answers the core from Blender's dependency graph."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from enum import Enum
 from typing import Any

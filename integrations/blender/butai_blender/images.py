@@ -1,5 +1,7 @@
 """Images as textures: a path where the file shows what Blender does, and otherwise bytes."""
 
+from __future__ import annotations
+
 import functools
 import os
 import struct
@@ -35,7 +37,7 @@ def texture(image: Any, use: Sampled) -> Steps[Texture]:
     return at_once(blank._replace(path=os.path.abspath(bpy.path.abspath(image.filepath, library=image.library))))
 
 
-def _pixels(image: Any) -> "array[float]":
+def _pixels(image: Any) -> array[float]:
     """A copy, which later strokes of the brush leave alone."""
     floats: array[float] = array("f", [0]) * (image.size[0] * image.size[1] * image.channels)
     if not floats:
@@ -44,7 +46,7 @@ def _pixels(image: Any) -> "array[float]":
     return floats
 
 
-def _with_png(blank: Texture, floats: "array[float]", width: int, channels: int, encodes: bool) -> Steps[Texture]:
+def _with_png(blank: Texture, floats: array[float], width: int, channels: int, encodes: bool) -> Steps[Texture]:
     """Saving through Blender would change the image's path, and count the artist's painting as saved."""
     stride = width * channels
     header = struct.pack(">IIBBBBB", width, len(floats) // stride, 8, {1: 0, 2: 4, 3: 2, 4: 6}[channels], 0, 0, 0)
@@ -74,7 +76,7 @@ def _tables(encodes: bool) -> tuple[bytes, bytes]:
     return plain, bytes(round(255 * _srgb(step / steps)) for step in range(steps + 1)) if encodes else plain
 
 
-def _to_bytes(floats: "array[float]", channels: int, encodes: bool) -> bytes:
+def _to_bytes(floats: array[float], channels: int, encodes: bool) -> bytes:
     plain, curved = _tables(encodes)
     pixels = bytearray(len(floats))
     for channel in range(channels):
@@ -86,7 +88,7 @@ def _srgb(linear: float) -> float:
     return 12.92 * linear if linear <= _LINEAR_KNEE else 1.055 * float(linear ** (1 / 2.4)) - 0.055
 
 
-def _look_up(table: bytes, values: "array[float]") -> bytes:
+def _look_up(table: bytes, values: array[float]) -> bytes:
     """Spreads the values from 0 to 1 over the table."""
     last = len(table) - 1
     try:

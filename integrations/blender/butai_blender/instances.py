@@ -4,6 +4,8 @@ Only one walk over all that the dependency graph shows reaches them, and a place
 next evaluation.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Container
 from typing import Any, NamedTuple

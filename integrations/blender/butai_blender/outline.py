@@ -1,5 +1,7 @@
 """Which objects are sent, and under which parents."""
 
+from __future__ import annotations
+
 from typing import Any, NamedTuple
 
 from .blocks import key_of, keys_of

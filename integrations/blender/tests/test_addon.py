@@ -1,6 +1,9 @@
 """Loading, settings, commands and pictures."""
 
+import subprocess
+import sys
 import threading
+import unittest
 
 import bpy
 from harness import Engine, assert_close, wait_until
@@ -20,6 +23,12 @@ class Addon(Studio):
         self.assertFalse(any("BUTAI" in getattr(it, "COMPAT_ENGINES", ()) for it in bpy.types.Panel.__subclasses__()))
         self.assertEqual([thread for thread in threading.enumerate() if thread.name.startswith("Butai")], [])
         wait_until(lambda: not self.engine.stats()["connected"])
+
+    @unittest.skipIf(bpy.app.binary_path, "only Blender as a Python module can hang so")
+    def test_a_script_that_never_disconnects_still_ends(self):
+        script = "import bpy, addon_utils; addon_utils.enable('butai_blender'); bpy.ops.butai.connect(port={})"
+        subprocess.run([sys.executable, "-c", script.format(self.engine.port)], timeout=120, check=True)
+        self.assertIn("Cube", self.engine.paths())
 
     def test_the_engines_parameters_are_set_here_and_saved_with_the_scene(self):
         chosen = bpy.context.scene.butai_engine
