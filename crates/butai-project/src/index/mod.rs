@@ -16,6 +16,7 @@ pub(crate) mod named;
 mod naming;
 pub(crate) mod pending;
 pub(crate) mod snapshot;
+mod soundness;
 pub(crate) mod tables;
 mod update;
 mod walk;

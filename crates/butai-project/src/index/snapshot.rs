@@ -45,7 +45,7 @@ pub(crate) fn load(path: &Path, settings: u64) -> Option<Index> {
     }
     tables!(index, read);
     let expected = input.sum.digest();
-    (input.rows::<u64>(1)? == [expected] && input.left == 0).then_some(index)
+    (input.rows::<u64>(1)? == [expected] && input.left == 0 && index.is_sound()).then_some(index)
 }
 
 pub(crate) fn save(index: &Index, path: &Path, settings: u64) -> io::Result<()> {

@@ -143,6 +143,29 @@ fn a_damaged_or_cut_cache_is_rebuilt_silently() {
 }
 
 #[test]
+fn a_cache_whose_rows_lead_nowhere_is_rebuilt_though_its_checksum_holds() {
+    let scratch = Scratch::unity();
+    scratch.asset("Assets/a.txt", 1, "text");
+    scratch.asset("Assets/b.asset", 2, yaml::file(&[yaml::script(1, 0, 1, "")]));
+    settle(&scratch);
+    let is_index = |file: &std::path::PathBuf| file.extension().is_some_and(|it| it == "index");
+    let stored = files_under(&scratch.cache()).into_iter().find(is_index).unwrap();
+    let (sound, expected) = (fs::read(&stored).unwrap(), knowledge(&fresh(&scratch)));
+    let content = &sound[..sound.len() - 8];
+    for end in (4..=content.len()).rev().step_by(4) {
+        let mut bytes = content.to_vec();
+        bytes[end - 4..end].fill(0x70);
+        bytes.extend(xxhash_rust::xxh3::xxh3_64(&bytes).to_ne_bytes());
+        fs::write(&stored, bytes).unwrap();
+        let project = open(&scratch);
+        // A word may also be a size or a GUID, which any value fits.
+        let known = knowledge(&project);
+        // The last is the row of a link.
+        assert!(end < content.len() || (project.files_read() > 0 && known == expected));
+    }
+}
+
+#[test]
 fn an_unwritable_cache_costs_only_time() {
     let scratch = Scratch::sample();
     // Permissions would not stop a test that runs as root.
