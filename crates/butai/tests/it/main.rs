@@ -8,6 +8,7 @@ mod diff;
 mod diff_formats;
 mod dump;
 mod editing;
+mod frozen;
 mod git;
 mod identity;
 #[cfg(target_os = "linux")]
