@@ -35,6 +35,7 @@ pub fn jobs(bench: &Bench) {
     job("A frame of the editor's panels, with 100,000 assets and 50,000 nodes", frames);
     job("Dragging a node among 50,000, from the pointer to the new picture", drags);
     job("Letting go of that node, until the file in memory has the move", drops);
+    job("Letting go of a node inside a prefab instance, which adds an override", overrides);
     job("Drawing in 20 idle seconds", rest);
 }
 
@@ -58,6 +59,12 @@ fn drags([large, sample]: &mut [Window; 2]) -> Result<Row> {
 
 fn drops([large, sample]: &mut [Window; 2]) -> Result<Row> {
     Ok(Row::new(compare(|| large.let_go(), || sample.let_go())?, Unit::Seconds, "the sample", AtMost(1.25)))
+}
+
+/// The instance stands before the added nodes, so all of those get other line numbers.
+fn overrides(pair: &mut [Window; 2]) -> Result<Row> {
+    pair.iter_mut().try_for_each(|window| window.select("Quay"))?;
+    drops(pair)
 }
 
 /// Long enough to take in a periodic look at the disk.
@@ -122,11 +129,15 @@ impl Window {
         ensure!(harness.state().is_some(), "the editor did not start");
         let mut window = Self { harness, turns: 0.0, _scratch: scratch };
         window.settle()?;
-        window.harness.query_by_label("Lighthouse").context("the Hierarchy does not show the scene")?.click();
-        window.settle()?;
-        window.harness.key_press(Key::F);
-        window.settle()?;
+        window.select("Lighthouse")?;
         Ok(window)
+    }
+
+    fn select(&mut self, name: &str) -> Result<()> {
+        self.harness.query_by_label(name).context("the Hierarchy does not show the scene")?.click();
+        self.settle()?;
+        self.harness.key_press(Key::F);
+        self.settle()
     }
 
     fn is_busy(&self) -> bool {

@@ -184,8 +184,12 @@ impl Viewport {
             }
             Motion::Moving(_) => {}
             Motion::Ended(offset) => {
-                self.carried =
-                    carried(pending + offset, Some(desk.edit("Move", Action::Shift(node.id(), offset.into()))))
+                let ticket = Some(desk.edit("Move", Action::Shift(node.id(), offset.into())));
+                // The drag's last picture stays, since another would only hold up that of the edit itself.
+                self.carried = match self.carried.take().filter(|it| it.ticket.is_none()) {
+                    Some(shown) => Some(Carried { offset, ticket, ..shown }),
+                    None => carried(pending + offset, ticket),
+                };
             }
             Motion::None => drop(self.carried.take_if(|it| it.ticket.is_none())),
         }
