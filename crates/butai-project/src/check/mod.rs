@@ -31,8 +31,9 @@ pub use rule::{Rule, Severity};
 use staged::Unstaged;
 use verdict::{Base, Judge};
 
+use crate::git::TRY_AGAIN;
 use crate::git::history::History;
-use crate::{ErrorKind, Git, Project, Result};
+use crate::{Error, ErrorKind, Git, Project, Result};
 
 /// What a check found.
 #[derive(Clone, Debug)]
@@ -43,9 +44,19 @@ pub struct CheckReport {
     /// How many commits were not searched for deleted assets, because time ran out. The next check goes on
     /// from there.
     pub commits_left: usize,
+    /// Why git's history could not be searched, if git failed. Deleted assets may then be missed.
+    pub git_failure: Option<Error>,
 }
 
 impl CheckReport {
+    fn new(findings: Vec<Finding>, history: &History) -> Self {
+        let failure = |cause| {
+            Error::new(ErrorKind::Io, format!("not all of git's history was searched for deleted assets: {cause}"))
+                .with_hint(TRY_AGAIN)
+        };
+        Self { findings, commits_left: history.commits_left, git_failure: history.failure.as_ref().map(failure) }
+    }
+
     /// How many findings have this severity.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
@@ -61,7 +72,7 @@ impl Project {
         let history = self.history_for(&unresolved, git.as_ref());
         let (git, unstaged) = (git.as_ref(), &Unstaged::default());
         let judge = Judge { project: self, packages: &packages, git, history: &history, unstaged, base: None };
-        CheckReport { findings: findings(&judge, &unresolved), commits_left: history.commits_left }
+        CheckReport::new(findings(&judge, &unresolved), &history)
     }
 
     /// Like [`check`](Self::check), without the findings that the git `revision` has too.
@@ -99,7 +110,7 @@ impl Project {
             let judge = Judge { project, packages, base: None, ..judge };
             since::drop_known(&mut new, findings(&judge, &verdict::unresolved(project, packages)));
         }
-        Ok(CheckReport { findings: new, commits_left: history.commits_left })
+        Ok(CheckReport::new(new, history))
     }
 
     fn at_tree(&self, git: &Git, tree: &str) -> Result<(Project, Packages)> {

@@ -25,6 +25,15 @@ impl Blobs {
     }
 
     pub fn read(&self, id: &str) -> io::Result<Vec<u8>> {
+        self.ask(id).map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe | io::ErrorKind::UnexpectedEof => {
+                io::Error::other(format!("`git cat-file` ended before it gave the object {id}"))
+            }
+            _ => error,
+        })
+    }
+
+    fn ask(&self, id: &str) -> io::Result<Vec<u8>> {
         let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
         let (child, output) = match &mut *process {
             Some(running) => running,
@@ -43,7 +52,9 @@ impl Blobs {
         };
         child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(format!("{id}\n").as_bytes())?;
         let mut header = String::new();
-        output.read_line(&mut header)?;
+        if output.read_line(&mut header)? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
         let size: Option<u64> = header.split_ascii_whitespace().nth(2).and_then(|size| size.parse().ok());
         let size = size.ok_or_else(|| io::Error::other(format!("git does not have the object {id}")))?;
         let mut bytes = Vec::new();

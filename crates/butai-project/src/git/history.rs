@@ -46,6 +46,9 @@ pub(crate) struct History {
     losses: HashMap<AssetId, Loss>,
     /// If time ran out, how many commits were not examined.
     pub commits_left: usize,
+    /// How git failed, if it did. Then a loss that is not listed may still have happened.
+    pub failure: Option<String>,
+    pub has_commits: bool,
 }
 
 /// What is kept between runs.
@@ -57,18 +60,38 @@ struct Stored {
 }
 
 impl History {
-    /// What git cannot tell, it leaves out: a repository may have no commits, or lack old objects.
+    /// A project outside any repository has no history, and neither has a repository without commits.
+    pub fn of(project: &Project) -> Self {
+        match project.git() {
+            Ok(git) => Self::read(project, &git),
+            Err(error) => {
+                let is_in_repository = project.root().ancestors().any(|folder| folder.join(".git").exists());
+                Self { failure: is_in_repository.then(|| error.cause().into()), ..Self::default() }
+            }
+        }
+    }
+
     pub fn read(project: &Project, git: &Git) -> Self {
+        let most = format!("--max-count={MOST_COMMITS}");
+        let listed = match git.text(["rev-list", "--parents", "--ignore-missing", &most, "HEAD", "--"]) {
+            Ok(listed) if !listed.is_empty() => listed,
+            other => return Self { failure: other.err().map(|error| error.cause().into()), ..Self::default() },
+        };
         let mut scope = project.paths_in_git(git);
         // An embedded package that was deleted is no longer among the roots.
         scope.extend(git.path_from_top(project.root(), "Packages").filter(|_| project.is_unity()));
-        let reader = || Changes { project, git, blobs: Blobs::local(git.clone()), guids: HashMap::default() };
+        let reader =
+            || Changes { project, git, blobs: Blobs::local(git.clone()), guids: HashMap::default(), failure: None };
+        let (mut on_disk, mut in_commits) = (reader(), reader());
         let (uncommitted, (committed, commits_left)) = rayon::join(
-            || {
-                let changes = git.run_on(&[&["diff-index"], &DIFF[..], &["HEAD"]].concat(), &scope);
-                reader().losses(&changes.unwrap_or_default(), None).unwrap_or_default()
+            || match git.run_on(&[&["diff-index"], &DIFF[..], &["HEAD"]].concat(), &scope) {
+                Ok(changes) => on_disk.losses(&changes, None).unwrap_or_default(),
+                Err(error) => {
+                    on_disk.failure = Some(error.cause().into());
+                    Vec::new()
+                }
             },
-            || committed(reader(), &scope),
+            || committed(&mut in_commits, &listed, &scope),
         );
         let mut losses = HashMap::default();
         for loss in uncommitted.into_iter().chain(committed) {
@@ -76,7 +99,7 @@ impl History {
                 losses.entry(guid).or_insert(loss);
             }
         }
-        Self { losses, commits_left }
+        Self { losses, commits_left, failure: on_disk.failure.or(in_commits.failure), has_commits: true }
     }
 
     pub fn loss(&self, guid: AssetId) -> Option<&Loss> {
@@ -91,10 +114,8 @@ impl History {
 const DIFF: [&str; 6] = ["--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules", "--diff-filter=DM"];
 
 /// The losses in the ancestry of `HEAD`, latest first, and how many commits there was no time for.
-fn committed(mut changes: Changes<'_>, scope: &[String]) -> (Vec<Loss>, usize) {
+fn committed(changes: &mut Changes<'_>, listed: &str, scope: &[String]) -> (Vec<Loss>, usize) {
     let (project, git, deadline) = (changes.project, changes.git, Instant::now() + TIME_BUDGET);
-    let most = format!("--max-count={MOST_COMMITS}");
-    let listed = git.text(["rev-list", "--parents", &most, "HEAD", "--"]).unwrap_or_default();
     // The oldest commit of a shallow clone has no parents yet, so it must not count as examined.
     let commits: Vec<_> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
 
@@ -107,15 +128,23 @@ fn committed(mut changes: Changes<'_>, scope: &[String]) -> (Vec<Loss>, usize) {
     let mut stored = load().filter(|it| it.scope == key).unwrap_or(Stored { scope: key, ..Stored::default() });
 
     let new: Vec<_> = commits.iter().filter(|(commit, _)| !stored.examined.contains(*commit)).collect();
-    let (mut rest, mut size) = (&new[..], 16);
+    let (mut rest, mut size, mut unfinished) = (&new[..], 16, Vec::new());
     while !rest.is_empty() && !scope.is_empty() {
         let (batch, later) = rest.split_at(size.min(rest.len()));
         let pairs =
             batch.iter().flat_map(|(commit, parents)| parents.split(' ').map(move |it| format!("{commit} {it}\n")));
         let output = diff_trees(git, pairs.collect(), scope, deadline);
+        if output.is_none() && Instant::now() < deadline {
+            changes.failure = Some("`git diff-tree` failed".into());
+        }
         let Some(mut losses) = output.and_then(|output| changes.losses(&output, Some(deadline))) else { break };
         let merges: HashSet<_> = batch.iter().filter(|(_, parents)| parents.contains(' ')).map(|it| it.0).collect();
         losses.iter_mut().for_each(|it| it.is_merge = it.commit.as_deref().is_some_and(|id| merges.contains(id)));
+        // Kept as examined, these commits would hide what they lost from every later run.
+        if changes.failure.is_some() {
+            unfinished = losses;
+            break;
+        }
         stored.losses.append(&mut losses);
         stored.examined.extend(batch.iter().map(|(commit, _)| commit.to_string()));
         (rest, size) = (later, (size * 2).min(1024));
@@ -129,6 +158,7 @@ fn committed(mut changes: Changes<'_>, scope: &[String]) -> (Vec<Loss>, usize) {
             let _ = crate::write_atomically(file, &bytes);
         }
     }
+    stored.losses.append(&mut unfinished);
     let ages: HashMap<_, _> = commits.iter().map(|(commit, _)| *commit).zip(0isize..).collect();
     let age = |loss: &Loss| ages.get(loss.commit.as_deref()?).map(|&age| if loss.is_merge { -age } else { age });
     stored.losses.retain(|loss| age(loss).is_some());
@@ -162,6 +192,8 @@ struct Changes<'a> {
     blobs: Blobs,
     /// The GUIDs of each meta that has been read.
     guids: HashMap<String, Vec<AssetId>>,
+    /// The first thing that git did not give.
+    failure: Option<String>,
 }
 
 impl Changes<'_> {
@@ -184,9 +216,13 @@ impl Changes<'_> {
             }
             let Some(path) = paths::relative(project.root(), &self.git.top().join(path)) else { continue };
             if MANIFESTS.contains(&&*path) {
-                let names = |bytes: std::io::Result<Vec<u8>>| package_names(&bytes.ok()?);
-                let now = names(if commit.is_some() { self.blobs.read(new) } else { project.read(&path) });
-                if let (Some(before), Some(now)) = (names(self.blobs.read(old)), now) {
+                let names = |bytes: Option<Vec<u8>>| package_names(&bytes?);
+                let now = match commit {
+                    _ if *status == "D" => None,
+                    Some(_) => names(self.read(new)),
+                    None => names(project.read(&path).ok()),
+                };
+                if let (Some(before), Some(now)) = (names(self.read(old)), now) {
                     added.entry(commit).or_default().extend(now.into_iter().filter(|name| !before.contains(name)));
                 }
             }
@@ -200,7 +236,11 @@ impl Changes<'_> {
                     project.index.file_at(&path).into_iter().flat_map(|it| project.index.guids_of(it.asset)).collect()
                 }
             };
-            losses.extend(self.guids_in(old).into_iter().filter(|guid| !kept.contains(guid)).map(|guid| Loss {
+            let had = self.guids_in(old);
+            if self.failure.is_some() {
+                break;
+            }
+            losses.extend(had.into_iter().filter(|guid| !kept.contains(guid)).map(|guid| Loss {
                 guid: guid.to_string(),
                 path: asset.into(),
                 blob: old.to_string(),
@@ -216,11 +256,15 @@ impl Changes<'_> {
         Some(losses)
     }
 
+    fn read(&mut self, blob: &str) -> Option<Vec<u8>> {
+        self.blobs.read(blob).map_err(|error| self.failure.get_or_insert_with(|| error.to_string())).ok()
+    }
+
     fn guids_in(&mut self, blob: &str) -> Vec<AssetId> {
-        let read = || {
-            let claims = butai_unity::claimed_guids(&self.blobs.read(blob).unwrap_or_default());
-            claims.into_iter().map(|(guid, _)| guid).collect()
-        };
-        self.guids.entry(blob.into()).or_insert_with(read).clone()
+        if let Some(known) = self.guids.get(blob) {
+            return known.clone();
+        }
+        let claims = butai_unity::claimed_guids(&self.read(blob).unwrap_or_default());
+        self.guids.entry(blob.into()).or_insert(claims.into_iter().map(|(guid, _)| guid).collect()).clone()
     }
 }

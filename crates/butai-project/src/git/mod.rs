@@ -83,6 +83,11 @@ impl Git {
         })
     }
 
+    /// Whether the clone was made with a filter, and so lacks old objects by design.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.run(["config", "--get-regexp", r"^remote\..*\.promisor$", "true"]).is_ok()
+    }
+
     /// The path from the top of the work tree to `path` below the absolute `root`, unless it lies outside.
     pub fn path_from_top(&self, root: &Path, path: &str) -> Option<String> {
         let path = paths::tidy(&paths::join(&paths::relative(&self.top, root)?, path));
@@ -105,6 +110,9 @@ fn top_in_hook(folder: &Path) -> Option<String> {
 pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &str> {
     output.split(|&byte| byte == 0).map(|record| str::from_utf8(record).unwrap_or_default())
 }
+
+/// The next step when git fails at what it should be able to do.
+pub(crate) const TRY_AGAIN: &str = "try again; if it fails again, `git fsck` shows what the repository lacks";
 
 fn not_run(error: &std::io::Error) -> Error {
     Error::new(ErrorKind::Io, format!("git cannot be run: {error}")).with_hint("install git, and put it on the PATH")

@@ -6,11 +6,12 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
 use super::blobs::Blobs;
-use super::{Git, records};
+use super::{Git, TRY_AGAIN, records};
 use crate::index::facts::{Facts, Reader};
 use crate::index::listing::{EntryKind, Listing};
 use crate::index::{self, Index};
@@ -97,13 +98,15 @@ impl Project {
 
         let revision = Revision { blobs: Blobs::new(git.clone()), git, differing };
         let reader = Reader { layout: &self.layout, limits: self.limits() };
+        let failure = OnceLock::new();
         let read = |path: &str, size, buffer: &mut _| match revision.read(path) {
             Some(Ok(bytes)) => Facts { size: Some(bytes.len() as u64), ..reader.scan(path, &bytes) },
-            Some(Err(error)) => Facts::failed(&Error::io(path, &error)),
+            Some(Err(error)) => Facts::failed(failure.get_or_init(|| Error::io(path, &error).with_hint(TRY_AGAIN))),
             None => reader.read(self.root(), path, size, buffer),
         };
         let (index, files_read) = index::update(&self.index, &files.listings(), &self.layout, read);
-        Ok(self.with_revision(revision, index, files_read))
+        // An asset whose meta git did not give would seem not to have existed.
+        failure.into_inner().map_or_else(|| Ok(self.with_revision(revision, index, files_read)), Err)
     }
 }
 

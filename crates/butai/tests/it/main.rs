@@ -8,6 +8,8 @@ mod diff;
 mod diff_formats;
 mod dump;
 mod editing;
+#[cfg(unix)]
+mod failing_git;
 mod frozen;
 mod git;
 mod identity;

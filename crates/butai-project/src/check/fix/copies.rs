@@ -90,6 +90,14 @@ impl<'p> Fixer<'p> {
         }
         let (all, losses) = (shared.iter().flat_map(|it| &it.1).copied().collect::<Vec<_>>(), self.losses());
         let mut ages = self.git.as_ref().map(|git| Ages::read(git, &self.history, &all));
+        let failure = self.history.failure.clone().or_else(|| ages.as_ref()?.failure.clone());
+        // A partial clone never has all of the history, so there the user's word must do.
+        let is_overruled = || !keep.is_empty() && self.git.as_ref().is_some_and(crate::Git::is_partial);
+        if let Some(failure) = failure.filter(|_| !is_overruled()) {
+            let cause = format!("it shares its GUID, and git could not tell whose that was: {failure}");
+            self.leave(all[0].path(), cause, "try again; in a partial clone, name the originals with --keep");
+            return Ok(Vec::new());
+        }
         let original = |(guid, holders): &(AssetId, Vec<Asset<'p>>)| match kept(holders, keep)[..] {
             [chosen] => Some(chosen),
             _ => original::find(*guid, holders, ages.as_mut()),

@@ -81,14 +81,11 @@ impl Project {
     }
 
     fn fix_now(&self, keep: &[String], dry_run: bool) -> Result<FixReport> {
-        let (git, repository) = (self.git().ok(), self.git().ok());
         let mut fixer = Fixer {
             project: self,
             own: OwnRoots::of(self),
-            git,
-            history: LazyCell::new(Box::new(move || {
-                repository.map(|git| History::read(self, &git)).unwrap_or_default()
-            })),
+            git: self.git().ok(),
+            history: LazyCell::new(Box::new(move || History::of(self))),
             dry_run,
             settled: HashMap::default(),
             restored: HashSet::default(),
@@ -223,7 +220,15 @@ impl<'p> Fixer<'p> {
                 format!("it may be {} moved, whose deleted meta is still in use", loss.path),
                 "if it is, restore that meta beside it; if it is new, run `butai sync`",
             ),
-            (None, None) => return true,
+            (None, None) => {
+                let unfinished = (self.history.commits_left > 0).then(|| "time ran out".into());
+                let Some(gap) = self.history.failure.clone().or(unfinished) else { return true };
+                self.leave(
+                    path.clone(),
+                    format!("git may have its meta, and could not be searched to the end: {gap}"),
+                    "try again; if the file is new, run `butai sync`",
+                );
+            }
         }
         false
     }
@@ -235,7 +240,8 @@ impl<'p> Fixer<'p> {
             let mut command = std::process::Command::new("git");
             // This one command of git's takes no literal paths.
             command.current_dir(git.top()).args(["check-ignore", "--quiet", "--no-index", "--", &format!("./{path}")]);
-            command.output().is_ok_and(|output| output.status.success())
+            // Only a status of 1 says that it is not ignored.
+            !command.output().is_ok_and(|output| output.status.code() == Some(1))
         };
         let is_needed =
             |guid| self.project.asset(guid).is_none() && (orphan.address().is_some() || self.is_in_use(guid, orphan));

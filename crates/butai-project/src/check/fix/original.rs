@@ -14,11 +14,13 @@ pub(super) struct Ages<'a> {
     /// The commit for each meta, by its asset's path; `None` for one that no commit has as it is.
     commits: HashMap<String, Option<String>>,
     ancestors: HashMap<(String, String), bool>,
+    /// How git failed, if it did.
+    pub failure: Option<String>,
 }
 
 impl<'a> Ages<'a> {
     pub fn read(git: &'a Git, history: &'a History, assets: &[Asset<'_>]) -> Self {
-        let mut commits = HashMap::default();
+        let (mut commits, mut failure) = (HashMap::default(), None);
         let in_git =
             |asset: &Asset<'_>| Some((git.path_from_top(asset.project().root(), &asset.meta_path()?)?, asset.path()));
         for batch in assets.chunks(PATHS_AT_ONCE) {
@@ -37,8 +39,12 @@ impl<'a> Ages<'a> {
                 &[&log[..], &["--root", "--topo-order", "--diff-filter=AM", "-G^guid:", "HEAD"]].concat(),
                 &paths,
             );
-            let (Ok(log), Ok(tracked)) = (log, git.run_on(&["ls-tree", "-z", "--name-only", "HEAD"], &paths)) else {
-                continue;
+            let (log, tracked) = match (log, git.run_on(&["ls-tree", "-z", "--name-only", "HEAD"], &paths)) {
+                (Ok(log), Ok(tracked)) => (log, tracked),
+                (Err(error), _) | (_, Err(error)) => {
+                    failure = history.has_commits.then(|| error.cause().into());
+                    continue;
+                }
             };
             let tracked: HashSet<_> = records(&tracked).collect();
             commits.extend(
@@ -54,7 +60,7 @@ impl<'a> Ages<'a> {
         }
         let overwritten = history.losses().filter(|(_, loss)| loss.commit.is_none() && loss.is_replaced);
         commits.extend(overwritten.map(|(_, loss)| (loss.path.clone(), None)));
-        Self { git, history, commits, ancestors: HashMap::default() }
+        Self { git, history, commits, ancestors: HashMap::default(), failure }
     }
 
     /// Whether `a` came strictly before `b`. `None` is the working tree.

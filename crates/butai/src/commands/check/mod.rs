@@ -86,6 +86,7 @@ impl Args {
             Format::Sarif => context.out.json(&annotations::sarif(project, shown()))?,
         }
         crate::gaps::note_opaque(project);
+        report.git_failure.iter().for_each(output::warn_of);
         if report.commits_left > 0 {
             let left = count(report.commits_left, "older commit");
             output::note(format_args!(
