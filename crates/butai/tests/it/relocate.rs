@@ -112,3 +112,62 @@ fn a_failed_write_leaves_the_project_as_it_was() {
         assert!(contents().eq(before.iter().cloned()) && !scratch.path("Assets/New").exists());
     }
 }
+
+#[test]
+fn several_sources_go_into_one_folder() {
+    let scratch = lamp();
+    scratch.asset("Assets/Old/a.txt", 3, "a");
+    let glob = ["Assets/Old", "Assets/Old/a.txt", "Assets/glass.png", "Assets/glass.png.meta", "Assets/lamp.gltf"];
+    let run = |start: &[&str], to| butai(&scratch, &[start, &glob[..], &[to]].concat());
+    assert!(run(&["mv"], "Assets/Art").stderr.contains("several sources need a folder"));
+    assert_eq!(run(&["mv", "-n"], "Assets/Art/").ok().stdout.matches("would make").count(), 1);
+    assert_snapshot!(run(&["mv"], "Assets/Art/"), @"
+    made Assets/Art
+    moved Assets/Old → Assets/Art/Old, with 1 asset in it
+    moved Assets/glass.png → Assets/Art/glass.png
+    rewrote Assets/lamp.gltf:4  glass.png → Art/glass.png
+    moved Assets/lamp.gltf → Assets/Art/lamp.gltf
+    rewrote Assets/Art/lamp.gltf:4  Art/glass.png → glass.png
+    ");
+    assert_eq!(scratch.read("Assets/Art/lamp.gltf"), media::gltf(&["glass.png"]));
+
+    let copied = butai(&scratch, &["cp", "--json", "Assets/Art/Old", "Assets/Art/glass.png", "Assets"]).ok().json();
+    let copies: Vec<_> = copied["assets"].as_array().unwrap().iter().map(|it| it["to"].as_str().unwrap()).collect();
+    assert_eq!((copies, &copied["done"]), (vec!["Assets/Old", "Assets/Old/a.txt", "Assets/glass.png"], &true.into()));
+}
+
+#[test]
+fn one_bad_source_stops_all_before_any_is_touched() {
+    let scratch = lamp();
+    scratch.asset("Assets/Old/Glass.png", 3, "old");
+    let before = files_under(&scratch.root());
+    for (arguments, why) in [
+        (&["mv", "Assets/glass.png", "Assets/Old/Glass.png", "Assets/Art/"][..], "would go here"),
+        (&["mv", "Assets/lamp.gltf", "Assets/glass.png", "Assets/Old"], "only in letter case"),
+        (&["cp", "Assets/lamp.gltf", "Assets/nothing.png", "Assets/Old"], "nothing.png"),
+        (&["mv", "Assets/Old", "Assets/glass.png", "Assets/lamp.gltf"], "this is a file"),
+        (&["rm", "Assets/Old", "Assets/glass.png"], "in use by Assets/lamp.gltf"),
+    ] {
+        let refused = butai(&scratch, arguments);
+        assert!(refused.status == 1 && refused.stderr.contains(why), "{refused}");
+        assert_eq!(files_under(&scratch.root()), before);
+    }
+    assert_snapshot!(butai(&scratch, &["rm", "Assets/glass.png", "Assets/lamp.gltf"]), @"
+    removed Assets/glass.png
+    removed Assets/lamp.gltf
+    ");
+}
+
+#[test]
+fn a_stop_among_several_sources_says_what_was_done() {
+    let scratch = lamp();
+    // Either twin may go, as long as the other answers to the GUID.
+    scratch.asset("Assets/a.mat", 3, "a");
+    scratch.asset("Assets/b.mat", 3, "b");
+    let field = format!("m_Material: {{fileID: 2100000, guid: {}, type: 2}}", yaml::guid(3));
+    scratch.asset("Assets/user.asset", 4, yaml::file(&[yaml::object(114, "MonoBehaviour", 1, &field)]));
+    let stopped = butai(&scratch, &["rm", "Assets/a.mat", "Assets/b.mat"]);
+    assert_eq!((stopped.status, &*stopped.stdout), (1, "removed Assets/a.mat\n"), "{stopped}");
+    assert!(stopped.stderr.contains("removed 1 of 2 sources, and stopped at Assets/b.mat"), "{stopped}");
+    assert_eq!(scratch.read("Assets/b.mat"), "b");
+}

@@ -1,5 +1,7 @@
 //! `butai mv`, `butai cp` and `butai rm`
 
+mod several;
+
 use std::io::{self, Write};
 
 use butai_project::{Asset, Breakage, Error, Plan};
@@ -11,7 +13,9 @@ use crate::output::{self, BAD, DIM, Output, PATH, Safe, count};
 
 /// Move or rename a file or folder, keeping its GUID and address and the paths that name it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  butai mv boat Assets/Vehicles/\n  butai mv --dry-run Assets/Art Assets/World/Art")]
+#[command(
+    after_help = "Examples:\n  butai mv boat Assets/Vehicles/\n  butai mv Assets/*.png Assets/Art/\n  butai mv --dry-run Assets/Art Assets/World/Art"
+)]
 pub struct Move {
     #[command(flatten)]
     ends: Ends,
@@ -29,8 +33,9 @@ pub struct Copy {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  butai rm --dry-run Assets/Textures/OldSign.png")]
 pub struct Remove {
-    /// A path, GUID or address
-    asset: String,
+    /// Paths, GUIDs or addresses
+    #[arg(required = true, value_name = "ASSET")]
+    assets: Vec<String>,
 
     #[command(flatten)]
     manner: Manner,
@@ -38,10 +43,11 @@ pub struct Remove {
 
 #[derive(clap::Args)]
 struct Ends {
-    /// A path, GUID or address
-    from: String,
+    /// Paths, GUIDs or addresses
+    #[arg(required = true)]
+    from: Vec<String>,
 
-    /// The new path, or a folder to put it in. Missing folders are made
+    /// The new path, or a folder to put it in; with several sources, a folder. Missing folders are made
     to: String,
 
     #[command(flatten)]
@@ -64,49 +70,51 @@ type Verb = [&'static str; 2];
 
 const COPY: Verb = ["copy", "copied"];
 
+/// Works out what happens to an asset, given the destination if there is one.
+type Planner = for<'p> fn(Asset<'p>, &str) -> Result<Plan<'p>, Error>;
+
 impl Move {
     pub fn run(self, context: &mut Context) -> Outcome {
         let Ends { from, to, manner } = self.ends;
-        manner.run(context, ["move", "moved"], &from, |asset| asset.plan_move(&to))
+        manner.run(context, ["move", "moved"], &from, Some(&to), |asset, to| asset.plan_move(to))
     }
 }
 
 impl Copy {
     pub fn run(self, context: &mut Context) -> Outcome {
         let Ends { from, to, manner } = self.ends;
-        manner.run(context, COPY, &from, |asset| asset.plan_copy(&to))
+        manner.run(context, COPY, &from, Some(&to), |asset, to| asset.plan_copy(to))
     }
 }
 
 impl Remove {
     pub fn run(self, context: &mut Context) -> Outcome {
-        self.manner.run(context, ["remove", "removed"], &self.asset, |asset| {
-            crate::gaps::note_opaque(asset.project());
-            asset.plan_removal()
-        })
+        self.manner.run(context, ["remove", "removed"], &self.assets, None, |asset, _| asset.plan_removal())
     }
 }
 
 impl Manner {
-    fn run(
-        &self,
-        context: &mut Context,
-        verb: Verb,
-        name: &str,
-        plan: impl FnOnce(Asset<'_>) -> Result<Plan<'_>, Error>,
-    ) -> Outcome {
+    fn run(&self, context: &mut Context, verb: Verb, names: &[String], to: Option<&str>, planner: Planner) -> Outcome {
         context.out.outlive_reader();
         let project = context.project_for(!self.dry_run)?;
-        let plan = plan(project.find_one(name)?)?;
+        let sources = names.iter().map(|name| project.find_one(name)).collect::<Result<Vec<_>, _>>()?;
+        if to.is_none() {
+            crate::gaps::note_opaque(&project);
+        }
+        let [source] = sources[..] else {
+            return several::Batch { manner: self, verb, to, planner }.run(context, &project, sources);
+        };
+        let plan = planner(source, to.unwrap_or_default())?;
         let verdict = if self.force { Ok(()) } else { plan.require_harmless() };
         let is_done = verdict.is_ok() && !self.dry_run;
         let leftovers = if is_done { plan.force()? } else { Vec::new() };
         if context.json {
-            let mut json = entry(&plan, is_done, verb != COPY || is_done);
+            let mut json = entry(&plan, plan.breakages(), is_done, verb != COPY || is_done);
             json["warnings"] = output::problems_json(plan.warnings().iter().chain(&leftovers));
             json["dry_run"] = self.dry_run.into();
             context.out.json(&json)?;
         } else if is_done || self.dry_run {
+            write_folders(&mut context.out, &plan, is_done)?;
             write_plan(&mut context.out, &plan, verb, is_done)?;
         }
         if !context.json {
@@ -120,15 +128,14 @@ impl Manner {
 }
 
 /// The GUIDs of a copy that is not made are not the ones that it will get.
-fn entry(plan: &Plan<'_>, is_done: bool, has_guids: bool) -> Value {
+fn entry(plan: &Plan<'_>, breakages: &[Breakage], is_done: bool, has_guids: bool) -> Value {
     let assets = plan.assets().iter().map(
         |it| json!({"from": it.from, "to": it.to, "guid": it.guid.filter(|_| has_guids).map(|guid| guid.to_string())}),
     );
     let rewrites =
         plan.rewrites().iter().map(|it| json!({"path": it.file, "line": it.line, "old": it.old, "new": it.new}));
-    let breakages = plan.breakages().iter();
     let breakages =
-        breakages.map(|it| json!({"path": it.file, "line": it.line, "target": it.target, "detail": it.detail}));
+        breakages.iter().map(|it| json!({"path": it.file, "line": it.line, "target": it.target, "detail": it.detail}));
     json!({
         "done": is_done,
         "assets": Vec::from_iter(assets),
@@ -142,10 +149,11 @@ fn tense([present, past]: Verb, is_done: bool) -> String {
     if is_done { past.into() } else { format!("would {present}") }
 }
 
+fn write_folders(out: &mut Output, plan: &Plan<'_>, is_done: bool) -> io::Result<()> {
+    plan.new_folders().iter().try_for_each(|it| writeln!(out, "{} {}", tense(["make", "made"], is_done), PATH.of(it)))
+}
+
 fn write_plan(out: &mut Output, plan: &Plan<'_>, verb: Verb, is_done: bool) -> io::Result<()> {
-    for folder in plan.new_folders() {
-        writeln!(out, "{} {}", tense(["make", "made"], is_done), PATH.of(folder))?;
-    }
     if let [top, inside @ ..] = plan.assets() {
         write!(out, "{} {}", tense(verb, is_done), PATH.of(&top.from))?;
         top.to.iter().try_for_each(|to| write!(out, " → {}", PATH.of(to)))?;
