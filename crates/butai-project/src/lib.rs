@@ -70,6 +70,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use find::Filter;
 #[doc(hidden)]
 pub use git::{Git, changes::ChangedFiles};
+pub use identity::record::stored_address;
 pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 pub use index::tables::{Content, LinkKind};
 pub use layout::Area;

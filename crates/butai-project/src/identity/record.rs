@@ -26,6 +26,13 @@ pub(crate) fn is_record(text: &str) -> bool {
     version.is_some_and(|version| !version.is_empty() && version.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
+/// The address and the profiles in the text with which a native meta stores them. It is `None` for any other
+/// text, and for one that says more than this version understands.
+pub fn stored_address(text: &str) -> Option<(Option<String>, Vec<String>)> {
+    let record = Record::parse(text).ok().filter(|record| is_record(text) && record.unknown.is_empty())?;
+    Some((record.address, record.profiles))
+}
+
 impl Record {
     pub fn parse(text: &str) -> Result<Self> {
         let mut parts = text.strip_prefix(PREFIX).unwrap_or(text).split(';');

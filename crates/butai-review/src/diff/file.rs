@@ -8,7 +8,7 @@ use super::naming::{Names, World};
 use super::properties::Edited;
 use super::scenes::{Scenes, Side};
 use super::written::Written;
-use super::{Difference, FileDiff, Kind, inherited, opaque};
+use super::{Difference, FileDiff, Kind, addresses, inherited, opaque};
 
 /// Compares two versions of any file, under the name `path`. An empty version counts as absent.
 ///
@@ -73,6 +73,7 @@ pub(super) fn compare([old, new]: [Version<'_>; 2], may_inherit: bool, file: &mu
             let (subject, names) = (Difference::default(), worlds.map(|world| Names { world, resolved: None }));
             let edited = Edited { subject, class: "", type_name: "meta", is_node: false, is_retyped: false, names };
             edited.describe(new, &old.diff(new).iter().collect::<Vec<_>>(), &mut changes);
+            addresses::reword([old, new], &mut changes);
         }
         _ => changes.push(opaque::describe([old.bytes(), new.bytes()], [old.error(), new.error()])),
     }

@@ -14,6 +14,7 @@
 //! assert_eq!((mass.property.as_deref(), mass.new.as_deref()), (Some("m_Mass"), Some("5")));
 //! ```
 
+mod addresses;
 mod affected;
 mod file;
 mod inherited;
@@ -27,6 +28,7 @@ mod properties;
 mod revisions;
 mod scenes;
 mod structure;
+mod tilemaps;
 mod trail;
 mod vectors;
 mod written;
@@ -51,6 +53,8 @@ pub struct FileDiff {
     pub affects: Vec<String>,
     /// How it looked before and after, as PNG files, for the web page. A diff leaves them to its caller to draw.
     pub pictures: [Option<Vec<u8>>; 2],
+    /// The old and new path of the folder whose meta this is, if it has moved.
+    pub(crate) moved_folder: Option<[String; 2]>,
 }
 
 /// The sort of a [`Difference`]. It prints as its name in lower case.
@@ -103,6 +107,8 @@ pub struct Difference {
     pub(crate) friendly: Option<[String; 2]>,
     /// Whether `component` and the kind say it all, without the property and values.
     pub(crate) is_terse: bool,
+    /// A better word than the kind's for what was added or removed.
+    pub(crate) verb: Option<&'static str>,
     /// The place in the hierarchy.
     pub(crate) rank: (usize, usize),
 }

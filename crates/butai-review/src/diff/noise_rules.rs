@@ -24,7 +24,7 @@ pub enum Noise {
     StaleOverride,
     /// An override that came or went, and left the value as it was.
     IdleOverride,
-    /// The records that tie objects to prefabs.
+    /// The records that tie objects to prefabs, and the tables behind a tilemap's cells.
     Bookkeeping,
     /// A property that the project's `butai.toml` calls noise.
     ProjectRule,

@@ -85,6 +85,9 @@ pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec
         let is_passenger = owners.each_ref().map(Option::as_deref) != *pair && listed.contains(&owners);
         file.changes.extend(journey(*pair).filter(|_| !is_passenger));
         if let [Some(old), Some(new)] = *pair {
+            let folder = |side: usize, meta| projects[side].at_path(meta).filter(|it| it.content() == Content::Folder);
+            let folders = folder(0, old).zip(folder(1, new)).filter(|_| old != new);
+            file.moved_folder = folders.map(|(old, new)| [old.path(), new.path()]);
             let read = |side: usize, path| {
                 Ok::<_, Error>(Version { world: &worlds[side], path, bytes: changed.read(side, path)? })
             };

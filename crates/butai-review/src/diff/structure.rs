@@ -139,6 +139,9 @@ impl Teller<'_> {
             names,
         };
         let sides = [old.object().properties(), object.properties()];
+        if is.class() == "Tilemap" {
+            return edited.describe_tilemap(sides, &edits, out);
+        }
         let Some([old, new]) = (is.class() == "Material").then(|| materials::in_one_form(sides)).flatten() else {
             return edited.describe(object.properties(), &edits, out);
         };

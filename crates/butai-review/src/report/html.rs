@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use butai_project::AssetType;
 
 use super::Options;
+use super::folders::folded;
 use super::wording::{self, Role, visible};
 use crate::diff::FileDiff;
 use crate::words::count;
@@ -27,7 +28,7 @@ pub fn html(files: &[FileDiff], options: &Options) -> String {
 "#,
         include_str!("page.css"),
     );
-    files.iter().for_each(|file| section(file, &mut out));
+    folded(files, options).iter().for_each(|file| section(file, &mut out));
     out + "</main><script>\n" + include_str!("page.js") + "</script></body></html>\n"
 }
 

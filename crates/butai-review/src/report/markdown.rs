@@ -3,6 +3,7 @@
 //! Every name stands in a code span, where no host makes a mention, link, emoji or HTML of it.
 
 use super::Options;
+use super::folders::folded;
 use super::wording::{self, Role, visible};
 use crate::diff::FileDiff;
 use crate::words::count;
@@ -22,6 +23,7 @@ const MOST_AFFECTED: usize = 10;
 /// The diff as Markdown, of at most 60,000 bytes. It says how much it leaves out.
 pub fn markdown(files: &[FileDiff], options: &Options) -> String {
     let mut out = format!("**{}**\n", wording::summary(files));
+    let files = folded(files, options);
     let bodies: Vec<_> = files.iter().map(|file| lines(file, options)).collect();
     let share = share(bodies.iter().map(|lines| lines.iter().map(String::len).sum()).collect());
     for (at, (file, lines)) in files.iter().zip(&bodies).enumerate() {

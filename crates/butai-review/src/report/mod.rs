@@ -3,6 +3,7 @@
 //! All three say the same, in the words of `wording`. Names come from files that anyone may have written, so
 //! control characters are spelt out in every format, and names never become markup.
 
+mod folders;
 mod html;
 mod markdown;
 mod text;
@@ -16,7 +17,7 @@ pub use text::text;
 #[derive(Clone, Default, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// List save noise too, and shorten no run of changes.
+    /// List save noise and the files of a moved folder too, and shorten no run of changes.
     pub all: bool,
     /// Use a terminal's colours in [`text`].
     pub color: bool,

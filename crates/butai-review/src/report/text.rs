@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Options;
+use super::folders::folded;
 use super::wording::{self, Role, visible};
 use crate::diff::{Difference, FileDiff, Kind};
 use crate::words::count;
@@ -23,7 +24,7 @@ const CYAN: &str = "36";
 /// The diff as lines of text. It is empty if no file differs.
 pub fn text(files: &[FileDiff], options: &Options) -> String {
     let mut page = Page { out: String::new(), options };
-    files.iter().for_each(|file| page.file(file));
+    folded(files, options).iter().for_each(|file| page.file(file));
     if !files.is_empty() {
         let hint = if options.all || files.iter().all(|it| it.noise() == 0) { "" } else { " (--all shows it)" };
         page.line("", DIM, &(wording::summary(files) + hint));

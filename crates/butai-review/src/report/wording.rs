@@ -68,7 +68,7 @@ pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
     let sort = change.sort.as_deref();
     match change.kind {
         Kind::Added | Kind::Removed => {
-            put(Role::Word, &change.kind.to_string());
+            put(Role::Word, &change.verb.map_or_else(|| change.kind.to_string(), Into::into));
             sort.inspect(|it| put(Role::Word, it));
             old.filter(|_| !is_terse).inspect(|it| put(Role::Old, it));
             new.filter(|_| !is_terse).inspect(|it| put(Role::New, it));

@@ -30,7 +30,7 @@ pub(crate) fn is_marker(line: &[u8], sign: u8) -> bool {
 }
 
 pub(crate) fn conflict(line: u32) -> ReadError {
-    let hint = "finish the merge: keep one side of each conflict and delete the marker lines";
+    let hint = "finish the merge: run `butai resolve` on the file, or keep one side of each conflict by hand";
     ReadError::new(ReadErrorKind::Conflict, Some(line), "the file holds conflict markers", hint)
 }
 

@@ -308,7 +308,7 @@ fn says_why_nothing_is_shown() {
     ");
     assert_snapshot!(loose(&old, &format!("{old}<<<<<<< ours\n"), &[]), @"
     b
-      ~ changed (the new side cannot be read: the file holds conflict markers (line 23); finish the merge: keep one side of each conflict and delete the marker lines)
+      ~ changed (the new side cannot be read: the file holds conflict markers (line 23); finish the merge: run `butai resolve` on the file, or keep one side of each conflict by hand)
 
     1 change in 1 file
     ");
@@ -349,5 +349,83 @@ fn a_component_that_takes_the_id_of_another_is_one_change() {
       ~ Boat: BoxCollider.type Rigidbody → BoxCollider
 
     1 change in 1 file
+    ");
+}
+
+#[test]
+fn a_native_address_is_told_as_one() {
+    let meta = |importer: &str| format!("{}{importer}", butai_testkit::yaml::meta(1));
+    let with = |record: &str| meta(&format!("DefaultImporter:\n  userData: {record}\n"));
+    assert_snapshot!(loose(&with("butai/1;address=hero"), &with("butai/1;address=old%20hero;profile=debug"), &[]), @"
+    b
+      ~ address hero → old hero
+      + profiles added debug
+
+    2 changes in 1 file
+    ");
+    assert!(loose(&meta(""), &with("butai/1;address=hero"), &[]).contains("+ address added hero\n\n1 change"));
+    assert!(loose(&with("butai/1;address=hero"), &with(""), &[]).contains("- address removed hero\n\n1 change"));
+    assert!(loose(&with("butai/1;address=a"), &with("butai/1;address=b;later=1"), &[]).contains("later=1"));
+}
+
+#[test]
+fn files_that_only_moved_with_their_folder_are_counted() {
+    let scratch = harbour();
+    for (number, name) in [(3, "a.txt"), (4, "Deep/b.txt"), (5, "edited.txt")] {
+        scratch.asset(&format!("Assets/Old/{name}"), number, name);
+    }
+    butai(&scratch, &["sync"]).ok();
+    scratch.commit("More");
+    butai(&scratch, &["mv", "Assets/Old", "Assets/New"]).ok();
+    scratch.write("Assets/New/edited.txt", "other");
+    for flags in [&["diff"][..], &["diff", "--markdown"]] {
+        let told = butai(&scratch, flags).stdout;
+        assert!(told.contains("with 3 assets in it") && told.contains("Assets/New/edited.txt"), "{told}");
+        assert!(!told.contains("a.txt") && !told.contains("Deep"), "{told}");
+    }
+    for flag in ["--json", "--all"] {
+        assert!(butai(&scratch, &["diff", flag]).stdout.contains("Assets/New/Deep/b.txt"));
+    }
+}
+
+/// A tilemap whose cells are each an x, and positions in `tiles` and in a table of white and red.
+fn tilemap(cells: &[[usize; 3]], tiles: &[u32]) -> String {
+    let mut body = "m_GameObject: {fileID: 10}\nm_Tiles:\n".to_owned();
+    for [x, tile, color] in cells {
+        body += &format!("- first: {{x: {x}, y: -1, z: 0}}\n  second:\n    m_TileIndex: {tile}\n");
+        body += &format!("    m_TileColorIndex: {color}\n");
+    }
+    let uses = |part: usize, at| cells.iter().filter(|cell| cell[part] == at).count();
+    body += "m_TileAssetArray:\n";
+    for (at, &tile) in tiles.iter().enumerate() {
+        let guid = butai_testkit::yaml::guid(tile);
+        body += &format!("- m_RefCount: {}\n  m_Data: {{fileID: 11400000, guid: {guid}, type: 2}}\n", uses(1, at));
+    }
+    body += "m_TileColorArray:\n";
+    for (at, color) in ["{r: 1, g: 1, b: 1}", "{r: 1, g: 0, b: 0}"].into_iter().enumerate() {
+        body += &format!("- m_RefCount: {}\n  m_Data: {color}\n", uses(2, at));
+    }
+    file(&[node(10, "Ground", 0, &[], &[12]), object(1839735485, "Tilemap", 12, &body)])
+}
+
+#[test]
+fn a_tilemap_is_told_cell_by_cell() {
+    let scratch = harbour();
+    for (number, name) in [(3, "Grass"), (4, "Sand")] {
+        let tile = file(&[object(114, "MonoBehaviour", 11400000, &format!("m_Name: {name}"))]);
+        scratch.asset(&format!("Assets/{name}.asset"), number, tile);
+    }
+    scratch.write(SCENE, tilemap(&[[0, 0, 0], [1, 0, 0], [2, 1, 0], [3, 1, 0]], &[3, 4]));
+    scratch.commit("Paint");
+    // The table is in another order, so cell 1 keeps its index and cell 2 its tile.
+    scratch.write(SCENE, tilemap(&[[1, 0, 0], [2, 0, 0], [3, 0, 1], [4, 1, 0]], &[4, 3]));
+    let told = butai(&scratch, &["diff"]).stdout;
+    assert_snapshot!(told.split_once("  save noise: bookkeeping").unwrap().0, @"
+    Assets/Main.unity
+      Ground
+        - Tilemap.m_Tiles[0, -1] erased Grass
+        ~ Tilemap.m_Tiles[1, -1] Grass → Sand
+        ~ Tilemap.m_Tiles[3, -1].color {r: 1, g: 1, b: 1} → {r: 1, g: 0, b: 0}
+        + Tilemap.m_Tiles[4, -1] painted Grass
     ");
 }

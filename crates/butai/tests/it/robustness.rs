@@ -111,7 +111,7 @@ fn a_damaged_prefab_is_reported_and_the_rest_works() {
     assert_snapshot!(butai(&scratch, &["tree", "player"]), @"
     [stderr]
     error: Assets/Prefabs/Player.prefab:61: the file holds conflict markers
-     hint: finish the merge: keep one side of each conflict and delete the marker lines
+     hint: finish the merge: run `butai resolve` on the file, or keep one side of each conflict by hand
     [exit 2]
     ");
     assert_snapshot!(butai(&scratch, &["refs", "Assets/Animation/Player.controller"]), @"
@@ -120,7 +120,7 @@ fn a_damaged_prefab_is_reported_and_the_rest_works() {
         line 148
     [stderr]
     warning: Assets/Prefabs/Player.prefab:61: the file holds conflict markers
-      hint: finish the merge: keep one side of each conflict and delete the marker lines
+      hint: finish the merge: run `butai resolve` on the file, or keep one side of each conflict by hand
     ");
     assert!(butai(&scratch, &["index"]).ok().stderr.starts_with("warning: Assets/Prefabs/Player.prefab:"));
     butai(&scratch, &["show", "harbour", "Town/Dock/Boat"]).ok();

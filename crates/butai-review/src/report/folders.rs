@@ -1,0 +1,48 @@
+//! Folding the files that only moved with their folder.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::Options;
+use crate::diff::{Difference, FileDiff, Kind};
+use crate::words::count;
+
+/// The change that tells where the file came from.
+fn journey(file: &FileDiff) -> Option<&Difference> {
+    file.changes.first().filter(|it| it.object.is_none() && matches!(it.kind, Kind::Moved | Kind::Renamed))
+}
+
+fn has_only_moved(file: &FileDiff) -> bool {
+    journey(file).is_some() && file.changes.len() == 1 && file.notes.is_empty()
+}
+
+/// `files` without those to which nothing happened but that a folder above them moved. That folder counts them.
+pub(super) fn folded<'a>(files: &'a [FileDiff], options: &Options) -> Vec<Cow<'a, FileDiff>> {
+    let moved = files.iter().filter(|it| !options.all && journey(it).is_some());
+    let origins: HashMap<&str, &str> =
+        moved.filter_map(|it| it.moved_folder.as_ref()).map(|[old, new]| (&**new, &**old)).collect();
+    let carrier = |file: &'a FileDiff| {
+        let from = journey(file).filter(|_| has_only_moved(file))?.old.as_deref()?;
+        // The outermost, since the folders in it are folded too.
+        let mut splits = file.path.match_indices('/').map(|(at, _)| file.path.split_at(at));
+        splits.find(|(folder, rest)| origins.get(folder).is_some_and(|old| from.strip_prefix(old) == Some(rest)))
+    };
+    let (mut kept, mut carried) = (Vec::new(), HashMap::<&str, usize>::default());
+    for file in files {
+        match carrier(file) {
+            Some((folder, _)) => *carried.entry(folder).or_default() += 1,
+            None => kept.push(file),
+        }
+    }
+    let with_count = |file: &FileDiff| {
+        let [old, new] = file.moved_folder.as_ref()?;
+        let (assets, mut told) = (*carried.get(&**new)?, file.clone());
+        told.changes.first_mut()?.detail = Some(format!("with {} in it; --all lists them", count(assets, "asset")));
+        if has_only_moved(file) {
+            (told.path, told.changes[0].old) = (format!("{new}/"), Some(format!("{old}/")));
+        }
+        Some(told)
+    };
+    kept.into_iter().map(|file| with_count(file).map_or(Cow::Borrowed(file), Cow::Owned)).collect()
+}
