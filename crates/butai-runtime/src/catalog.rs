@@ -104,7 +104,14 @@ impl Catalog {
         // A game may ask for an absent name in every frame, so the search for a near miss is bounded.
         let lower = name.to_lowercase();
         let same = names.clone().find(|it| it.len() == name.len() && it.eq_ignore_ascii_case(&lower));
-        missing.with_hint(match same.or_else(|| closest(name, names.take(2_000))) {
+        let ending_in = |end: &str| {
+            self.entries().map(Entry::path).find(|path| {
+                let Some(at) = path.len().checked_sub(end.len() + 1) else { return false };
+                path.as_bytes()[at] == b'/' && path.as_bytes()[at + 1..].eq_ignore_ascii_case(end.as_bytes())
+            })
+        };
+        let near = same.or_else(|| ending_in(name)).or_else(|| closest(name, names.take(2_000)));
+        missing.with_hint(match near.or_else(|| ending_in(name.rsplit_once(['/', '\\'])?.1)) {
             Some(near) => format!("did you mean `{near}`?"),
             None => "`butai ls` lists the assets; packs hold only those that were packed".into(),
         })

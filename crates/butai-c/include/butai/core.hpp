@@ -24,9 +24,12 @@ public:
     butai_result code;
     std::string message, hint;
 
-    Error(butai_result c, std::string m, std::string h = {}) : code(c), message(std::move(m)), hint(std::move(h)) {}
+    Error(butai_result c, std::string m, std::string h = {})
+        : code(c), message(std::move(m)), hint(std::move(h)),
+          what_(hint.empty() ? message : message + "\nhint: " + hint) {}
     explicit Error(std::string m, std::string h = {}) : Error(BUTAI_ERROR_INVALID, std::move(m), std::move(h)) {}
-    const char *what() const noexcept override { return message.c_str(); }
+    // The message and the hint, since this is all that an uncaught error shows.
+    const char *what() const noexcept override { return what_.c_str(); }
 
     // The failure of the C call that has just returned `code`.
     static Error last(butai_result code) { return {code, butai_error_message(), butai_error_hint()}; }
@@ -39,6 +42,9 @@ public:
         std::abort();
 #endif
     }
+
+private:
+    std::string what_;
 };
 
 // Success, which is true, or an Error.

@@ -142,6 +142,7 @@ void own_kinds(const Assets &assets) {
         auto [failed, error] = subtitles.next_failure().value();
         CHECK(failed == stuck && error.message == "Assets/intro.line: it would never end" &&
               error.hint == "give it a speed");
+        CHECK(error.what() == error.message + "\nhint: give it a speed");
         CHECK(!subtitles.next_failure() && subtitles.update(1.25));
 
         save("greeting.txt", "Bye");

@@ -63,6 +63,16 @@ fn failures_name_the_asset_and_the_cause() {
 }
 
 #[test]
+fn a_file_name_suggests_its_path() {
+    let source = MemorySource::with([("Assets/art/antihero.png", ""), ("Assets/art/hero.png", "")]);
+    let assets = assets(&source, |_| {});
+    for name in ["hero.png", "art/Hero.png", "some/other/folder/altogether/hero.png"] {
+        let unknown = assets.load::<Bytes>(name).error().unwrap();
+        assert_eq!(unknown.hint(), Some("did you mean `Assets/art/hero.png`?"), "{name}");
+    }
+}
+
+#[test]
 fn text_is_decoded_or_refused_with_its_line() {
     let files: [(_, &[u8]); 5] = [
         ("mark", b"\xef\xbb\xbfa\r\n"),

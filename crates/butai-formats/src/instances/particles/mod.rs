@@ -7,7 +7,7 @@ mod definition;
 mod fields;
 mod motion;
 
-use butai_runtime::{Asset, Context, Data, Flow, Kind, Parameters, Result, Step};
+use butai_runtime::{Asset, Context, Data, Error, Flow, Kind, Parameters, Result, Step};
 use butai_scene::{Conversion, Space};
 
 use self::definition::Definition;
@@ -69,7 +69,15 @@ impl Asset for Effect {
     const EXTENSIONS: &'static [&'static str] = &["effect"];
 
     fn load(context: &mut Context<'_>) -> Result<Self> {
-        let definition = Definition::parse(&context.text()?, context.catalog())?;
+        let text = context.text();
+        if text
+            .as_ref()
+            .map_or_else(|_| context.bytes().is_ok_and(|it| it.starts_with(b"EFKE")), |it| it.starts_with("EFKE"))
+        {
+            return Err(Error::invalid("this is an Effekseer effect, and `Effect` reads `.effect` files")
+                .with_hint("load it as `EffekseerEffect`"));
+        }
+        let definition = Definition::parse(&text?, context.catalog())?;
         let texture = definition.texture.map(|id| context.load(id).into());
         Ok(Self { definition, conversion: Space::UNITY.to(context.space()), texture })
     }

@@ -1,4 +1,4 @@
-use butai_formats::EffekseerEffect;
+use butai_formats::{Effect, EffekseerEffect};
 use butai_scene::Space;
 use butai_testkit::{MemorySource, media};
 
@@ -42,4 +42,14 @@ fn files_are_found_as_windows_finds_them_and_follow_reloads() {
     game.asset("Assets/fx/gone.wav", 4, "back");
     reload::<EffekseerEffect>(&assets, "Assets/fx/e.efkefc");
     assert_eq!(handle.wait().unwrap().file("gone.wav").unwrap()[..], *b"back");
+}
+
+#[test]
+fn loading_one_as_a_particle_effect_names_the_right_kind() {
+    let whole = media::effect(1700, &[]);
+    let source = MemorySource::with([("a.efkefc", &whole[..]), ("b.efkefc", &b"EFKE\xff"[..])]);
+    let assets = assets(source.open(), Space::UNITY);
+    for name in ["a.efkefc", "b.efkefc"] {
+        assert_eq!(assets.load::<Effect>(name).wait().unwrap_err().hint(), Some("load it as `EffekseerEffect`"));
+    }
 }
