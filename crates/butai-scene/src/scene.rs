@@ -91,6 +91,7 @@ impl Scene {
     /// later is now `by` lines further down. No value is copied.
     ///
     /// What the file says of one object shifts as a whole, so [replace](Self::replace) an object that spans `from`.
+    #[doc(hidden)]
     pub fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
         let shift = Shift { file: file.into(), steps: vec![(from, by)] };
         self.nodes.shift_lines(&shift);

@@ -28,6 +28,7 @@ pub(crate) fn is_record(text: &str) -> bool {
 
 /// The address and the profiles in the text with which a native meta stores them. It is `None` for any other
 /// text, and for one that says more than this version understands.
+#[doc(hidden)]
 pub fn stored_address(text: &str) -> Option<(Option<String>, Vec<String>)> {
     let record = Record::parse(text).ok().filter(|record| is_record(text) && record.unknown.is_empty())?;
     Some((record.address, record.profiles))

@@ -18,6 +18,7 @@ use crate::damage;
 
 /// One version of a scene, prefab or other text asset: as it is written, and as Unity would show it.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Version<'a> {
     pub(crate) document: &'a Document,
     pub(crate) resolved: &'a Resolved,

@@ -19,6 +19,7 @@ impl Edit {
 
     /// Runs `change`, which sets the address or labels of `asset` and gives the files that it wrote, and answers
     /// with the edit that takes that back byte for byte.
+    #[doc(hidden)]
     pub fn undoing(asset: Asset<'_>, change: impl FnOnce() -> Result<Vec<String>>) -> Result<Self> {
         let project = asset.project();
         let settings =

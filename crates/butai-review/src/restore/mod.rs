@@ -96,6 +96,7 @@ pub fn restore(project: &Project, earlier: &Project, name: &str, part: Part<'_>)
 }
 
 /// The checked edits that take `part` of `now` back to how it is in `old`, and [notes](Edit::notes) on them.
+#[doc(hidden)]
 pub fn splices(
     project: &Project,
     old: Version<'_>,

@@ -108,12 +108,14 @@ impl Properties {
     }
 
     /// A copy in which every reference within the scene has gone through `map`.
+    #[doc(hidden)]
     pub fn map_local_references(&self, map: impl Fn(NodeId) -> NodeId) -> Properties {
         Self { base: self.base.remapped(&map), changed: self.changed.as_ref().map(|it| it.remapped(&map)) }
     }
 
     /// The copy that a prefab instance makes, whose references within the scene lead to that instance's
     /// objects. It takes constant time and memory.
+    #[doc(hidden)]
     pub fn in_instance(&self, instance: ObjectId) -> Properties {
         Self {
             base: self.base.in_instance(instance),
@@ -122,6 +124,7 @@ impl Properties {
     }
 
     /// Roughly how much memory the fields take that [`with_fields`](Self::with_fields) has put in.
+    #[doc(hidden)]
     pub fn replaced_bytes(&self) -> usize {
         self.changed.as_ref().map_or(0, |changed| changed.parts().0.bytes.len())
     }

@@ -120,6 +120,7 @@ impl<'s> Resolver<'s> {
     /// instances, with their true types and paths. For a few objects that is many times faster.
     ///
     /// The rest of the scene may be absent, references to it may dangle, and the result has no warnings of its own.
+    #[doc(hidden)]
     pub fn resolve_excerpt(
         &self,
         path: &str,

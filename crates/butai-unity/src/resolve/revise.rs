@@ -47,6 +47,7 @@ impl Resolver<'_> {
     ///
     /// It is `None` where more than values may have changed, or `new` cannot be read. Then
     /// [resolve the whole file](Self::resolve_document).
+    #[doc(hidden)]
     pub fn revise(&self, before: &Resolved, old: RawObject<'_>, new: RawObject<'_>) -> Option<Resolved> {
         let header = |it: RawObject<'_>| (it.id(), it.class_id(), it.line(), it.is_stripped());
         let warnings = before.own_warnings();
