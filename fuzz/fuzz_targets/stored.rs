@@ -19,8 +19,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         if let Ok(undo) = changed.apply(&patch) {
             laws::scene(&changed);
             changed.apply(&undo).expect("a patch can be undone");
+            assert!(changed.diff(&scene).is_empty(), "a patch that was undone has left a trace");
+        } else {
+            // A scene that repeats an id refuses every patch, and a diff of it means nothing.
+            assert!(changed.encode() == scene.encode(), "a patch that was refused has left a trace");
         }
-        assert!(changed.diff(&scene).is_empty(), "a patch that was undone or refused has left a trace");
     } else if let Ok(target) = Scene::decode(other)
         && changed.apply(&scene.diff(&target)).is_ok()
     {
