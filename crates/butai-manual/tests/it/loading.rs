@@ -116,7 +116,8 @@ fn particles_and_prefabs_are_emitted() {
     in_folder(|_| {
         let (assets, dt) = (open("game")?, 0.1);
         let loaded = (assets.load::<Effect>("sparks"), assets.load::<SceneAsset>("crate"));
-        (loaded.0.wait()?, loaded.1.wait()?);
+        loaded.0.wait()?;
+        loaded.1.wait()?;
 
         let mut particles = 0;
         let mut draw = |_, _, _| particles += 1;
