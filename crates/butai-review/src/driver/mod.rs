@@ -1,9 +1,9 @@
 //! Merging as version control needs it: files on disk, git's set-up, and settling what is left.
 //!
 //! One fault shapes all of this. When a merge driver fails, git keeps ours without any marker, and whoever
-//! commits that reverts a colleague's work. So [`FileMerge`] writes a conflict whatever goes wrong, the command
-//! that [`install`] configures writes one if Butai itself dies, [`Resolution`] notices a file that was never
-//! merged, and [`diagnose`] proves the set-up by a real merge.
+//! commits that reverts a colleague's work. So `FileMerge` writes a conflict whatever goes wrong, the command
+//! that `install` configures writes one if Butai itself dies, `Resolution` notices a file that was never
+//! merged, and `diagnose` proves the set-up by a real merge.
 
 mod attributes;
 mod bases;
