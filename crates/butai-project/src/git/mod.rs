@@ -1,5 +1,6 @@
 //! Asking the user's own `git`, so that their settings, work trees and filters apply.
 
+pub(crate) mod absent;
 mod blobs;
 pub(crate) mod changes;
 pub(crate) mod history;
