@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use butai_scene::AssetId;
 use butai_unity::Limits;
@@ -57,6 +58,8 @@ pub struct Project {
     pub(crate) notices: Vec<Error>,
     /// Held by a project that was opened for writing.
     pub(crate) lock: Option<Lock>,
+    /// The materials by their folded names, made when a model first looks for one.
+    pub(crate) materials: OnceLock<foldhash::HashMap<String, Vec<AssetId>>>,
 }
 
 impl Project {
@@ -114,6 +117,7 @@ impl Project {
         Ok(Self {
             notices: journal::unfinished(&root).into_iter().chain(crate::check::unfinished_repair(&root)).collect(),
             lock: None,
+            materials: OnceLock::new(),
             root,
             start,
             options,
@@ -148,6 +152,7 @@ impl Project {
             problems: self.problems.clone(),
             notices: Vec::new(),
             lock: None,
+            materials: OnceLock::new(),
         }
     }
 

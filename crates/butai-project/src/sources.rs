@@ -1,6 +1,6 @@
 //! Resolving a project's scenes.
 
-use butai_scene::{AssetId, ObjectId};
+use butai_scene::{AssetId, ObjectId, fold_name};
 use butai_unity::{Resolved, Resolver, Sources};
 
 use crate::{Asset, Error, Project, Result, paths};
@@ -56,5 +56,21 @@ impl Sources for Project {
             Some(script) => Some(paths::split_extension(script.name()).0.into()),
             None => butai_unity::package_script_name(asset, object).map(Into::into),
         }
+    }
+
+    fn materials_named(&self, name: &str) -> Vec<AssetId> {
+        let by_name = self.materials.get_or_init(|| {
+            let mut by_name = foldhash::HashMap::<_, Vec<_>>::default();
+            for material in self.files().filter(|file| paths::has_extension(file.name(), &["mat"])) {
+                let name = fold_name(paths::split_extension(material.name()).0);
+                by_name.entry(name).or_default().extend(material.own_guid());
+            }
+            by_name
+        });
+        by_name.get(&fold_name(name)).cloned().unwrap_or_default()
+    }
+
+    fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
+        Project::read(self, &paths::join("ProjectSettings", file_name)).ok()
     }
 }

@@ -59,7 +59,7 @@ pub use id::{AssetId, NodeId, ObjectId, ParseIdError, Reference};
 pub use mesh::Mesh;
 // For Butai's other crates, and no promise to anyone else.
 #[doc(hidden)]
-pub use names::{closest, fold_name, is_windows_device_name, tidy_path};
+pub use names::{closest, fold_name, is_windows_device_name, natural_order, tidy_path};
 pub use object::{Instance, Object, ObjectType};
 pub use object_path::FindError;
 #[doc(hidden)]

@@ -1,10 +1,28 @@
 //! Comparing names and paths the way people type them.
 
+use std::cmp::Ordering;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// The form in which two names are equal if they differ only in letter case or Unicode composition.
 pub fn fold_name(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
+/// The order of names in lower case, with each run of digits as one number: `axle_1`, `AXLES`, `Door2`, `Door12`.
+pub fn natural_order(a: &str, b: &str) -> Ordering {
+    fn keys(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
+            // A number of any size is compared by its length first.
+            let digits = &run[run.iter().take_while(|&&byte| byte == b'0').count()..];
+            if run[0].is_ascii_digit() {
+                (b'0', digits.len(), digits)
+            } else {
+                (run[0].to_ascii_lowercase(), 0, &[][..])
+            }
+        })
+    }
+    keys(a).cmp(keys(b))
 }
 
 /// Whether Windows takes a file of this name for a device, as it does `NUL` and `com1.txt`.

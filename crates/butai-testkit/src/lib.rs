@@ -2,6 +2,7 @@
 
 mod corpus;
 pub mod edits;
+pub mod fbx;
 mod git;
 pub mod link;
 pub mod manual;

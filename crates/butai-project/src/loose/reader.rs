@@ -116,4 +116,12 @@ impl Sources for Reader<'_> {
     fn script_name(&self, asset: AssetId, object: ObjectId) -> Option<String> {
         self.project.script_name(asset, object)
     }
+
+    fn materials_named(&self, name: &str) -> Vec<AssetId> {
+        self.project.materials_named(name)
+    }
+
+    fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
+        self.project.read_settings(file_name)
+    }
 }

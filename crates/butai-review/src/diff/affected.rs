@@ -37,6 +37,14 @@ impl Sources for Rewound<'_> {
     fn script_name(&self, asset: AssetId, object: ObjectId) -> Option<String> {
         self.projects[1].script_name(asset, object)
     }
+
+    fn materials_named(&self, name: &str) -> Vec<AssetId> {
+        self.projects[1].materials_named(name)
+    }
+
+    fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
+        self.projects[1].read_settings(file_name)
+    }
 }
 
 /// The files that would come out otherwise, noise aside, if `source` alone had not changed.

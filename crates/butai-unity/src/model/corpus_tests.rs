@@ -42,7 +42,8 @@ impl Project {
             }
             let meta = Document::parse(fs::read(format!("{path}.meta")).unwrap()).unwrap();
             let asset = claimed_guids(meta.bytes())[0].0;
-            let imported = import(asset, &path, &bytes, Some(&meta), Limits::default()).expect(&path);
+            let imported =
+                import(asset, &path, &bytes, Some(&meta), &crate::NoSources, Limits::default()).expect(&path);
             let root = imported.scene.roots().next().unwrap();
             assert_eq!(
                 root_ids(Some(&meta)).map(|ids| ids[0]),
@@ -236,14 +237,15 @@ fn meshes_stand_where_maya_put_them() {
 
         let bytes = fs::read(&file).unwrap();
         let scene = imported(&bytes, "meshes.preserveHierarchy: 1").scene;
-        let source = fbx::open(&bytes, true).unwrap();
+        let source = fbx::open(&bytes, fbx::Detail { faces: true, curves: true }).unwrap();
         let settings = Settings::read(None).map(|settings| Settings { preserve_hierarchy: true, ..settings }).unwrap();
-        let parts = hierarchy::parts(&source, &settings, &placement::Conversion::new(&source, &settings));
+        let conversion = placement::Conversion::new(&source, &settings);
+        let parts = hierarchy::parts(&source, &settings, &conversion);
         for (part, world) in parts.iter().zip(scene.world_matrices()) {
             let world: DMat4 = Mat4::from(world).as_dmat4();
             for vertex in part.node.mesh.iter().flat_map(|mesh| &mesh.vertices) {
                 let ufbx::Vec3 { x, y, z } = ufbx::transform_position(&part.node.geometry_to_node, *vertex);
-                let found = world.transform_point3(to_unity(DVec3::new(x, y, z) - placement::pivot(part.node)));
+                let found = world.transform_point3(to_unity(DVec3::new(x, y, z) - conversion.pivot(part.node)));
                 assert!(expected.iter().any(|it| it.distance(found) < 1e-5), "{} of {stem}", part.name);
                 checked += 1;
             }

@@ -7,24 +7,38 @@ use crate::{Limits, ReadErrorKind};
 /// Ids are hashes of whole paths, so their cost grows with the depth.
 const DEPTH: u32 = 1024;
 
-/// The file's nodes, with faces only where the order of materials depends on them.
+/// The file's nodes, with faces only where the order of materials depends on them, and curves only if it has a take.
 pub(super) fn load(bytes: &[u8], limits: Limits) -> Result<SceneRoot, String> {
     if let Some(error) = crate::classify(bytes).err().filter(|error| error.kind() == ReadErrorKind::LfsPointer) {
         return Err(error.to_string());
     }
     limits.check_size(bytes.len() as u64).map_err(|error| error.to_string())?;
-    let outline = open(bytes, false)?;
+    let outline = open(bytes, Detail::default())?;
     if outline.nodes.len() > limits.nodes {
         return Err(format!("the model has {} nodes, past the limit of {}", outline.nodes.len(), limits.nodes));
     }
-    if outline.nodes.iter().all(|node| node.materials.len() < 2) {
+    let faces = outline.nodes.iter().any(|node| node.materials.len() > 1);
+    let curves = takes(&outline).next().is_some();
+    if !faces && !curves {
         return Ok(outline);
     }
     drop(outline);
-    open(bytes, true)
+    open(bytes, Detail { faces, curves })
 }
 
-pub(super) fn open(bytes: &[u8], with_geometry: bool) -> Result<SceneRoot, String> {
+/// The takes that move something.
+pub(super) fn takes(file: &ufbx::Scene) -> impl Iterator<Item = &ufbx::AnimStack> {
+    file.anim_stacks.into_iter().filter(|take| take.layers.iter().any(|layer| !layer.anim_props.is_empty()))
+}
+
+/// Which of the bulky parts of a file are read.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Detail {
+    pub faces: bool,
+    pub curves: bool,
+}
+
+pub(super) fn open(bytes: &[u8], detail: Detail) -> Result<SceneRoot, String> {
     // Compressed arrays swell, but a small file that asks for gigabytes is damaged.
     let memory_limit = bytes.len().saturating_mul(128).saturating_add(256 << 20);
     let allocator = || AllocatorOpts { memory_limit, ..AllocatorOpts::default() };
@@ -32,8 +46,8 @@ pub(super) fn open(bytes: &[u8], with_geometry: bool) -> Result<SceneRoot, Strin
         temp_allocator: allocator(),
         result_allocator: allocator(),
         file_format: FileFormat::Fbx,
-        ignore_geometry: !with_geometry,
-        ignore_animation: true,
+        ignore_geometry: !detail.faces,
+        ignore_animation: !detail.curves,
         ignore_embedded: true,
         skip_skin_vertices: true,
         load_external_files: false,

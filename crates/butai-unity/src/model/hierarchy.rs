@@ -1,5 +1,6 @@
 //! Which GameObjects a model's nodes become, under which names and in which order.
 
+use butai_scene::natural_order;
 use foldhash::{HashMap, HashSet};
 
 use super::placement::{Conversion, Placement};
@@ -24,7 +25,7 @@ pub(super) fn parts<'a>(file: &'a ufbx::Scene, settings: &Settings, conversion: 
     while let Some((node, parent)) = pending.pop() {
         let mut children: Vec<&ufbx::Node> = node.children.into_iter().collect();
         if settings.sort_by_name {
-            children.sort_by_key(|child| name(child));
+            children.sort_by(|a, b| natural_order(name(a), name(b)));
         }
         pending.extend(children.into_iter().rev().map(|child| (child, Some(parts.len()))));
         let inherits = node.element.props.find_prop("Visibility Inheritance").is_none_or(|it| it.value_int != 0);
@@ -40,11 +41,11 @@ pub(super) fn parts<'a>(file: &'a ufbx::Scene, settings: &Settings, conversion: 
     parts
 }
 
-/// A sole top node becomes the root.
+/// A sole top node becomes the root, unless it is a bone: by its type, or because a skin uses it.
 fn root<'a>(file: &'a ufbx::Scene, settings: &Settings) -> &'a ufbx::Node {
     let is_bone = |node: &ufbx::Node| {
         let mut bones = file.skin_clusters.iter().filter_map(|cluster| cluster.bone_node.as_deref());
-        bones.any(|bone| std::ptr::eq(bone, node))
+        node.bone.is_some() || bones.any(|bone| std::ptr::eq(bone, node))
     };
     match &*file.root_node.children {
         [top] if !settings.preserve_hierarchy && !is_bone(top) => top,
@@ -54,13 +55,13 @@ fn root<'a>(file: &'a ufbx::Scene, settings: &Settings) -> &'a ufbx::Node {
 
 /// Gives each of several equal names but the first a number.
 #[derive(Default)]
-struct Distinct {
+pub(super) struct Distinct {
     taken: HashSet<String>,
     last_number: HashMap<String, usize>,
 }
 
 impl Distinct {
-    fn name(&mut self, wanted: &str) -> String {
+    pub fn name(&mut self, wanted: &str) -> String {
         let mut name = wanted.to_owned();
         while !self.taken.insert(name.clone()) {
             let number = self.last_number.entry(wanted.to_owned()).or_default();
@@ -72,17 +73,28 @@ impl Distinct {
 }
 
 /// The name of each of the file's nodes. Ids that hash names need them to differ throughout the model, and ids
-/// that hash paths only among siblings.
+/// that hash paths only among siblings. All siblings are named before any of their children.
 fn names(file: &ufbx::Scene, settings: &Settings) -> Vec<String> {
     let mut names = vec![String::new(); file.nodes.len()];
     let mut scopes: HashMap<u32, Distinct> = HashMap::default();
-    let mut pending: Vec<&ufbx::Node> = vec![&file.root_node];
-    while let Some(node) = pending.pop() {
-        if let Some(parent) = &node.parent {
-            let scope = if settings.hashes_paths { parent.element.typed_id } else { 0 };
-            names[node.element.typed_id as usize] = scopes.entry(scope).or_default().name(&node.element.name);
+    for node in walk(file, |_| ()) {
+        let scope = if settings.hashes_paths { node.element.typed_id } else { 0 };
+        for child in &node.children {
+            names[child.element.typed_id as usize] = scopes.entry(scope).or_default().name(&child.element.name);
         }
-        pending.extend(node.children.iter().rev().map(|child| &**child));
     }
     names
+}
+
+/// Parents first, and siblings by `key` and then in the file's order.
+pub(super) fn walk<K: Ord>(file: &ufbx::Scene, key: impl Fn(&ufbx::Node) -> K) -> Vec<&ufbx::Node> {
+    let (mut nodes, mut pending) = (Vec::new(), vec![&*file.root_node]);
+    while let Some(node) = pending.pop() {
+        let start = pending.len();
+        pending.extend(&node.children);
+        pending[start..].sort_by_key(|child| key(child));
+        pending[start..].reverse();
+        nodes.push(node);
+    }
+    nodes
 }

@@ -19,7 +19,13 @@ pub(super) fn hash(class: Class, name: &str, repeat: usize) -> ObjectId {
     ObjectId(xxhash_rust::xxh64::xxh64(format!("Type:{}->{name}{repeat}", class.0).as_bytes(), 0) as i64)
 }
 
+/// What is hashed for the GameObject at `path`, or for one of its components.
+pub(super) fn path_of(class: Class, path: &str) -> String {
+    if class == GAME_OBJECT { path.into() } else { format!("{path}/{}", class.0) }
+}
+
 /// Hands out ids, each once.
+#[derive(Clone)]
 pub(super) struct Ids {
     /// The rows of the meta's table that are still free.
     table: HashMap<(u32, String), VecDeque<ObjectId>>,
@@ -48,10 +54,7 @@ impl Ids {
     /// The id of a GameObject or of one of its components.
     pub fn of_node(&mut self, class: Class, name: &str, path: &str) -> ObjectId {
         let by_name = self.next_hash(class, name);
-        let by_path = match class {
-            GAME_OBJECT => self.next_hash(class, path),
-            _ => self.next_hash(class, &format!("{path}/{}", class.0)),
-        };
+        let by_path = self.next_hash(class, &path_of(class, path));
         self.choose(class, name, &if self.hashes_paths { [by_path, by_name] } else { [by_name, by_path] })
     }
 

@@ -6,8 +6,10 @@
 #[cfg(test)]
 mod corpus_tests;
 mod fbx;
+mod former;
 mod hierarchy;
 mod ids;
+mod materials;
 mod placement;
 mod prefab;
 mod settings;
@@ -22,7 +24,7 @@ use foldhash::HashMap;
 
 use self::ids::Ids;
 use self::settings::Settings;
-use crate::{Document, Limits, ReadError, listed_sub_assets};
+use crate::{Document, Limits, ReadError, Sources, listed_sub_assets};
 
 /// A model as Unity's importer would present it.
 pub(crate) struct Imported {
@@ -39,11 +41,12 @@ pub(crate) fn import(
     path: &Arc<str>,
     bytes: &[u8],
     meta: Option<&Document>,
+    sources: &dyn Sources,
     limits: Limits,
 ) -> Result<Imported, String> {
     let (settings, ids) = read_meta(meta).map_err(|error| format!("its meta cannot be read: {error}"))?;
     let file = fbx::load(bytes, limits)?;
-    Ok(prefab::build(asset, path, &file, &settings, ids))
+    Ok(prefab::build(asset, path, &file, &settings, ids, sources))
 }
 
 fn read_meta(meta: Option<&Document>) -> Result<(Settings, Ids), ReadError> {

@@ -5,6 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use glam::{DMat3, DMat4, DQuat, DVec3};
 use ufbx::CoordinateAxis;
 
+use super::fbx;
 use super::settings::Settings;
 
 /// A node's place relative to its parent, in Unity's space.
@@ -29,6 +30,8 @@ impl Placement {
 /// How one file's space maps to Unity's.
 pub(super) struct Conversion<'a> {
     settings: &'a Settings,
+    /// The take at whose start the model rests.
+    take: Option<&'a ufbx::AnimStack>,
     /// From the file's axes to y up.
     upright: DQuat,
     metres: f64,
@@ -43,23 +46,33 @@ fn direction(axis: CoordinateAxis) -> DVec3 {
     directions.get(axis as usize).copied().unwrap_or_default()
 }
 
-/// Unity puts a node's origin at its rotation pivot, and moves the mesh and the children back. It leaves
-/// a skinned mesh where it is.
-pub(super) fn pivot(node: &ufbx::Node) -> DVec3 {
-    let is_rigid = node.mesh.as_ref().is_none_or(|mesh| mesh.skin_deformers.is_empty());
-    let pivot = node.element.props.find_prop("RotationPivot").filter(|_| is_rigid).map(|property| property.value_vec4);
-    pivot.map_or(DVec3::ZERO, |pivot| DVec3::new(pivot.x, pivot.y, pivot.z))
+/// A property such as a pivot, which is zero unless the node has it.
+pub(super) fn point(node: &ufbx::Node, name: &str) -> DVec3 {
+    let value = node.element.props.find_prop(name).map(|property| property.value_vec4);
+    value.map_or(DVec3::ZERO, |value| DVec3::new(value.x, value.y, value.z))
 }
 
-/// The bits of the matrix that puts a node's mesh around its [`pivot`].
-pub(super) fn mesh_offset(node: &ufbx::Node) -> [u64; 12] {
-    let (m, DVec3 { x, y, z }) = (&node.geometry_to_node, pivot(node));
+/// The bits of the matrix that puts a node's mesh around its [`pivot`](Conversion::pivot).
+pub(super) fn mesh_offset(node: &ufbx::Node, pivot: DVec3) -> [u64; 12] {
+    let (m, DVec3 { x, y, z }) = (&node.geometry_to_node, pivot);
     let parts = [m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03 - x, m.m13 - y, m.m23 - z];
     parts.map(|part| (part + 0.0).to_bits())
 }
 
+fn is_animated(node: &ufbx::Node) -> bool {
+    let has_curves = |name| ufbx::find_prop_element(&node.element, name, ufbx::ElementType::AnimValue).is_some();
+    ["Lcl Translation", "Lcl Rotation", "Lcl Scaling"].into_iter().any(has_curves)
+}
+
+/// The same transform as it is read back from a matrix: a mirrored scale is negative throughout, and any other
+/// positive. The rotation makes up for that with a half turn.
+fn with_equal_signs(rotation: DQuat, scale: DVec3) -> (DQuat, DVec3) {
+    let flips = scale.signum() * scale.signum().element_product();
+    (rotation * DQuat::from_mat3(&DMat3::from_diagonal(flips)), scale * flips)
+}
+
 impl<'a> Conversion<'a> {
-    pub fn new(file: &ufbx::Scene, settings: &'a Settings) -> Self {
+    pub fn new(file: &'a ufbx::Scene, settings: &'a Settings) -> Self {
         let (up, front) = (direction(file.settings.axes.up), direction(file.settings.axes.front));
         let right = up.cross(front);
         let upright = match right == DVec3::ZERO {
@@ -67,20 +80,41 @@ impl<'a> Conversion<'a> {
             false => DQuat::from_mat3(&DMat3::from_cols(right, up, front)).inverse(),
         };
         let metres = settings.global_scale * if settings.use_file_scale { file.settings.unit_meters } else { 1.0 };
-        Self { settings, upright, metres }
+        Self { settings, take: fbx::takes(file).next(), upright, metres }
     }
 
     pub fn metres(&self) -> f64 {
         self.metres
     }
 
+    /// An animated node stores whichever frame was showing at the export, which Unity ignores. It also
+    /// skips the frames before time 0, where riggers like to keep a T-pose.
+    fn rest(&self, node: &ufbx::Node) -> ufbx::Transform {
+        self.take.map_or(node.local_transform, |take| node.evaluate_transform(&take.anim, take.time_begin.max(0.0)))
+    }
+
+    /// The point of a node's own space that Unity makes its origin, moving the mesh and the children back. It is
+    /// the point that the node turns about: the rotation pivot, with the scaling about another pivot undone.
+    /// A skinned mesh is left where it is.
+    pub fn pivot(&self, node: &ufbx::Node) -> DVec3 {
+        if node.mesh.as_ref().is_some_and(|mesh| !mesh.skin_deformers.is_empty()) {
+            return DVec3::ZERO;
+        }
+        let [rotation_pivot, scaling_pivot, scaling_offset] =
+            ["RotationPivot", "ScalingPivot", "ScalingOffset"].map(|name| point(node, name));
+        let scale = vector(self.rest(node).scale);
+        let shift = ((scaling_pivot - rotation_pivot) * (scale - 1.0) - scaling_offset) / scale;
+        rotation_pivot + DVec3::select(shift.is_finite_mask(), shift, DVec3::ZERO)
+    }
+
     pub fn place(&self, node: &ufbx::Node) -> Placement {
-        let ufbx::Transform { translation, rotation, scale } = node.local_transform;
+        let ufbx::Transform { translation, rotation, scale } = self.rest(node);
         let (rotation, scale) = (DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w), vector(scale));
-        let position = vector(translation) + rotation * (scale * pivot(node));
+        let position = vector(translation) + rotation * (scale * self.pivot(node));
+        let (rotation, scale) = if is_animated(node) { with_equal_signs(rotation, scale) } else { (rotation, scale) };
         // Each node has a frame of its own, turned against the file's; its children are turned back.
         let (outer, origin) = match node.parent.as_deref().filter(|parent| !parent.is_root) {
-            Some(parent) => (self.frame(parent).inverse(), pivot(parent)),
+            Some(parent) => (self.frame(parent).inverse(), self.pivot(parent)),
             None => (self.upright, DVec3::ZERO),
         };
         let inner = self.frame(node);

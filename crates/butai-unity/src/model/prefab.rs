@@ -5,17 +5,19 @@ use std::sync::Arc;
 use butai_scene::{AssetId, NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, Reference, SceneBuilder, Space};
 use foldhash::{HashMap, HashSet};
 
-use super::Imported;
 use super::hierarchy::{self, Part};
 use super::ids::{self, Class, Ids};
 use super::placement::{Conversion, Placement, mesh_offset};
 use super::settings::{Materials, Rig, Settings};
 use super::value::{Fields, Value, flag, local, number, numbers, text, write};
+use super::{Imported, fbx, former, materials};
+use crate::Sources;
 
-/// Unity's Default-Material.
-const DEFAULT_MATERIAL: Reference =
-    Reference::Asset(AssetId::from_bytes([0, 0, 0, 0, 0, 0, 0, 0, 0xf0, 0, 0, 0, 0, 0, 0, 0]), ObjectId(10303));
 const AVATAR_ID: ObjectId = ObjectId(9_000_000);
+/// Tells a loader by which rules to build the meshes of a stored hierarchy. Those of release 0.1 have no version.
+const IMPORT_VERSION: u32 = 2;
+/// The material that a mesh without one gets in the legacy mode.
+const NO_NAME: &str = "No Name";
 
 /// The level that a name such as `Hull_LOD1` stands for.
 fn lod_level(name: &str) -> Option<usize> {
@@ -24,10 +26,12 @@ fn lod_level(name: &str) -> Option<usize> {
 
 struct Prefab<'a> {
     asset: AssetId,
+    path: &'a str,
     stem: &'a str,
+    sources: &'a dyn Sources,
     file: &'a ufbx::Scene,
     settings: &'a Settings,
-    metres: f64,
+    conversion: &'a Conversion<'a>,
     parts: &'a [Part<'a>],
     /// The position among `parts` of each of the file's nodes.
     positions: HashMap<u32, usize>,
@@ -35,26 +39,39 @@ struct Prefab<'a> {
     objects: Vec<Vec<(Class, ObjectId)>>,
     /// The meshes and materials made so far, by the file's id for them and a mesh's offset in its node.
     made: HashMap<(u32, [u64; 12]), Reference>,
+    default_material: Option<Reference>,
+    /// The id that release 0.1 gave to the mesh of each node.
+    former_meshes: HashMap<u32, ObjectId>,
     ids: Ids,
     types: HashMap<Class, ObjectType>,
     builder: PropertiesBuilder,
     scene: SceneBuilder,
 }
 
-pub(super) fn build(asset: AssetId, path: &Arc<str>, file: &ufbx::Scene, settings: &Settings, ids: Ids) -> Imported {
-    let file_name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let conversion = Conversion::new(file, settings);
-    let parts = &hierarchy::parts(file, settings, &conversion);
+pub(super) fn build(
+    asset: AssetId,
+    path: &Arc<str>,
+    file: &ufbx::Scene,
+    settings: &Settings,
+    ids: Ids,
+    sources: &dyn Sources,
+) -> Imported {
+    let conversion = &Conversion::new(file, settings);
+    let parts = &hierarchy::parts(file, settings, conversion);
     let mut prefab = Prefab {
         asset,
-        stem: file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem),
+        path,
+        stem: materials::stem(path),
+        sources,
         file,
         settings,
-        metres: conversion.metres(),
+        conversion,
         parts,
         positions: parts.iter().enumerate().map(|(at, part)| (part.node.element.typed_id, at)).collect(),
         objects: Vec::with_capacity(parts.len()),
         made: HashMap::default(),
+        default_material: None,
+        former_meshes: former::mesh_ids(file, settings, ids.clone()),
         ids,
         types: HashMap::default(),
         builder: PropertiesBuilder::new(path.clone()),
@@ -70,6 +87,8 @@ impl Prefab<'_> {
     fn assign_ids(&mut self) {
         let exposed: Option<HashSet<&str>> =
             self.settings.exposed.as_ref().map(|paths| paths.iter().map(String::as_str).collect());
+        let has_top_bone =
+            !self.settings.preserve_hierarchy && matches!(&*self.file.root_node.children, [top] if top.bone.is_some());
         let (mut path, mut ends) = (String::from(ids::ROOT_PATH), Vec::new());
         for (at, part) in self.parts.iter().enumerate() {
             ends.truncate(part.depth);
@@ -85,6 +104,13 @@ impl Prefab<'_> {
             }
             let name = if at == 0 { ids::ROOT_NAME } else { &part.name };
             self.objects.push(classes.into_iter().map(|class| (class, self.ids.of_node(class, name, &path))).collect());
+            // Release 0.1 made a sole top bone the root, so its name is not in the paths that it hashed.
+            if has_top_bone && at > 1 {
+                for &(class, id) in &self.objects[at] {
+                    let former = ids::path_of(class, &format!("{}{}", ids::ROOT_PATH, &path[ends[1]..]));
+                    self.ids.add_alias(ids::hash(class, &former, 0), id);
+                }
+            }
         }
     }
 
@@ -104,7 +130,7 @@ impl Prefab<'_> {
             (ids::MESH_COLLIDER, has_mesh && !is_skinned && settings.colliders),
             (ids::CAMERA, settings.cameras && node.camera.is_some()),
             (ids::LIGHT, settings.lights && node.light.is_some()),
-            (ids::ANIMATOR, is_root && matches!(settings.rig, Rig::OwnAvatar | Rig::CopiedAvatar(_))),
+            (ids::ANIMATOR, is_root && settings.rig == Rig::OwnAvatar),
             (ids::ANIMATION, is_root && settings.rig == Rig::Legacy && settings.animation),
             (ids::LOD_GROUP, is_root && self.lod_parts().any(|(level, _)| level == 0)),
         ];
@@ -113,13 +139,15 @@ impl Prefab<'_> {
 
     fn add_nodes(&mut self) {
         let clips = self.clips();
-        // Optimising leaves every remaining part directly under the root.
-        let mut from_root = vec![Placement::IDENTITY];
+        let mut from_root: Vec<Placement> = Vec::new();
+        for part in self.parts.iter().filter(|_| self.settings.exposed.is_some()) {
+            from_root.push(part.parent.map_or(Placement::IDENTITY, |parent| from_root[parent].then(part.placement)));
+        }
         for (at, part) in self.parts.iter().enumerate() {
             let (mut depth, mut placement) = (part.depth, part.placement);
-            if let (Some(_), Some(parent)) = (&self.settings.exposed, part.parent) {
-                (depth, placement) = (1, from_root[parent].then(placement));
-                from_root.push(placement);
+            // Optimising leaves every remaining part directly under the root, and a skin where its root bone was.
+            if self.settings.exposed.is_some() && at > 0 {
+                (depth, placement) = (1, from_root[self.root_bone(&self.skeleton(part.node)).unwrap_or(at)]);
             }
             let mut objects = Vec::new();
             for (class, id) in self.objects[at].clone() {
@@ -181,10 +209,7 @@ impl Prefab<'_> {
             }
             ids::LIGHT => [enabled].into_iter().chain(part.node.light.iter().flat_map(|it| light(it))).collect(),
             ids::ANIMATOR => {
-                let avatar = match self.settings.rig {
-                    Rig::CopiedAvatar(avatar) => avatar,
-                    _ => self.add_loose(ids::AVATAR, &format!("{}Avatar", self.stem), Some(AVATAR_ID)),
-                };
+                let avatar = self.add_loose(ids::AVATAR, &format!("{}Avatar", self.stem), Some(AVATAR_ID));
                 let controller = Value::Reference(Reference::Null);
                 vec![enabled, ("m_Avatar", Value::Reference(avatar)), ("m_Controller", controller)]
             }
@@ -197,15 +222,32 @@ impl Prefab<'_> {
         }
     }
 
-    /// A mesh is named after the first node that shows it. The pivot is worked into the vertices, so nodes whose
-    /// pivots differ cannot share one.
+    /// A mesh is named after the first node that shows it, without the number that sets equal names apart. The
+    /// pivot is worked into the vertices, so nodes whose pivots differ cannot share one.
     fn mesh(&mut self, part: &Part) -> Value {
-        let key = part.node.mesh.as_ref().map_or(0, |mesh| mesh.element.element_id);
-        Value::Reference(self.shared((key, mesh_offset(part.node)), ids::MESH, &part.name))
+        let (node, name) = (part.node, &*part.node.element.name);
+        let geometry = node.mesh.as_ref().map_or(0, |mesh| mesh.element.element_id);
+        let key = (geometry, mesh_offset(node, self.conversion.pivot(node)));
+        if let Some(&made) = self.made.get(&key) {
+            return Value::Reference(made);
+        }
+        // Equal names trade ids when their order changes, so a model that Unity never saw keeps those that it had.
+        let former = self.former_meshes.get(&node.element.typed_id).copied();
+        let id = self.ids.of_loose(ids::MESH, name, former.filter(|_| !self.settings.is_from_unity));
+        let mut fields = vec![("m_Name", text(name)), ("importVersion", text(IMPORT_VERSION))];
+        if let Some(former) = former.filter(|&former| former != id) {
+            self.ids.add_alias(former, id);
+            fields.push(("formerID", text(former)));
+        }
+        let mesh = self.object(ids::MESH, id, &fields);
+        self.scene.add_loose(mesh);
+        Value::Reference(*self.made.entry(key).or_insert(Reference::Asset(self.asset, id)))
     }
 
-    fn shared(&mut self, key: (u32, [u64; 12]), class: Class, name: &str) -> Reference {
-        let reference = self.made.get(&key).copied().unwrap_or_else(|| self.add_loose(class, name, None));
+    /// A material inside the model. `key` is the file's id for it.
+    fn embedded(&mut self, key: u32, name: &str) -> Reference {
+        let key = (key, [0; 12]);
+        let reference = self.made.get(&key).copied().unwrap_or_else(|| self.add_loose(ids::MATERIAL, name, None));
         self.made.insert(key, reference);
         reference
     }
@@ -224,29 +266,59 @@ impl Prefab<'_> {
     }
 
     fn material(&mut self, material: Option<&ufbx::Material>) -> Value {
-        let (key, written) = material.map_or((u32::MAX, "No Name"), |it| (it.element.element_id, &*it.element.name));
-        // A material can be extracted, so its name must suit a file.
-        let name = written.replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_");
-        let remaps = &self.settings.remapped_materials;
-        match (self.settings.materials, remaps.get(&name).or(remaps.get(written))) {
-            (Materials::None, _) => Value::Reference(DEFAULT_MATERIAL),
-            (_, Some(remapped)) => Value::Reference(*remapped),
-            (Materials::Embedded, None) => {
-                let material = self.shared((key, [0; 12]), ids::MATERIAL, &name);
-                self.add_alias(ids::hash(ids::MATERIAL, written, 0), material);
-                Value::Reference(material)
+        let (key, written) = material.map_or((u32::MAX, NO_NAME), |it| (it.element.element_id, &*it.element.name));
+        let (name, settings) = (materials::file_name(written), self.settings);
+        let remaps = &settings.remapped_materials;
+        Value::Reference(match (settings.materials, remaps.get(&name).or(remaps.get(written))) {
+            (Materials::None, _) => self.default_material(),
+            _ if material.is_none() && !settings.invents_material => {
+                // Release 0.1 made one up, and its scenes may name it.
+                if !settings.is_from_unity {
+                    self.embedded(key, NO_NAME);
+                }
+                self.default_material()
             }
-            // Which file Unity found is not known, and a null would claim that there is none.
-            (Materials::Searched, None) => text(name),
+            (_, Some(remapped)) => *remapped,
+            (Materials::Embedded, None) => {
+                let material = self.embedded(key, &name);
+                self.add_alias(ids::hash(ids::MATERIAL, written, 0), material);
+                material
+            }
+            (Materials::Searched(naming, reach), None) => {
+                let names = materials::names(naming, self.stem, &name, material);
+                match names.iter().find_map(|name| materials::find(self.sources, self.path, name, reach)) {
+                    Some(found) => found,
+                    // Unity would make the file, so a null would wrongly claim that the slot is empty.
+                    None => return text(name),
+                }
+            }
+        })
+    }
+
+    fn default_material(&mut self) -> Reference {
+        *self.default_material.get_or_insert_with(|| materials::default(self.sources))
+    }
+
+    /// The positions of the bones of a node's skin.
+    fn skeleton(&self, node: &ufbx::Node) -> Vec<usize> {
+        let skin = node.mesh.as_ref().and_then(|mesh| mesh.skin_deformers.first());
+        let clusters = skin.into_iter().filter(|_| self.settings.rig != Rig::None).flat_map(|skin| &skin.clusters);
+        let nodes = clusters.filter_map(|cluster| cluster.bone_node.as_ref());
+        nodes.filter_map(|bone| self.positions.get(&bone.element.typed_id).copied()).collect()
+    }
+
+    /// The bone with the most of the others below it, and of equals the last.
+    fn root_bone(&self, bones: &[usize]) -> Option<usize> {
+        let mut sizes = HashMap::<usize, usize>::default();
+        for above in bones.iter().flat_map(|&bone| std::iter::successors(Some(bone), |&at| self.parts[at].parent)) {
+            *sizes.entry(above).or_default() += 1;
         }
+        bones.iter().copied().max_by_key(|bone| sizes[bone])
     }
 
     fn bones(&self, node: &ufbx::Node) -> Fields {
-        let has_bones = self.settings.rig != Rig::None && self.settings.exposed.is_none();
-        let skin = node.mesh.as_ref().and_then(|mesh| mesh.skin_deformers.first()).filter(|_| has_bones);
-        let nodes = skin.into_iter().flat_map(|skin| &skin.clusters).filter_map(|cluster| cluster.bone_node.as_ref());
-        let bones: Vec<usize> = nodes.filter_map(|bone| self.positions.get(&bone.element.typed_id).copied()).collect();
-        let root = bones.iter().rev().copied().min_by_key(|&at| self.parts[at].depth);
+        let bones = if self.settings.exposed.is_none() { self.skeleton(node) } else { Vec::new() };
+        let root = self.root_bone(&bones);
         let transform = |at: usize| local(self.objects[at][1].1);
         vec![
             ("m_Bones", Value::List(bones.into_iter().map(transform).collect())),
@@ -256,9 +328,9 @@ impl Prefab<'_> {
 
     fn camera(&self, camera: &ufbx::Camera) -> Fields {
         vec![
-            ("near clip plane", number(camera.near_plane * self.metres)),
-            ("far clip plane", number(camera.far_plane * self.metres)),
-            ("field of view", number(camera.field_of_view_deg.y)),
+            ("near clip plane", number(camera.near_plane * self.conversion.metres())),
+            ("far clip plane", number(camera.far_plane * self.conversion.metres())),
+            ("field of view", number(field_of_view(camera))),
             ("orthographic", flag(camera.projection_mode == ufbx::ProjectionMode::Orthographic)),
         ]
     }
@@ -287,8 +359,8 @@ impl Prefab<'_> {
             return Vec::new();
         }
         let cut = settings.clips.iter().map(|clip| (&*clip.name, &*clip.take, clip.id));
-        let takes = file.anim_stacks.iter().filter(|take| take.layers.iter().any(|it| !it.anim_props.is_empty()));
-        let takes: Vec<&str> = takes.filter(|_| settings.clips.is_empty()).map(|take| &*take.element.name).collect();
+        let takes: Vec<&str> =
+            fbx::takes(file).filter(|_| settings.clips.is_empty()).map(|take| &*take.element.name).collect();
         // The sole take of `Hero@Walk.fbx` is called Walk.
         let suffix = self.stem.split_once('@').map(|(_, name)| name).filter(|_| takes.len() == 1);
         let whole = takes.iter().map(|&take| (suffix.unwrap_or(take), take, None));
@@ -300,6 +372,18 @@ impl Prefab<'_> {
         };
         cut.chain(whole).map(add).collect()
     }
+}
+
+/// The vertical angle in degrees. It is that of the whole film, where ufbx cuts the film to the picture's shape.
+fn field_of_view(camera: &ufbx::Camera) -> f64 {
+    const MM_PER_INCH: f64 = 25.4;
+    let film = camera.film_size_inch;
+    let tangent = match camera.aperture_mode {
+        ufbx::ApertureMode::FocalLength => film.y * MM_PER_INCH / 2.0 / camera.focal_length_mm,
+        ufbx::ApertureMode::Horizontal => camera.field_of_view_tan.x * film.y / film.x,
+        _ => return camera.field_of_view_deg.y,
+    };
+    if tangent.is_normal() { 2.0 * tangent.atan().to_degrees() } else { camera.field_of_view_deg.y }
 }
 
 fn light(light: &ufbx::Light) -> Fields {

@@ -10,10 +10,9 @@ use crate::{Document, Field, ReadError};
 pub(super) enum Rig {
     None,
     Legacy,
-    /// A generic or humanoid rig without an avatar.
+    /// A generic or humanoid rig without an avatar of its own. It gets no Animator, even if it copies another's.
     Bare,
     OwnAvatar,
-    CopiedAvatar(Reference),
 }
 
 /// Where the materials that are not remapped come from.
@@ -22,7 +21,28 @@ pub(super) enum Materials {
     None,
     Embedded,
     /// Files that Unity finds by name, and records nowhere.
-    Searched,
+    Searched(Naming, Reach),
+}
+
+/// What the file of a material is called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// After its base texture, or without one as [`Material`](Self::Material).
+    Texture,
+    Material,
+    ModelAndMaterial,
+    /// After its base texture, or without one as [`ModelAndMaterial`](Self::ModelAndMaterial).
+    TextureOrModelAndMaterial,
+}
+
+/// Where the file of a material is looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// In the folder `Materials` beside the model.
+    Local,
+    /// Also in those beside each folder above it.
+    Upward,
+    Project,
 }
 
 /// A clip that the meta cuts from a take.
@@ -33,6 +53,8 @@ pub(super) struct Clip {
 }
 
 pub(super) struct Settings {
+    /// Whether Unity has written the meta. If not, only Butai has given out ids of this model.
+    pub is_from_unity: bool,
     pub hashes_paths: bool,
     pub global_scale: f64,
     pub use_file_scale: bool,
@@ -46,6 +68,8 @@ pub(super) struct Settings {
     pub colliders: bool,
     pub lod_heights: Vec<f64>,
     pub materials: Materials,
+    /// Whether a mesh without a material gets a made-up one, and not the default.
+    pub invents_material: bool,
     pub remapped_materials: HashMap<String, Reference>,
     pub rig: Rig,
     /// With "Optimize Game Objects", the paths of the bones that remain.
@@ -69,20 +93,29 @@ impl Settings {
         // A model without settings gets today's defaults. An old meta keeps the behaviour from before each setting.
         let is_new = importer.is_none();
 
-        let copied = || Rig::CopiedAvatar(target(get("lastHumanDescriptionAvatarSource")));
         let rig = match (number("animationType").unwrap_or(2), number("avatarSetup")) {
             (0, _) => Rig::None,
             (1, _) => Rig::Legacy,
-            (_, Some(0)) => Rig::Bare,
-            (_, Some(2)) => copied(),
-            (_, None) if is_new => Rig::Bare,
-            (_, None) if flag("copyAvatar", false) => copied(),
+            (_, Some(0 | 2)) => Rig::Bare,
+            (_, None) if is_new || flag("copyAvatar", false) => Rig::Bare,
             _ => Rig::OwnAvatar,
         };
-        let materials = match number("materials.materialImportMode").or(number("materials.importMaterials")) {
+        let naming = match number("materials.materialName") {
+            Some(1) => Naming::Material,
+            Some(2) => Naming::ModelAndMaterial,
+            Some(3) => Naming::TextureOrModelAndMaterial,
+            _ => Naming::Texture,
+        };
+        let reach = match number("materials.materialSearch") {
+            Some(0) => Reach::Local,
+            Some(2) => Reach::Project,
+            _ => Reach::Upward,
+        };
+        let material_mode = number("materials.materialImportMode").or(number("materials.importMaterials"));
+        let materials = match material_mode {
             Some(0) => Materials::None,
             _ if flag("materials.materialLocation", is_new) => Materials::Embedded,
-            _ => Materials::Searched,
+            _ => Materials::Searched(naming, reach),
         };
         let remaps = items("externalObjects").filter(|row| text(row.get("first.type")) == "UnityEngine:Material");
         let remaps = remaps.map(|row| (text(row.get("first.name")), target(row.field("second"))));
@@ -92,6 +125,7 @@ impl Settings {
             id: clip.field("internalID").and_then(Field::parse).filter(|&id| id != 0).map(ObjectId),
         };
         Self {
+            is_from_unity: !is_new,
             hashes_paths: number("meshes.fileIdsGeneration").map_or(is_new, |generation| generation >= 2),
             global_scale: get("meshes.globalScale").and_then(Field::parse).unwrap_or(1.0),
             use_file_scale: flag("meshes.useFileScale", is_new),
@@ -105,6 +139,7 @@ impl Settings {
             colliders: flag("meshes.addColliders", false),
             lod_heights: items("meshes.lODScreenPercentages").filter_map(Field::parse).collect(),
             materials,
+            invents_material: material_mode.map_or(!is_new, |mode| mode != 2),
             remapped_materials: remaps.filter(|(_, target)| *target != Reference::Null).collect(),
             rig,
             exposed: (rig == Rig::OwnAvatar && flag("animations.optimizeGameObjects", false))

@@ -3,65 +3,22 @@
 use std::fmt::Write;
 
 use butai_scene::{Located, Reference};
+use butai_testkit::fbx::{Fbx, block};
 use glam::{Quat, Vec3};
 
 use super::*;
+use crate::NoSources;
 
 const ASSET: AssetId = AssetId::from_bytes([7; 16]);
 
-/// An FBX file in the making. Objects are numbered from 1; 0 is the root.
-#[derive(Default)]
-struct Fbx {
-    settings: String,
-    objects: String,
-    links: String,
-    count: usize,
+trait Import {
+    fn import(&self, settings: &str) -> Scene;
 }
 
-impl Fbx {
-    fn add(&mut self, class: &str, name: &str, kind: &str, parent: usize, body: &str) -> usize {
-        self.count += 1;
-        let _ = writeln!(self.objects, "{class}: {}, \"{class}::{name}\", \"{kind}\" {{\n{body}\n}}", self.count);
-        self.link(self.count, parent);
-        self.count
-    }
-
-    fn link(&mut self, child: usize, parent: usize) {
-        let _ = writeln!(self.links, "C: \"OO\",{child},{parent}");
-    }
-
-    fn node(&mut self, name: &str, parent: usize, properties: &[(&str, &str)]) -> usize {
-        self.add("Model", name, "Null", parent, &block(properties))
-    }
-
-    /// Returns the geometry, which has a triangle for each of `slots`. Its node has the number before.
-    fn mesh(&mut self, name: &str, parent: usize, slots: &[usize]) -> usize {
-        let node = self.node(name, parent, &[]);
-        let (count, corners) = (slots.len(), vec!["0,1,-3"; slots.len()].join(","));
-        let slots = slots.iter().map(usize::to_string).collect::<Vec<_>>().join(",");
-        let body = format!(
-            "Vertices: *9 {{ a: 0,0,0,1,0,0,0,1,0 }}\nPolygonVertexIndex: *{} {{ a: {corners} }}\n\
-             LayerElementMaterial: 0 {{\nMappingInformationType: \"ByPolygon\"\nMaterials: *{count} {{ a: {slots} }}\n}}",
-            3 * count
-        );
-        self.add("Geometry", "Shape", "Mesh", node, &body)
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        let Self { settings, objects, links, .. } = self;
-        let head = "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}";
-        format!("{head}\nGlobalSettings: {{\n{settings}\n}}\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n")
-            .into()
-    }
-
+impl Import for Fbx {
     fn import(&self, settings: &str) -> Scene {
         imported(&self.bytes(), settings).scene
     }
-}
-
-fn block(properties: &[(&str, &str)]) -> String {
-    let lines = properties.iter().map(|(name, value)| format!("P: \"{name}\", \"\", \"\", \"\",{value}\n"));
-    format!("Properties70: {{\n{}}}", lines.collect::<String>())
 }
 
 /// A recent editor's meta, in which `settings` come first. They are parted by `;`, and may start with a section.
@@ -82,7 +39,7 @@ fn meta(settings: &str) -> Document {
 }
 
 pub(super) fn imported(bytes: &[u8], settings: &str) -> Imported {
-    import(ASSET, &"Assets/Ship.v2.FBX".into(), bytes, Some(&meta(settings)), Limits::default()).unwrap()
+    import(ASSET, &"Assets/Ship.v2.FBX".into(), bytes, Some(&meta(settings)), &NoSources, Limits::default()).unwrap()
 }
 
 fn paths(scene: &Scene) -> Vec<String> {
@@ -162,7 +119,97 @@ fn equal_names_are_numbered() {
     fbx.node("Oar", first, &[]);
     assert_eq!(paths(&fbx.import(""))[1..], ["Ship.v2/Oar", "Ship.v2/Oar/Oar", "Ship.v2/Oar 1"]);
     let old = fbx.import("meshes.fileIdsGeneration: 1");
-    assert_eq!(paths(&old)[1..], ["Ship.v2/Oar", "Ship.v2/Oar/Oar 1", "Ship.v2/Oar 2"]);
+    assert_eq!(paths(&old)[1..], ["Ship.v2/Oar", "Ship.v2/Oar/Oar 2", "Ship.v2/Oar 1"]);
+}
+
+#[test]
+fn a_sole_top_bone_stays_under_the_root_without_a_skin() {
+    let mut fbx = Fbx::default();
+    let hips = fbx.node("Hips", 0, &[]);
+    fbx.add("NodeAttribute", "", "LimbNode", hips, "TypeFlags: \"Skeleton\"");
+    fbx.node("Spine", hips, &[]);
+    assert_eq!(paths(&fbx.import("")), ["Ship.v2", "Ship.v2/Hips", "Ship.v2/Hips/Spine"]);
+}
+
+#[test]
+fn siblings_sort_in_lower_case_and_by_number() {
+    let sorted =
+        ["axle_1", "AXLES", "Door", "Door 3", "Door2", "door03", "Door12", "Door99999999999999999999", "DoorA"];
+    let mut fbx = Fbx::default();
+    sorted.iter().rev().for_each(|name| _ = fbx.node(name, 0, &[]));
+    assert_eq!(fbx.import("").nodes().skip(1).map(|node| node.name()).collect::<Vec<_>>(), sorted);
+}
+
+#[test]
+fn meshes_keep_equal_names() {
+    let mut fbx = Fbx::default();
+    fbx.mesh("Post", 0, &[0]);
+    fbx.mesh("Post", 0, &[0]);
+    let scene = fbx.import("");
+    assert_eq!(value(&scene, "Post 1", "MeshFilter", "m_Mesh"), "Post");
+    let meshes = ["Post", "Post 1"].map(|name| node(&scene, name).mesh().unwrap().mesh);
+    assert_eq!(meshes, [0, 1].map(|repeat| Reference::Asset(ASSET, ids::hash(ids::MESH, "Post", repeat))));
+}
+
+#[test]
+fn an_animated_node_rests_at_the_start_of_the_first_take() {
+    let mut fbx = ship();
+    fbx.take(1, "Lcl Translation", 1, "100,400,800");
+    fbx.take(1, "Lcl Translation", 0, "900,900,900");
+    assert_eq!(value(&fbx.import(""), "Ship.v2", "Transform", "m_LocalPosition.y"), "4");
+
+    let mut early = ship();
+    early.take(1, "Lcl Translation", -1, "700,300,800");
+    assert_eq!(value(&early.import(""), "Ship.v2", "Transform", "m_LocalPosition.y"), "3", "never before time 0");
+}
+
+#[test]
+fn the_origin_is_the_rotation_pivot_whatever_the_scaling() {
+    let pivots = [
+        ("Lcl Translation", "0,0,1000"),
+        ("RotationOffset", "0,0,200"),
+        ("RotationPivot", "0,0,-100"),
+        ("ScalingOffset", "0,0,-200"),
+        ("ScalingPivot", "0,0,300"),
+        ("Lcl Scaling", "0,1,-2"),
+    ];
+    let mut fbx = Fbx::default();
+    let wing = fbx.node("Wing", 0, &pivots);
+    fbx.node("Tip", wing, &[]);
+    let scene = fbx.import("");
+    let place = |name| glam::Mat4::from(node(&scene, name).world_matrix()).w_axis.truncate();
+    assert_eq!(place("Ship.v2"), Vec3::Z * 11.0);
+    // The tip lies where FBX's own formula puts it: 1000 + 200 - 200 + 300 + 2 * 300.
+    assert!(place("Tip").abs_diff_eq(Vec3::Z * 19.0, 1e-5), "{}", place("Tip"));
+}
+
+#[test]
+fn only_an_avatar_of_its_own_gives_an_animator() {
+    for (settings, expected) in [("avatarSetup: 1", 2), ("avatarSetup: 2", 1), ("avatarSetup: ;copyAvatar: 1", 1)] {
+        assert_eq!(classes(&ship().import(settings), "Ship.v2"), ["Transform", "Animator"][..expected], "{settings}");
+    }
+}
+
+#[test]
+fn a_camera_sees_its_whole_film_whatever_the_picture() {
+    let film =
+        [("AspectWidth", "1920"), ("AspectHeight", "1080"), ("FilmWidth", "2"), ("FilmHeight", "2"), ("GateFit", "2")];
+    for lens in [[("ApertureMode", "3"), ("FocalLength", "25.4")], [("ApertureMode", "1"), ("FieldOfView", "90")]] {
+        let mut fbx = ship();
+        fbx.add("NodeAttribute", "", "Camera", 1, &block(&[&film[..], &lens].concat()));
+        assert_eq!(value(&fbx.import("meshes.importCameras: 1"), "Ship.v2", "Camera", "field of view"), "90");
+    }
+}
+
+#[test]
+fn a_mesh_without_a_material_gets_the_default_unless_the_mode_is_legacy() {
+    let slot = |settings| value(&ship().import(settings), "Mast", "MeshRenderer", "m_Materials[0]");
+    assert_eq!(
+        [slot("materials.materialImportMode: 2"), slot("materials.materialImportMode: 1")],
+        ["10303", "No Name"]
+    );
+    let scene = ship().import("materials.materialImportMode: 2");
+    assert!(scene.loose_objects().all(|loose| loose.object().object_type().class() == "Mesh"));
 }
 
 #[test]
@@ -176,7 +223,8 @@ fn positions_are_mirrored_and_scaled() {
 #[test]
 fn another_up_axis_turns_the_top_nodes_unless_it_is_baked() {
     let axes = [("UpAxis", "2"), ("UpAxisSign", "1"), ("FrontAxis", "1"), ("FrontAxisSign", "-1"), ("CoordAxis", "0")];
-    let fbx = Fbx { settings: block(&axes), ..ship() };
+    let mut fbx = ship();
+    fbx.settings = block(&axes);
     for (settings, position, degrees) in
         [("", [-1.0, 3.0, -2.0], -90f32), ("meshes.bakeAxisConversion: 1", [1.0, 3.0, 2.0], 0.0)]
     {
@@ -241,6 +289,45 @@ fn a_skin_needs_a_rig_and_shapes_need_their_setting() {
 }
 
 #[test]
+fn the_root_bone_has_the_most_bones_below_it_and_places_an_optimised_skin() {
+    let mut fbx = Fbx::default();
+    let [spine, left, right] = ["Spine", "Left", "Right"].map(|name| fbx.node(name, 0, &[]));
+    let ribs = fbx.node("Ribs", spine, &[("Lcl Translation", "0,100,0")]);
+    let head = fbx.node("Head", ribs, &[]);
+    for (name, bones) in [("Body", &[head, ribs, left, right][..]), ("Boots", &[right, left])] {
+        let mesh = fbx.mesh(name, 0, &[0]);
+        let skin = fbx.add("Deformer", "", "Skin", mesh, "");
+        for &bone in bones {
+            let cluster = fbx.add("Deformer", "", "Cluster", skin, "");
+            fbx.link(bone, cluster);
+        }
+    }
+    let scene = fbx.import("");
+    assert_eq!(
+        ["Body", "Boots"].map(|name| value(&scene, name, "SkinnedMeshRenderer", "m_RootBone")),
+        ["Ribs", "Left"]
+    );
+    let optimised = fbx.import("avatarSetup: 1;animations.optimizeGameObjects: 1");
+    assert_eq!([&scene, &optimised].map(|scene| value(scene, "Body", "Transform", "m_LocalPosition.y")), ["0", "1"]);
+}
+
+#[test]
+fn an_animated_node_is_mirrored_along_all_axes_or_none() {
+    for (stored, expected) in [("-1,2,3", Vec3::new(-1.0, -2.0, -3.0)), ("-1,-2,3", Vec3::new(1.0, 2.0, 3.0))] {
+        let mut fbx = Fbx::default();
+        let hat =
+            fbx.node("Hat", 0, &[("Lcl Scaling", stored), ("Lcl Rotation", "10,20,30"), ("Lcl Translation", "0,0,0")]);
+        let still = fbx.import("");
+        fbx.take(hat, "Lcl Translation", 0, "1,0,2");
+        let animated = fbx.import("");
+        assert_eq!(Vec3::from(node(&animated, "Ship.v2").local_transform().scale), expected);
+        let [still, animated] =
+            [&still, &animated].map(|scene| glam::Mat4::from(node(scene, "Ship.v2").world_matrix()));
+        assert!(animated.abs_diff_eq(still, 1e-5));
+    }
+}
+
+#[test]
 fn clips_come_from_the_meta() {
     let scene =
         ship().import("animationType: 1;animations.clipAnimations: [{name: Rock, takeName: All, internalID: 5}]");
@@ -285,7 +372,7 @@ fn lod_names_make_a_group() {
 }
 
 fn attempt(bytes: &[u8], limits: Limits) -> Result<Imported, String> {
-    import(ASSET, &"Ship.fbx".into(), bytes, None, limits)
+    import(ASSET, &"Ship.fbx".into(), bytes, None, &NoSources, limits)
 }
 
 #[test]

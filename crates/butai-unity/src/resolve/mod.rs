@@ -60,6 +60,18 @@ pub trait Sources: Sync {
 
     /// The class name of a script.
     fn script_name(&self, asset: AssetId, object: ObjectId) -> Option<String>;
+
+    /// The material files called `name`, in any letter case. A model may look for its materials by name.
+    #[doc(hidden)]
+    fn materials_named(&self, _name: &str) -> Vec<AssetId> {
+        Vec::new()
+    }
+
+    /// The content of a file in `ProjectSettings`.
+    #[doc(hidden)]
+    fn read_settings(&self, _file_name: &str) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// For a file on its own: every instance becomes a placeholder.
@@ -143,7 +155,7 @@ impl<'s> Resolver<'s> {
     fn import(&self, path: Arc<str>, asset: Option<AssetId>, bytes: &[u8]) -> Result<Resolved, ReadError> {
         let meta = asset.and_then(|asset| self.meta(asset));
         let asset = asset.unwrap_or(AssetId::from_bytes([0; 16]));
-        let model = model::import(asset, &path, bytes, meta.as_ref(), self.limits).map_err(|cause| {
+        let model = model::import(asset, &path, bytes, meta.as_ref(), self.sources, self.limits).map_err(|cause| {
             ReadError::new(ReadErrorKind::Binary, None, cause, "export the model again, or restore it")
         })?;
         Ok(Resolved::of_model(path, model.scene, model.aliases.into_iter().collect(), None))

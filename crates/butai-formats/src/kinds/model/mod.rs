@@ -35,7 +35,7 @@ pub struct ModelMesh {
     pub name: String,
     /// The id that references use.
     pub id: ObjectId,
-    /// The triangles. A skinned mesh is in the pose that its file stores.
+    /// The triangles. A skinned mesh is in the pose that the model's [`scene`](Model::scene) has.
     pub mesh: Arc<Mesh>,
     /// The material that the model gives to each of the mesh's parts.
     pub materials: Vec<Linked<Material>>,

@@ -64,6 +64,9 @@ impl SceneAsset {
         if let Some(material) = self.uses.materials.get(&reference) {
             return material.get();
         }
+        if let Some(material) = self.stand_in(reference) {
+            return Ok(material);
+        }
         let model = self.pick(&self.uses.models, reference, "material")?;
         model.material(reference).ok_or_else(|| gone(&model, reference, "material"))?.get()
     }
@@ -132,6 +135,13 @@ impl SceneAsset {
             }
         }
         found.into_iter().collect::<std::collections::BTreeMap<_, _>>().into_values().collect()
+    }
+
+    /// A model's own material, for one that Unity gives it from a file that the source lacks.
+    fn stand_in(&self, reference: Reference) -> Option<Shared<Material>> {
+        self.uses.others.get(&reference.asset()?.0).filter(|path| path.is_none())?;
+        let own = |(id, model): (&AssetId, &Handle<Model>)| Some((*id, model.get()?.material(reference)?.get().ok()?));
+        self.uses.models.iter().filter_map(own).min_by_key(|(id, _)| *id).map(|(_, material)| material)
     }
 
     fn pick<T: Asset>(

@@ -1,7 +1,10 @@
 //! FBX models, against what Maya exported beside them.
 
-use butai_formats::Model;
-use butai_scene::Space;
+use butai_formats::{Model, SceneAsset};
+use butai_runtime::Data;
+use butai_scene::{Reference, Space};
+use butai_testkit::fbx::{Fbx, block};
+use butai_testkit::{Scratch, yaml};
 use glam::Vec3;
 
 use super::{facing, has_true_tangents, open, project_of, world_vertices};
@@ -62,11 +65,13 @@ fn a_textured_cube_is_welded_and_has_its_textures() {
 }
 
 #[test]
-fn a_skinned_mesh_is_in_its_stored_pose() {
+fn a_skinned_mesh_is_in_the_pose_that_starts_its_first_take() {
     let Some(project) = project_of("media/fbx") else { return };
     let path = "Assets/maya_game_sausage_7500_binary_combined.fbx";
-    let options = ufbx::LoadOpts { evaluate_skinning: true, ..Default::default() };
-    let file = ufbx::load_memory(&std::fs::read(project.path(path)).unwrap(), options).unwrap();
+    let stored = ufbx::load_memory(&std::fs::read(project.path(path)).unwrap(), Default::default()).unwrap();
+    let (take, options) =
+        (&stored.anim_stacks[0], ufbx::EvaluateOpts { evaluate_skinning: true, ..Default::default() });
+    let file = ufbx::evaluate_scene(&stored, &take.anim, take.time_begin, options).unwrap();
     let theirs =
         file.meshes[0].skinned_position.values.iter().map(|it| Vec3::new(it.x as f32, it.y as f32, it.z as f32));
     let assets = open(&project.root(), Space::MAYA);
@@ -77,4 +82,110 @@ fn a_skinned_mesh_is_in_its_stored_pose() {
     let whole = std::fs::read(project.path(path)).unwrap();
     let cut = super::load::<Model>("cut.fbx", &whole[..whole.len() / 2]).unwrap_err();
     assert!(cut.to_string().starts_with("cut.fbx: the FBX file"), "{cut}");
+}
+
+/// Puts the model into `project`, with the lines of `settings` in its meta, and loads it.
+fn imported(project: &Scratch, fbx: &Fbx, settings: &str) -> Data<Model> {
+    let path = "Assets/Ships/Small/Boat.fbx";
+    project.write(path, fbx.bytes());
+    project.write(&format!("{path}.meta"), format!("{}ModelImporter:\n  {settings}\n", yaml::meta(1)));
+    open(&project.root(), Space::UNITY).load::<Model>(path).wait().unwrap()
+}
+
+#[test]
+fn equal_names_under_sorted_parents_keep_their_own_meshes() {
+    let mut fbx = Fbx::default();
+    for (name, triangles) in [("Door12", 1), ("Door2", 2), ("cabin", 3)] {
+        let parent = fbx.node(name, 0, &[]);
+        fbx.mesh("Glass", parent, &vec![0; triangles]);
+    }
+    for generation in [1, 2] {
+        let model = imported(&Scratch::unity(), &fbx, &format!("meshes: {{fileIdsGeneration: {generation}}}"));
+        let meshes = model.scene().nodes().filter_map(|node| model.mesh(node.mesh()?.mesh));
+        let found: Vec<_> = meshes.map(|mesh| (&*mesh.name, mesh.mesh.indices.len() / 3)).collect();
+        assert_eq!(found, [("Glass", 3), ("Glass", 2), ("Glass", 1)]);
+    }
+}
+
+#[test]
+fn a_mesh_keeps_its_place_when_its_pivots_differ() {
+    let mut fbx = Fbx::default();
+    let pivots = [("RotationPivot", "0,0,-1"), ("ScalingPivot", "0,0,3"), ("Lcl Scaling", "1,1,-2")];
+    let wing = fbx.node("Wing", 0, &pivots);
+    fbx.geometry(wing, &[0]);
+    let model = imported(&Scratch::unity(), &fbx, "meshes: {useFileScale: 0}");
+    let expected = [Vec3::ZERO, Vec3::NEG_X, Vec3::Y].map(|corner| corner + Vec3::Z * 9.0);
+    assert_same_points(&world_vertices(&model), &expected, "Wing");
+}
+
+#[test]
+fn a_skin_rests_where_its_bones_do() {
+    let mut fbx = Fbx::default();
+    let bone = fbx.node("Hips", 0, &[("Lcl Translation", "0,5,0")]);
+    let body = fbx.mesh("Body", 0, &[0]);
+    let skin = fbx.add("Deformer", "", "Skin", body, "");
+    let identity = "*16 { a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }";
+    let weights = format!(
+        "Indexes: *3 {{ a: 0,1,2 }}\nWeights: *3 {{ a: 1,1,1 }}\nTransform: {identity}\nTransformLink: {identity}"
+    );
+    let cluster = fbx.add("Deformer", "", "Cluster", skin, &weights);
+    fbx.link(bone, cluster);
+    fbx.take(bone, "Lcl Translation", 1, "1,2,8");
+    let model = imported(&Scratch::unity(), &fbx, "meshes: {useFileScale: 0}");
+    let hips = model.scene().nodes().find(|node| node.name() == "Hips").unwrap();
+    assert_eq!(Vec3::from(hips.local_transform().position), Vec3::Y * 2.0);
+    let expected = [Vec3::ZERO, Vec3::NEG_X, Vec3::Y].map(|corner| corner + Vec3::Y * 2.0);
+    assert_same_points(&world_vertices(&model), &expected, "Body");
+    let optimised = imported(&Scratch::unity(), &fbx, "animations: {optimizeGameObjects: 1}");
+    assert_eq!(optimised.scene().nodes().count(), 2);
+    assert_same_points(&world_vertices(&optimised), &expected, "the optimised Body");
+}
+
+fn first_slot(model: &Model) -> Reference {
+    model.scene().nodes().find_map(|node| node.mesh()).unwrap().materials[0]
+}
+
+#[test]
+fn a_material_is_found_by_the_name_and_in_the_folders_that_the_meta_asks_for() {
+    let mut fbx = Fbx::default();
+    let plank = fbx.mesh("Plank", 0, &[0]) - 1;
+    let oak = fbx.add("Material", "oak", "", plank, &block(&[]));
+    let texture = fbx.add("Texture", "Grain", "", 0, "FileName: \"D:/art/Grain.png\"\nRelativeFilename: \"Grain.png\"");
+    fbx.link_property(texture, oak, "DiffuseColor");
+    let project = Scratch::unity();
+    let files = ["Materials/Oak", "Ships/Materials/OAK", "Ships/Small/Materials/Grain", "Elsewhere/Boat-oak"];
+    for (number, file) in (2..).zip(files) {
+        let material = yaml::object(21, "Material", 2100000, &format!("m_Name: {file}\nm_Shader: {{fileID: 0}}"));
+        project.asset(&format!("Assets/{file}.mat"), number, yaml::file(&[material]));
+    }
+    for (naming, search, expected) in [(0, 0, Some(2)), (1, 0, None), (1, 1, Some(1)), (2, 1, None), (2, 2, Some(3))] {
+        let settings = format!("materials: {{materialLocation: 0, materialName: {naming}, materialSearch: {search}}}");
+        let model = imported(&project, &fbx, &settings);
+        let guid = expected.map(|at| yaml::guid(2 + at).parse().unwrap());
+        assert_eq!(first_slot(&model).asset().map(|(asset, _)| asset), guid, "{settings}");
+        let name = model.meshes()[0].materials[0].get().unwrap().name.clone();
+        assert_eq!(name, expected.map_or("oak", |at| files[at as usize]), "{settings}");
+    }
+}
+
+#[test]
+fn the_default_material_is_the_render_pipeline_s_and_need_not_be_downloaded() {
+    let mut fbx = Fbx::default();
+    fbx.mesh("Plate", 0, &[0]);
+    let (project, settings) = (Scratch::unity(), "materials: {materialImportMode: 2, materialLocation: 1}");
+    assert_eq!(first_slot(&imported(&project, &fbx, settings)).asset().unwrap().1.0, 10303);
+
+    let script = "m_Script: {fileID: 11500000, guid: bf2edee5c58d82540a51f03df9d42094, type: 3}";
+    project.asset("Assets/Pipeline.asset", 2, yaml::file(&[yaml::object(114, "MonoBehaviour", 11400000, script)]));
+    let pipeline = format!("m_CustomRenderPipeline: {}", yaml::external(2, 11400000));
+    let graphics = yaml::file(&[yaml::object(30, "GraphicsSettings", 1, &pipeline)]);
+    project.write("ProjectSettings/GraphicsSettings.asset", graphics);
+    let model = imported(&project, &fbx, settings);
+    assert_eq!(first_slot(&model).asset().unwrap().0.to_string(), "31321ba15b8f8eb4c954353edc038b1d");
+    assert!(model.material(first_slot(&model)).unwrap().get().is_ok());
+
+    project.asset("Assets/Dock.unity", 3, yaml::file(&[yaml::instance(5, 1, 0, &[], "")]));
+    let dock = open(&project.root(), Space::UNITY).load::<SceneAsset>("Assets/Dock.unity").wait().unwrap();
+    assert!(dock.material(first_slot(&model)).is_ok());
+    assert_eq!(dock.problems(), []);
 }

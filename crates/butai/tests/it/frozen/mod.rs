@@ -3,6 +3,7 @@
 
 mod journals;
 mod link;
+mod models;
 mod packs;
 mod project;
 mod recordings;

@@ -2,8 +2,9 @@
 
 use butai_runtime::Result;
 use butai_scene::Mesh;
-use glam::{DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Mat4, Vec3};
 
+use super::rules::Rules;
 use crate::kinds::model::weld;
 use crate::kinds::objects::{Settings, parse};
 
@@ -29,11 +30,12 @@ pub(super) fn slots(node: &ufbx::Node) -> Vec<usize> {
     if slots.is_empty() { vec![0] } else { slots }
 }
 
-pub(super) fn build(file: &ufbx::Scene, node: &ufbx::Node, slots: &[usize], settings: &Settings) -> Result<Mesh> {
+/// From a mesh to its node in Unity: one matrix for the whole, and for a skin one for each vertex.
+pub(super) type Matrices = (DAffine3, Vec<DAffine3>);
+
+pub(super) fn build(node: &ufbx::Node, (rigid, posed): Matrices, slots: &[usize], settings: &Settings) -> Result<Mesh> {
     let mut mesh = Mesh::default();
     let Some(source) = node.mesh.as_deref() else { return Ok(mesh) };
-    let to_unity = to_unity(file, node, settings);
-    let rigid = to_unity * affine(&node.geometry_to_node);
 
     let (mut corners, mut triangles) = (Vec::new(), Vec::new());
     for &slot in slots {
@@ -52,7 +54,6 @@ pub(super) fn build(file: &ufbx::Scene, node: &ufbx::Node, slots: &[usize], sett
         corners.chunks_exact_mut(3).for_each(|triangle| triangle.swap(1, 2));
     }
 
-    let posed = pose(node, source, to_unity, settings);
     let vertex = |corner: usize| source.vertex_indices[corner] as usize;
     let matrix = |corner| posed.get(vertex(corner)).unwrap_or(&rigid);
     let has_blends = settings.flag("meshes.importBlendShapes", true);
@@ -98,36 +99,61 @@ pub(super) fn build(file: &ufbx::Scene, node: &ufbx::Node, slots: &[usize], sett
     Ok(weld::weld(&mesh))
 }
 
-/// From the node's space in the file to its space in Unity, whose origin is the rotation pivot of a rigid mesh.
-fn to_unity(file: &ufbx::Scene, node: &ufbx::Node, settings: &Settings) -> DAffine3 {
-    let is_rigid = node.mesh.as_ref().is_none_or(|mesh| mesh.skin_deformers.is_empty());
-    let pivot = node.element.props.find_prop("RotationPivot").filter(|_| is_rigid).map(|it| it.value_vec4);
-    let pivot = pivot.map_or(DVec3::ZERO, |it| DVec3::new(it.x, it.y, it.z));
-    let unit = if settings.flag("meshes.useFileScale", !settings.exist()) { file.settings.unit_meters } else { 1.0 };
-    let metres = unit * parse(settings.get("meshes.globalScale")).unwrap_or(1.0);
-
-    let axes = if settings.flag("meshes.bakeAxisConversion", false) {
-        let [up, front] = [file.settings.axes.up, file.settings.axes.front].map(|axis| {
-            DVec3::AXES
-                .get(axis as usize / 2)
-                .map_or(DVec3::ZERO, |&it| if (axis as usize).is_multiple_of(2) { it } else { -it })
+/// The origin that Unity gives a rigid mesh: the rotation pivot, with the scaling about another pivot undone.
+fn pivot(node: &ufbx::Node, rules: Rules) -> DVec3 {
+    let [rotation_pivot, scaling_pivot, scaling_offset] =
+        ["RotationPivot", "ScalingPivot", "ScalingOffset"].map(|name| {
+            let value = node.element.props.find_prop(name).map(|property| property.value_vec4);
+            value.map_or(DVec3::ZERO, |value| DVec3::new(value.x, value.y, value.z))
         });
-        let upright = DMat3::from_cols(up.cross(front), up, front).transpose();
-        DMat3::from_diagonal(DVec3::new(1.0, 1.0, -1.0))
-            * if upright.determinant() == 0.0 { DMat3::IDENTITY } else { upright }
-    } else {
-        DMat3::from_diagonal(DVec3::new(-1.0, 1.0, 1.0))
-    };
-    DAffine3::from_mat3(axes * metres) * DAffine3::from_translation(-pivot)
+    if rules == Rules::First {
+        return rotation_pivot;
+    }
+    let scale = vector(node.local_transform.scale);
+    let shift = ((scaling_pivot - rotation_pivot) * (scale - 1.0) - scaling_offset) / scale;
+    rotation_pivot + DVec3::select(shift.is_finite_mask(), shift, DVec3::ZERO)
 }
 
-/// The matrix of each vertex under its bones as the file stores them; none for a rigid mesh.
-fn pose(node: &ufbx::Node, mesh: &ufbx::Mesh, to_unity: DAffine3, settings: &Settings) -> Vec<DAffine3> {
-    let from_world = to_unity * affine(&node.node_to_world).inverse();
-    let has_rig = settings.number("animationType") != Some(0) && from_world.is_finite();
-    let Some(skin) = mesh.skin_deformers.first().filter(|skin| has_rig && !skin.clusters.is_empty()) else {
-        return Vec::new();
+/// From the file's world to Unity's, and the same without the turn that the top nodes make, if they do.
+fn conversions(file: &ufbx::Scene, settings: &Settings) -> (DAffine3, DAffine3) {
+    let unit = if settings.flag("meshes.useFileScale", !settings.exist()) { file.settings.unit_meters } else { 1.0 };
+    let metres = unit * parse(settings.get("meshes.globalScale")).unwrap_or(1.0);
+    let [up, front] = [file.settings.axes.up, file.settings.axes.front].map(|axis| {
+        let sign = if (axis as usize).is_multiple_of(2) { 1.0 } else { -1.0 };
+        DVec3::AXES.get(axis as usize / 2).map_or(DVec3::ZERO, |&direction| direction * sign)
+    });
+    let upright = DMat3::from_cols(up.cross(front), up, front).transpose();
+    let upright = DAffine3::from_mat3(if upright.determinant() == 0.0 { DMat3::IDENTITY } else { upright });
+    let is_baked = settings.flag("meshes.bakeAxisConversion", false);
+    let mirror = if is_baked { DVec3::new(1.0, 1.0, -1.0) } else { DVec3::new(-1.0, 1.0, 1.0) };
+    let mirror = DAffine3::from_scale(mirror * metres);
+    (mirror * upright, if is_baked { mirror * upright } else { mirror })
+}
+
+/// `node` is in the pose that the model rests in, and `world` is its matrix in the imported hierarchy.
+pub(super) fn matrices(
+    file: &ufbx::Scene,
+    node: &ufbx::Node,
+    world: Mat4,
+    settings: &Settings,
+    rules: Rules,
+) -> Matrices {
+    let (to_world, to_node) = conversions(file, settings);
+    let skin = node.mesh.as_ref().and_then(|mesh| Some((mesh.num_vertices, mesh.skin_deformers.first()?)));
+    let from_world = match rules {
+        Rules::First => to_node * affine(&node.node_to_world).inverse(),
+        // Bones put a skin in its place wherever its node is, and optimising moves the node.
+        Rules::Current => DAffine3::from_mat4(world.as_dmat4()).inverse() * to_world,
     };
-    let vertices = 0..skin.vertices.len().min(mesh.num_vertices);
-    vertices.map(|at| from_world * affine(&skin.get_skin_vertex_matrix(at, &node.geometry_to_world))).collect()
+    let has_rig = settings.number("animationType") != Some(0) && from_world.is_finite();
+    match skin {
+        Some((count, skin)) if has_rig && !skin.clusters.is_empty() => {
+            let posed = |at| from_world * affine(&skin.get_skin_vertex_matrix(at, &node.geometry_to_world));
+            (from_world * affine(&node.geometry_to_world), (0..skin.vertices.len().min(count)).map(posed).collect())
+        }
+        Some(_) => (to_node * affine(&node.geometry_to_node), Vec::new()),
+        None => {
+            (to_node * DAffine3::from_translation(-pivot(node, rules)) * affine(&node.geometry_to_node), Vec::new())
+        }
+    }
 }

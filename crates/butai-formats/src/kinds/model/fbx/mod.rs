@@ -3,18 +3,22 @@
 //! The source gives the hierarchy, with Unity's ids and transforms. Here each of its meshes and materials is
 //! matched with the file's, and filled.
 
+mod hierarchy;
 mod material;
 mod mesh;
+mod rules;
 
 use std::sync::Arc;
 
 use butai_runtime::{Context, Error, Part, Result};
-use butai_scene::{Reference, Scene, Space};
-use foldhash::{HashMap, HashSet};
+use butai_scene::{AssetId, NodeId, ObjectId, Reference, Scene, Space};
+use foldhash::HashSet;
+use glam::Mat4;
 use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
 
 use self::material::Materials;
-use super::{ModelMesh, Parts};
+use self::rules::Rules;
+use super::{ModelMesh, Parts, hashed_id};
 use crate::kinds::damaged;
 use crate::kinds::objects::{self, Settings};
 
@@ -24,13 +28,17 @@ pub(super) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Pa
         Error::invalid("the source does not hold the model's hierarchy")
             .with_hint("load it from a project or its packs")
     })?)?;
+    let rules = Rules::of(&scene);
     let settings = Settings::read(context, "ModelImporter")?;
-    let (shown, meshes) = (scene.nodes().filter_map(|node| Some((node, node.mesh()?))), mesh_nodes(&file, &settings));
     let mismatch = || Error::invalid("the model changed while it was read").with_hint("load it again");
+    let shown = scene.nodes().filter_map(|node| Some((node, node.mesh()?)));
+    let meshes = hierarchy::mesh_nodes(&file, &settings, rules);
     if shown.clone().count() != meshes.len() {
         return Err(mismatch());
     }
 
+    let posed = if rules == Rules::Current { at_rest(&file)? } else { None };
+    let worlds: Vec<Mat4> = scene.world_matrices().into_iter().map(Mat4::from).collect();
     let (mut parts, mut materials) = (Parts::new(context.entry().id()), Materials::default());
     let (mut done, conversion) = (HashSet::default(), Space::UNITY.to(context.space()));
     for ((node, view), (name, source)) in shown.zip(&meshes) {
@@ -39,21 +47,51 @@ pub(super) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Pa
         let slots = mesh::slots(source);
         let mut linked = Vec::new();
         for (&slot, &reference) in slots.iter().zip(&view.materials) {
+            let own = source.materials.get(slot).map(|material| &**material);
             let material = match reference {
-                Reference::Asset(asset, _) if asset != parts.asset => materials.remapped(context, reference, asset),
-                _ => materials.own(context, source.materials.get(slot).map(|it| &**it), source),
+                Reference::Asset(asset, _) if is_outside(context, asset, rules) => {
+                    materials.remapped(context, reference, asset)
+                }
+                _ => materials.own(context, own, source),
             };
+            // Release 0.1 made up a material for a mesh without one, and the scenes that it saved may name it.
+            if own.is_none() && rules == Rules::Current {
+                let made_up = Reference::Asset(parts.asset, hashed_id("Material", "No Name", 0));
+                parts.materials.entry(made_up).or_insert_with(|| materials.own(context, None, source));
+            }
             parts.materials.extend((reference != Reference::Null).then(|| (reference, material.clone())));
             linked.push(material);
         }
         if done.insert(id) {
-            let mut mesh = mesh::build(&file, source, &slots, &settings)?;
+            let rest = posed.as_ref().map_or(*source, |posed| &posed.nodes[source.element.typed_id as usize]);
+            let matrices = mesh::matrices(&file, rest, worlds[node.position()], &settings, rules);
+            let mut mesh = mesh::build(source, matrices, &slots, &settings)?;
             mesh.convert(&conversion);
-            parts.add(ModelMesh { name: name.clone(), id, mesh: Arc::new(mesh), materials: linked });
+            let imported = scene.get(NodeId::own(id)).map(|mesh| mesh.object());
+            let name = imported.map_or(&**name, |mesh| mesh.name()).to_owned();
+            if let Some(former) = objects::parse(imported.and_then(|mesh| mesh.properties().field("formerID"))) {
+                parts.positions.entry(ObjectId(former)).or_insert(parts.meshes.len());
+            }
+            parts.add(ModelMesh { name, id, mesh: Arc::new(mesh), materials: linked });
         }
     }
     parts.texture_bytes = materials.texture_bytes();
     Ok((scene, parts))
+}
+
+/// Whether a slot is filled from another file. A material that no meta names, because Unity finds it by name or
+/// takes it from the render pipeline, may be absent from the source; the file's own then stands in.
+fn is_outside(context: &Context<'_>, asset: AssetId, rules: Rules) -> bool {
+    let (model, is_present) = (context.entry(), context.catalog().get(asset).is_some());
+    let is_named = rules == Rules::First || model.dependencies().contains(&asset);
+    asset != model.id() && (asset.is_built_in() || is_present || is_named)
+}
+
+/// An animated file at the start of its first take but not before time 0, which is how the imported hierarchy has it.
+fn at_rest(file: &ufbx::Scene) -> Result<Option<SceneRoot>> {
+    let take = file.anim_stacks.iter().find(|take| take.layers.iter().any(|layer| !layer.anim_props.is_empty()));
+    let Some(take) = take else { return Ok(None) };
+    ufbx::evaluate_scene(file, &take.anim, take.time_begin.max(0.0), Default::default()).map(Some).map_err(unreadable)
 }
 
 fn open(bytes: &[u8]) -> Result<SceneRoot> {
@@ -63,45 +101,16 @@ fn open(bytes: &[u8]) -> Result<SceneRoot> {
         temp_allocator: AllocatorOpts { memory_limit, ..AllocatorOpts::default() },
         result_allocator: AllocatorOpts { memory_limit, ..AllocatorOpts::default() },
         file_format: FileFormat::Fbx,
-        ignore_animation: true,
         allow_nodes_out_of_root: true,
         generate_missing_normals: true,
         ..LoadOpts::default()
     };
-    ufbx::load_memory(bytes, options).map_err(|error| match error.type_ {
+    ufbx::load_memory(bytes, options).map_err(unreadable)
+}
+
+fn unreadable(error: ufbx::Error) -> Error {
+    match error.type_ {
         ErrorType::TruncatedFile => damaged("the FBX file is cut short"),
         _ => damaged(format_args!("the FBX file cannot be read ({})", error.description.to_lowercase())),
-    })
-}
-
-/// The nodes that have a mesh, under the names and in the order that they have in the imported hierarchy.
-fn mesh_nodes<'a>(file: &'a ufbx::Scene, settings: &Settings) -> Vec<(String, &'a ufbx::Node)> {
-    let is_by_sibling = settings.number("meshes.fileIdsGeneration").map_or(!settings.exist(), |scheme| scheme >= 2);
-    let mut names = vec![String::new(); file.nodes.len()];
-    let (mut taken, mut numbers) = (HashSet::default(), HashMap::<_, usize>::default());
-    for node in walk(file, |_| ()).into_iter().skip(1) {
-        let scope = node.parent.as_ref().filter(|_| is_by_sibling).map(|parent| parent.element.typed_id);
-        let (written, name) = (&*node.element.name, &mut names[node.element.typed_id as usize]);
-        *name = written.into();
-        while !taken.insert((scope, name.clone())) {
-            *name = format!("{written} {}", numbers.entry((scope, written)).and_modify(|it| *it += 1).or_insert(1));
-        }
     }
-    let name = |node: &ufbx::Node| &names[node.element.typed_id as usize];
-    let is_sorted = settings.flag("meshes.sortHierarchyByName", true);
-    let nodes = walk(file, |node| is_sorted.then(|| name(node))).into_iter();
-    nodes.filter(|node| node.mesh.is_some()).map(|node| (name(node).clone(), node)).collect()
-}
-
-/// Parents first, and siblings by `key` and then in the file's order.
-fn walk<K: Ord>(file: &ufbx::Scene, key: impl Fn(&ufbx::Node) -> K) -> Vec<&ufbx::Node> {
-    let (mut nodes, mut pending) = (Vec::new(), vec![&*file.root_node]);
-    while let Some(node) = pending.pop() {
-        let start = pending.len();
-        pending.extend(&node.children);
-        pending[start..].sort_by_key(|child| key(child));
-        pending[start..].reverse();
-        nodes.push(node);
-    }
-    nodes
 }
