@@ -1,6 +1,6 @@
 //! Taking back part of a change.
 //!
-//! [`restore`] and [`noise`] compare a project with an earlier one and give an [`Edit`]. `splices` does the
+//! `restore` and [`noise`] compare a project with an earlier one and give an [`Edit`]. `splices` does the
 //! same for a document that is already open.
 //!
 //! A name is looked up in both versions, which gives a scope of objects. Those take their old text, come back
@@ -32,6 +32,7 @@ use crate::{Edit, Version};
 /// What of an asset to take back. Objects are named as in either version.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Part<'a> {
     /// The file and its meta; or the meta alone, if that is what was named.
     Asset,
@@ -51,6 +52,8 @@ struct Pair<'a> {
 }
 
 /// Takes `part` of the asset `name` back to how it is in `earlier`, a [revision](Project::at_revision) of `project`.
+/// `butai-review` has the public form, which also takes a change of a diff.
+#[doc(hidden)]
 pub fn restore(project: &Project, earlier: &Project, name: &str, part: Part<'_>) -> Result<Edit> {
     let mut edit = Edit::new(project)?;
     let (old, now) = assets::find(project, earlier, name, &mut edit.notes)?;

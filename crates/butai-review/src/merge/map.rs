@@ -97,9 +97,8 @@ impl<'a> Merger<'_, '_, 'a> {
 
     /// Whether both sides have changed some of the `set` of `rows`, and not alike.
     pub fn is_contested(&self, rows: &[Three<'a>], set: &[usize]) -> bool {
-        let versions = Versions { base: 0, ours: 1, theirs: 2 };
         let is_same = |row: Three<'_>, a: usize, b: usize| self.is_same_at(&key_of(row), row.all()[a], row.all()[b]);
-        versions.agreed(|&a, &b| set.iter().all(|&row| is_same(rows[row], a, b))).is_none()
+        Versions::POSITIONS.agreed(|&a, &b| set.iter().all(|&row| is_same(rows[row], a, b))).is_none()
     }
 
     /// Asks for one side for a `set` of `rows`, under the name of the first in which the two differ.

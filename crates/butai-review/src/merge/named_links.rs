@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use butai_scene::ObjectId;
-use butai_unity::objects::{self, Controllers};
+use butai_unity::objects::{self, Controllers, ManagedOverrides};
 use butai_unity::schema::Schema;
 use butai_unity::{Document, RawObject};
 
@@ -23,6 +23,7 @@ pub(super) fn breaches(inputs: &Inputs, result: &Document) -> Vec<Breach> {
         found.extend(
             by_position(inputs, object)
                 .or_else(|| unused(inputs, object))
+                .or_else(|| in_overrides(inputs, object))
                 .map(|what| Breach { what, objects: vec![object.id()] }),
         );
     }
@@ -59,6 +60,21 @@ fn unused(inputs: &Inputs, object: RawObject<'_>) -> Option<String> {
         }
     }
     Some(format!("nothing in &{} uses the managed reference {}", object.id(), unused.first()?))
+}
+
+/// The first managed object of an instance that has lost its last user, or that is gone and still has one.
+fn in_overrides(inputs: &Inputs, object: RawObject<'_>) -> Option<String> {
+    let versions = inputs.objects(object.id());
+    let sides = Side::BOTH.into_iter().filter_map(|side| versions[side]);
+    sides.clone().find(|own| ManagedOverrides::may_be_in(*own))?;
+    let (result, sides) = (ManagedOverrides::read(object), sides.map(ManagedOverrides::read).collect::<Vec<_>>());
+    let state = |managed: &ManagedOverrides, id: &_| (managed.declared.contains(id), managed.mentioned.contains(id));
+    let is_broken = |id: &_| {
+        let (is_declared, is_mentioned) = state(&result, id);
+        is_declared != is_mentioned && sides.iter().all(|side| state(side, id) != (is_declared, is_mentioned))
+    };
+    let (_, rid) = sides.iter().flat_map(|side| &side.declared).find(|&id| is_broken(id))?;
+    Some(format!("in &{}, the managed reference {rid} has lost its object or its user", object.id()))
 }
 
 /// The first position in `object` that names another item than the sides meant.

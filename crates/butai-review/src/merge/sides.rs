@@ -65,6 +65,11 @@ impl<T> Versions<T> {
     }
 }
 
+impl Versions<usize> {
+    /// Where each version stands in [`all`](Self::all), for comparing many rows at once.
+    pub(super) const POSITIONS: Self = Self { base: 0, ours: 1, theirs: 2 };
+}
+
 impl<T> Versions<Option<T>> {
     /// `base`, with `value` on one side and nothing on the other.
     pub(super) fn one_sided(base: Option<T>, side: Side, value: T) -> Self {

@@ -95,7 +95,9 @@ impl<'a> Merger<'_, '_, 'a> {
             theirs.or_else(|| value.agreed(near)).filter(|_| !self.is_in_list())
         };
         let newer = || {
-            let is_version = self.meaning() == Some(Meaning::Version) && !self.is_in_list();
+            let is_version = self.meaning() == Some(Meaning::Version)
+                && self.schema.is_bookkeeping(&self.path.to_string())
+                && !self.is_in_list();
             let version = |side| value[side].and_then(Field::parse::<u32>);
             is_version.then(|| if version(Side::Theirs) > version(Side::Ours) { Side::Theirs } else { Side::Ours })
         };

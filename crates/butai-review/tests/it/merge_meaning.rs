@@ -144,6 +144,45 @@ fn two_deletions_from_an_overridden_array_are_not_one() {
 }
 
 #[test]
+fn overridden_keyframes_stay_in_order() {
+    let keys = |keys: &str| instance(&keys.replace('k', "c.m_Curve"));
+    is_one_choice(["", "k[1].time=0.8", "k[2].time=0.6"].map(keys));
+    is_one_choice(["", "k[1].time=0.7", "k[2].time=0.7"].map(keys));
+    // Back at the prefab's time, which may be any.
+    is_one_choice(["k[1].time=0.2", "", "k[1].time=0.2 k[2].time=0.3"].map(keys));
+    let [base, ours, theirs] = ["", "k[1].time=0.6", "k[2].time=0.8"].map(keys);
+    assert_eq!(clean(files(&base, &ours, &theirs)), keys("k[1].time=0.6 k[2].time=0.8"));
+}
+
+#[test]
+fn an_overridden_managed_object_stays_with_its_user() {
+    let [user, second, kind, power, stronger] = [
+        ("first", "71"),
+        ("second", "71"),
+        ("managedReferences[71]", "Game Heal"),
+        ("managedReferences[71].power", "1"),
+        ("managedReferences[71].power", "9"),
+    ];
+    let with = |overrides: &[(&str, &str)]| overridden(&[&[("m_Name", "A")], overrides].concat());
+    is_one_choice([&[user, kind, power][..], &[], &[user, kind, stronger]].map(with));
+    is_one_choice([&[user, kind, power][..], &[], &[user, second, kind, power]].map(with));
+    let [base, ours, theirs] = [&[user, kind, power][..], &[], &[user, kind, power, ("speed", "2")]].map(with);
+    assert_eq!(clean(files(&base, &ours, &theirs)), with(&[("speed", "2")]));
+}
+
+#[test]
+fn an_id_within_a_struct_stays_unique() {
+    let items = |items: &[(u8, u8)]| {
+        let item = |(id, price): &(u8, u8)| format!("\n- info:\n    tier: 1\n    id: {id}\n  price: {price}");
+        asset(&format!("items:{}", items.iter().map(item).collect::<String>()))
+    };
+    is_one_choice([&[(1, 5)][..], &[(1, 5), (2, 6)], &[(1, 5), (2, 7)]].map(items));
+    let [base, ours, theirs] = [&[(1, 5)][..], &[(1, 5), (2, 6)], &[(1, 5), (3, 7)]].map(items);
+    assert_eq!(clean(files(&base, &ours, &theirs)), items(&[(1, 5), (2, 6), (3, 7)]));
+    is_one_choice(["", "l[0].info.id=7", "l[1].info.id=7"].map(instance));
+}
+
+#[test]
 fn names_and_ids_stay_unique() {
     let settings = |key| move |items| file(&[object(78, "TagManager", 1, &list(key, items).replace('_', ""))]);
     is_one_choice(["UI _ _", "UI Enemy _", "UI _ Enemy"].map(settings("layers")));

@@ -98,7 +98,12 @@ fn rounding_and_derived_fields_do_not_conflict() {
     assert_eq!(clean(files(&base, &ours, &theirs)), ours);
     // In a script it is a field like any other.
     conflicts(&orders[0], &orders[1], &orders[2]);
-    merges("serializedVersion: 1", "serializedVersion: 2", "serializedVersion: 3", "serializedVersion: 3");
+    let versions = [1, 2, 3].map(|version| format!("serializedVersion: {version}"));
+    let [base, ours, theirs] = versions.each_ref().map(|version| file(&[object(54, "Rigidbody", 4, version)]));
+    assert_eq!(clean(files(&base, &ours, &theirs)), theirs);
+    conflicts(&versions[0], &versions[1], &versions[2]);
+    let [base, ours, theirs] = versions.map(|version| format!("save:\n  {version}\n  slot: 1"));
+    conflicts(&base, &ours, &theirs);
     conflicts("bias: 0.00001", "bias: 0.00002", "bias: 0.00003");
     conflicts("bundleVersion: 1.1", "bundleVersion: 1.10", "bundleVersion: 1.2");
     conflicts("seed: 16777216", "seed: 16777217", "seed: 16777218");

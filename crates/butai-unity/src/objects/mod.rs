@@ -18,4 +18,6 @@ pub use links::{Links, list_key, listed_id, owner_field, parent_field, source_ob
 pub use lists::{LinkList, new_addition};
 pub use material::{SLOT_TEXTURE, material_properties, slot_texture, table_row};
 pub use overriding::{Leaf, override_path, sibling_index_field};
-pub use positions::{has_numbered_references, holds_managed_reference, indexed_items, unused_managed_objects};
+pub use positions::{
+    ManagedOverrides, has_numbered_references, holds_managed_reference, indexed_items, unused_managed_objects,
+};

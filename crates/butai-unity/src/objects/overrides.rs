@@ -51,6 +51,11 @@ impl Override {
         self.path.replace(".Array.data[", "[")
     }
 
+    /// The managed object that this adds, or gives a type.
+    pub(crate) fn managed_object(&self) -> Option<i64> {
+        crate::resolve::override_path::managed_id(&self.path).filter(|rid| *rid >= 0)
+    }
+
     /// Whether `rest`, the end of a path after the name of an array, leads to its size.
     #[doc(hidden)]
     pub fn is_size(rest: &str) -> bool {

@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use butai_scene::ObjectId;
+
+use super::Instance;
 use crate::schema::{Schema, field};
 use crate::{Field, FieldKind, RawObject, class, values};
 
@@ -57,4 +60,31 @@ pub fn unused_managed_objects(object: RawObject<'_>) -> BTreeSet<i64> {
     let rows = tree.get("references.RefIds").into_iter().flat_map(Field::children);
     let pointers = tree.root().descendants().filter(|map| map.children().nth(1).is_none());
     &rows.filter_map(rid).collect::<BTreeSet<_>>() - &pointers.filter_map(rid).collect()
+}
+
+/// The managed objects in the overrides of an instance, each with its script.
+#[derive(Default)]
+pub struct ManagedOverrides {
+    /// Those that the instance adds, or gives a type.
+    pub declared: BTreeSet<(ObjectId, i64)>,
+    /// Those that an override may point at. A pointer looks like any other integer.
+    pub mentioned: BTreeSet<(ObjectId, i64)>,
+}
+
+impl ManagedOverrides {
+    /// Whether `object` may declare any. It costs no parsing.
+    pub fn may_be_in(object: RawObject<'_>) -> bool {
+        memchr::memmem::find(object.raw(), b"managedReferences[").is_some()
+    }
+
+    /// Empty for anything but an instance.
+    pub fn read(object: RawObject<'_>) -> Self {
+        let (mut found, tree) = (Self::default(), object.parse().ok());
+        let instance = tree.as_ref().and_then(|tree| Instance::read(object, tree.root()));
+        for change in instance.into_iter().flat_map(Instance::overrides) {
+            found.declared.extend(change.managed_object().map(|rid| (change.target().object(), rid)));
+            found.mentioned.extend(change.value().parse().ok().map(|rid| (change.target().object(), rid)));
+        }
+        found
+    }
 }

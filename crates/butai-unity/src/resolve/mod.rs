@@ -19,7 +19,7 @@ mod hierarchy;
 mod library;
 mod managed;
 mod order;
-mod override_path;
+pub(crate) mod override_path;
 mod overrides;
 mod pack;
 mod parts;

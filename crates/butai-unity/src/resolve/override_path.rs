@@ -22,6 +22,6 @@ pub(super) fn split<'a>(path: &'a str, steps: &mut Vec<Step<'a>>) {
 }
 
 /// The id in `managedReferences[7]`.
-pub(super) fn managed_id(key: &str) -> Option<i64> {
+pub(crate) fn managed_id(key: &str) -> Option<i64> {
     key.strip_prefix("managedReferences[")?.strip_suffix(']')?.parse().ok()
 }

@@ -123,6 +123,10 @@ pub(super) fn meaning(class: &str, path: &str) -> Option<Meaning> {
     if let Some(link) = node_link(class, last).filter(|_| keys.len() == 1) {
         return Some(Link(link));
     }
+    // The engine writes no version at the top of a script, so that one is the script's own.
+    if class == "MonoBehaviour" && last == field::VERSION && keys.len() == 1 {
+        return None;
+    }
     let is_meant = |(scope, pattern, _): &&(Scope, &str, Meaning)| {
         pattern.ends_with(last) && scope.covers(class) && is_at(pattern, keys.clone())
     };

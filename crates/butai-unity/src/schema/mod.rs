@@ -177,7 +177,9 @@ impl<'a> Schema<'a> {
     pub fn is_bookkeeping(self, path: &str) -> bool {
         match self.meaning(path) {
             Some(Meaning::Link(link)) => link.is_provenance(),
-            meaning => meaning == Some(Meaning::Version),
+            // Within a script it may be a field of the user's struct. Of the engine's there, only keyframes were renumbered.
+            Some(Meaning::Version) => !self.is_script() || is_at("*.m_Curve", keys(path).skip(1)),
+            _ => false,
         }
     }
 
@@ -249,6 +251,15 @@ mod tests {
         for own in ["layers", "m_Materials", "m_Children", "m_RootOrder", "settings.m_GameObject"] {
             assert_eq!(script.meaning(own), None, "{own}");
         }
+    }
+
+    #[test]
+    fn a_scripts_own_version_is_data() {
+        let script = Schema::of("MonoBehaviour");
+        assert_eq!(script.meaning("serializedVersion"), None);
+        assert!(!script.is_bookkeeping("save.serializedVersion"));
+        assert!(script.is_bookkeeping("fade.m_Curve[1].serializedVersion"));
+        assert!(Schema::of("Camera").is_bookkeeping("m_CullingMask.serializedVersion"));
     }
 
     #[test]

@@ -140,7 +140,8 @@ impl Writer<'_> {
                 Step::Key(key.into(), *repeats.entry(key).and_modify(|it| *it += 1).or_insert(0))
             }));
             let spelt = path.to_string();
-            if value.key().is_some_and(is_hidden) || schema.is_derived(&spelt) || schema.is_bookkeeping(&spelt) {
+            let is_internal = schema.is_bookkeeping(&spelt) || schema.meaning(&spelt) == Some(Meaning::Version);
+            if value.key().is_some_and(is_hidden) || schema.is_derived(&spelt) || is_internal {
                 continue;
             }
             // A row of a material's table is a map of one entry.

@@ -72,6 +72,29 @@ impl<'a> Part<'a> {
         Self::plain(key, hash)
     }
 
+    /// The keys, from this part's own on, of each field in its structs whose name `is_wanted`.
+    pub(super) fn nested_keys(&self, is_wanted: &impl Fn(&str) -> bool) -> Vec<Vec<Cow<'a, str>>> {
+        let mut found = Vec::new();
+        let mut pending: Vec<_> = self.fields.map(|fields| (vec![self.key.clone()], fields)).into_iter().collect();
+        while let Some((keys, fields)) = pending.pop() {
+            for (key, value) in fields.children().filter_map(|value| Some((value.key()?, value))) {
+                let below = || keys.iter().cloned().chain([key.clone()]).collect();
+                found.extend(is_wanted(&key).then(below));
+                pending.extend(is_struct(value).then(|| (below(), value)));
+            }
+        }
+        found
+    }
+
+    /// The field that `keys` lead to from this part.
+    pub(super) fn nested(&self, keys: &[Cow<'_, str>]) -> Option<Self> {
+        if keys.is_empty() {
+            return Some(self.clone());
+        }
+        let value = keys.iter().try_fold(self.fields?, |fields, key| fields.field(key))?;
+        Some(Self::of(value.key()?, value))
+    }
+
     fn plain(key: Cow<'a, str>, hash: u128) -> Self {
         Self { key, hash, is_identifying: false, is_reference: false, is_blank: false, fields: None }
     }

@@ -73,7 +73,7 @@ pub(super) fn can_mix(values: &[Row<'_>], arrays: &[Node<'_>]) -> bool {
         (None, Some(size)) => ours.lies_before(if is_slots { None } else { theirs.first() }, size),
         (None, None) => is_slots || (ours.leaves_alone(&theirs) && theirs.leaves_alone(&ours)),
     };
-    is_in_place && !ours.repeats_a_name_of(&theirs)
+    is_in_place && !ours.repeats_a_name_of(&theirs) && ours.stays_in_time_with(&theirs)
 }
 
 impl<'o> Changes<'o> {
@@ -131,11 +131,32 @@ impl<'o> Changes<'o> {
         })
     }
 
+    /// The new times of keyframes, by their index. One whose override is gone has the prefab's, which is unknown.
+    fn times(&self) -> impl Iterator<Item = (usize, Option<f64>)> {
+        self.elements.iter().filter_map(|(index, cells)| {
+            let (_, [_, is]) = cells.iter().find(|((_, rest), _)| rest.strip_prefix('.') == Some(infer::TIME))?;
+            Some((*index, is.and_then(|(time, _)| time.parse().ok())))
+        })
+    }
+
+    /// Whether the keyframes that the two sides moved are still in order. Each side's are, among all others.
+    fn stays_in_time_with(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|changes| changes.times().collect::<BTreeMap<_, _>>());
+        let precedes = |earlier: &BTreeMap<usize, Option<f64>>, later: &BTreeMap<usize, Option<f64>>| {
+            earlier.iter().filter(|(index, _)| !later.contains_key(index)).all(|(index, time)| {
+                let next = later.range(index..).next().filter(|(index, _)| !earlier.contains_key(index));
+                next.is_none_or(|(_, next)| time.zip(*next).is_some_and(|(time, next)| time < next))
+            })
+        };
+        precedes(&own, &others) && precedes(&others, &own)
+    }
+
     /// Whether the two sides gave different elements one name or id.
     fn repeats_a_name_of(&self, other: &Self) -> bool {
         let given = |changes: &Self| {
             let cells = changes.elements.iter().flat_map(|(index, cells)| cells.iter().map(move |cell| (*index, cell)));
-            let named = cells.filter(|(_, (cell, _))| is_key(cell) || infer::names_name(cell.1));
+            let is_id = |cell: &Cell<'_>| is_key(cell) || (!cell.1.contains(ARRAY) && infer::names_id(cell.1));
+            let named = cells.filter(|(_, (cell, _))| is_id(cell) || infer::names_name(cell.1));
             let given = named.filter_map(|(index, (cell, [_, is]))| Some(((*cell, (*is)?), index)));
             given.filter(|((_, said), _)| *said != ("", FileRef::NULL)).collect::<HashMap<_, _>>()
         };

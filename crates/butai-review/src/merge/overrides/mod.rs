@@ -197,20 +197,20 @@ fn is_changed(row: &Row<'_>) -> bool {
     Side::BOTH.iter().any(|&side| !both(near)(&row.base, &row[side]))
 }
 
-const VERSIONS: Versions<usize> = Versions { base: 0, ours: 1, theirs: 2 };
-
 fn are_alike(test: fn(&Override, &Override) -> bool, values: &[Row<'_>], rows: &[usize], a: usize, b: usize) -> bool {
     rows.iter().map(|&row| values[row].all()).all(|row| both(test)(&row[a], &row[b]))
 }
 
 fn agreed_by(test: fn(&Override, &Override) -> bool, values: &[Row<'_>], rows: &[usize]) -> Option<Side> {
-    VERSIONS.agreed(|&a, &b| are_alike(test, values, rows, a, b))
+    Versions::POSITIONS.agreed(|&a, &b| are_alike(test, values, rows, a, b))
 }
 
 /// The side to take for all of `rows`, if the two do not really disagree.
 fn agreed(values: &[Row<'_>], rows: &[usize]) -> Option<Side> {
     agreed_by(same, values, rows)
-        .or_else(|| are_alike(near, values, rows, VERSIONS.ours, VERSIONS.base).then_some(Side::Theirs))
+        .or_else(|| {
+            are_alike(near, values, rows, Versions::POSITIONS.ours, Versions::POSITIONS.base).then_some(Side::Theirs)
+        })
         .or_else(|| agreed_by(near, values, rows))
 }
 
