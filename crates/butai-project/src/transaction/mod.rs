@@ -25,13 +25,15 @@ pub(crate) mod tests;
 mod view;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use butai_scene::fold_name;
 
 use self::overlay::{Content, Kind, Location, Overlay, Place};
-use crate::{Error, ErrorKind, Project, Result, paths};
+use crate::config::Config;
+use crate::layout::Layout;
+use crate::{Error, ErrorKind, Project, Result, locate, paths};
 
 /// Changes to a project's files, none of which is written before [`commit`](Self::commit).
 ///
@@ -54,17 +56,31 @@ impl Project {
     #[doc(hidden)]
     pub fn transaction(&self) -> Result<Transaction> {
         self.require_present()?;
-        Ok(Transaction {
-            root: self.root().into(),
-            meta_extension: self.layout.rules.meta_extension.clone(),
-            overlay: self.files.overlay().clone(),
-            known_folders: BTreeSet::new(),
-            accessible_folders: BTreeSet::new(),
-        })
+        Ok(Transaction::new(self.root().into(), &self.layout, self.files.overlay().clone()))
     }
 }
 
 impl Transaction {
+    fn new(root: PathBuf, layout: &Layout, overlay: Overlay) -> Self {
+        let (known_folders, accessible_folders) = Default::default();
+        Self { root, meta_extension: layout.rules.meta_extension.clone(), overlay, known_folders, accessible_folders }
+    }
+
+    /// An empty transaction of the project that holds the absolute `file`, if any does, and the file's path there.
+    /// The project is not opened, since in the middle of a merge even its settings may be unreadable.
+    pub fn around(file: &Path) -> Option<(Self, String)> {
+        let root = locate::project_root(file.ancestors().skip(1).find(|folder| folder.is_dir())?).ok()?;
+        let path = paths::relative(&root, file)?;
+        let layout = Layout::read(&root, &Config::read(&root).or_else(|_| Config::parse("")).ok()?);
+        let is_own = file.starts_with(&root) || layout.root_of(&path).is_some();
+        is_own.then(|| (Self::new(root, &layout, Overlay::new()), path))
+    }
+
+    /// The project's root.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// Whether there is nothing to commit.
     pub fn is_empty(&self) -> bool {
         self.overlay.is_empty()

@@ -1,9 +1,10 @@
 //! Settling the conflicts of a file on disk.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use butai_project::{Error, ErrorKind, Git, Result};
+use butai_project::{Error, ErrorKind, Git, Result, Transaction};
 
 use super::bases::{self, Kept};
 use super::stages::{self, Stages};
@@ -215,26 +216,63 @@ impl<'a> Resolution<'a> {
     /// Writes the file with the choices so far, and markers for what is left. It refuses if someone else has
     /// changed the file meanwhile.
     pub fn save(&mut self) -> Result<()> {
-        if !self.is_unsaved() {
-            return Ok(());
+        Self::save_all([self]).map(drop)
+    }
+
+    /// Saves the `files` of each project as one transaction, once none is refused. The result is a list of warnings.
+    #[doc(hidden)]
+    pub fn save_all<'f>(files: impl IntoIterator<Item = &'f mut Self>) -> Result<Vec<Error>>
+    where
+        'a: 'f,
+    {
+        let mut projects: BTreeMap<PathBuf, (Transaction, Vec<&mut Self>)> = BTreeMap::new();
+        let mut outside = Vec::new();
+        for file in files.into_iter().filter(|file| file.is_unsaved()) {
+            file.require_replaceable()?;
+            let Some((empty, path)) = Transaction::around(&file.file) else {
+                outside.push(file);
+                continue;
+            };
+            let (transaction, members) = projects.entry(empty.root().into()).or_insert((empty, Vec::new()));
+            match &file.result {
+                Some(bytes) => transaction.replace(&path, file.on_disk.as_deref(), &**bytes)?,
+                None => transaction.remove(&path)?,
+            }
+            members.push(file);
         }
+        let mut warnings = Vec::new();
+        for (transaction, members) in projects.into_values() {
+            warnings.extend(transaction.commit("settling of conflicts")?);
+            members.into_iter().for_each(Self::mark_saved);
+        }
+        for file in outside {
+            let written = match &file.result {
+                Some(bytes) => butai_project::write_atomically(&file.file, bytes),
+                None => butai_project::retry::remove_file(&file.file),
+            };
+            written.map_err(|error| Error::io(&file.name, &error))?;
+            file.mark_saved();
+        }
+        Ok(warnings)
+    }
+
+    fn require_replaceable(&self) -> Result<()> {
         if read(&self.file, &self.name)? != self.on_disk {
             let error = Error::new(ErrorKind::Refused, "the file was changed meanwhile, and is left as it is");
             return Err(error.in_file(&self.name, None).with_hint("run `butai resolve` again"));
         }
-        let written = match &self.result {
-            Some(bytes) => butai_project::write_atomically(&self.file, bytes),
-            None if fs::symlink_metadata(&self.file).is_ok_and(|file| file.permissions().readonly()) => {
-                Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"))
-            }
-            None => butai_project::retry::remove_file(&self.file),
-        };
-        written.map_err(|error| Error::io(&self.name, &error))?;
+        if fs::metadata(&self.file).is_ok_and(|file| file.permissions().readonly()) {
+            let error = Error::new(ErrorKind::Io, "the file is read-only");
+            return Err(error.in_file(&self.name, None).with_hint("check it out, or make it writable"));
+        }
+        Ok(())
+    }
+
+    fn mark_saved(&mut self) {
         if let (Some((cache, base)), Some(bytes)) = (&self.kept, &self.result) {
             bases::keep(cache, &self.file, bytes, Versions { base, ours: &[], theirs: &[] });
         }
         self.on_disk.clone_from(&self.result);
-        Ok(())
     }
 
     /// If the file is kept although one side deleted it, brings back and stages its meta, or a meta's asset, which

@@ -196,6 +196,29 @@ fn settles_one_by_one_and_keeps_hand_edits() {
 }
 
 #[test]
+fn the_files_of_a_project_are_settled_all_or_none() {
+    let merged = rival();
+    butai(&merged, &MERGE);
+    let (project, marked) = (Scratch::unity(), merged.read("out"));
+    let names = ["Assets/A.prefab", "Assets/B.prefab"];
+    names.iter().for_each(|name| project.write(name, &marked));
+    // A merge can leave the settings unreadable too.
+    project.write("butai.toml", "<<<<<<< ours\n");
+
+    let writable = std::fs::metadata(project.path(names[1])).unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    std::fs::set_permissions(project.path(names[1]), read_only).unwrap();
+    let refused = run(&project, "resolve --theirs");
+    assert!(refused.status == 2 && refused.stderr.contains("B.prefab: the file is read-only"), "{}", refused.stderr);
+    assert_eq!(names.map(|name| project.read(name)), [marked.clone(), marked]);
+
+    std::fs::set_permissions(project.path(names[1]), writable).unwrap();
+    run(&project, "resolve --theirs").ok();
+    assert_eq!(names.map(|name| project.read(name)), [boat(7, 2, 7), boat(7, 2, 7)]);
+}
+
+#[test]
 fn a_number_means_the_conflict_that_was_last_listed_under_it() {
     // Read from its markers alone, this list is one conflict and not two.
     let list = |items: &str| {

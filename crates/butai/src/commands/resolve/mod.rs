@@ -87,21 +87,26 @@ impl Args {
         }
         // A conflict that cannot be found may be in a file that could not be opened.
         let shares = wishes.share_out(&files).map_err(|error| problems.drain(..).next().unwrap_or(error))?;
+        let (mut accepted, mut taken_whole) = (Vec::new(), Vec::new());
         for (chosen, file) in shares.into_iter().zip(&mut files) {
-            let mut settle = || {
-                if !chosen.is_empty() || wishes.rest.is_some() {
-                    let is_whole = file.conflicts().iter().any(|it| it.kind == ConflictKind::File);
-                    file.choose(&chosen, wishes.rest)?;
-                    if is_whole {
-                        output::warn(format_args!(
-                            "{} is taken whole, without any change of the other side",
-                            file.name()
-                        ));
-                    }
+            if !chosen.is_empty() || wishes.rest.is_some() {
+                let is_whole = file.conflicts().iter().any(|conflict| conflict.kind == ConflictKind::File);
+                if let Err(refusal) = file.choose(&chosen, wishes.rest) {
+                    problems.push(refusal);
+                    continue;
                 }
-                if self.list { Ok(()) } else { file.save() }
-            };
-            problems.extend(settle().err());
+                taken_whole.extend(is_whole.then(|| file.name().to_owned()));
+            }
+            accepted.extend((!self.list).then_some(file));
+        }
+        match Resolution::save_all(accepted) {
+            Ok(warnings) => {
+                warnings.iter().for_each(output::warn_of);
+                for name in taken_whole {
+                    output::warn(format_args!("{name} is taken whole, without any change of the other side"));
+                }
+            }
+            Err(problem) => problems.push(problem),
         }
         if is_asking && problems.is_empty() {
             ask(&mut files, &mut context.out)?;
