@@ -14,15 +14,18 @@ pub enum Format {
     Mtl,
     /// An Effekseer effect, `.efkefc`.
     Effekseer,
+    /// A Collada model, `.dae`.
+    Collada,
 }
 
-const EXTENSIONS: [(&str, Format); 6] = [
+const EXTENSIONS: [(&str, Format); 7] = [
     ("gltf", Format::Gltf),
     ("glb", Format::Gltf),
     ("fbx", Format::Fbx),
     ("obj", Format::Obj),
     ("mtl", Format::Mtl),
     ("efkefc", Format::Effekseer),
+    ("dae", Format::Collada),
 ];
 
 impl Format {

@@ -36,6 +36,8 @@ mod kinds;
 
 pub use butai_scene::{Transparency, Wrap};
 pub use embedded::EmbeddedPath;
+#[doc(hidden)]
+pub use embedded::fbx::{FbxNames, MaterialSlot};
 pub use error::Error;
 pub use format::Format;
 pub use instances::effekseer::EffekseerEffect;

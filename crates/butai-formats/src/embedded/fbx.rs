@@ -1,4 +1,4 @@
-//! The textures of an FBX file that it does not hold itself.
+//! The textures of an FBX file, and the names of its materials.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use memchr::memmem;
 use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
 
-use super::{EmbeddedPath, fbx_outline, span_of};
+use super::{EmbeddedPath, fbx_outline, span_of, with_lines};
 use crate::Error;
 
 /// What stands before a texture's path in an ASCII file, in its `Texture` and again in its `Video`.
@@ -22,16 +22,43 @@ const KEYS: [&str; 7] = [
 
 const ESCAPES: [(&str, &str); 3] = [("\"", "&quot;"), ("\r", "&cr;"), ("\n", "&lf;")];
 
+/// All by which an importer can find other files for an FBX file.
+#[derive(PartialEq, Eq, Debug)]
+pub struct FbxNames {
+    /// As [`Format::embedded_paths`](crate::Format::embedded_paths) gives them.
+    pub paths: Vec<EmbeddedPath>,
+    /// The paths that the textures had which the file holds itself.
+    pub held: BTreeSet<String>,
+    /// The materials on its meshes; `None` for a mesh that has none.
+    pub slots: BTreeSet<Option<MaterialSlot>>,
+}
+
+/// A material on a mesh.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub struct MaterialSlot {
+    /// Its name in the file.
+    pub name: String,
+    /// The path of its base texture, or nothing.
+    pub texture: String,
+}
+
+impl FbxNames {
+    /// Reads them from the file's content.
+    pub fn read(bytes: &[u8]) -> Result<Self, Error> {
+        let outline = fbx_outline::materials_only(bytes).and_then(|outline| read(&outline, true).ok());
+        outline.map_or_else(|| read(bytes, false), Ok)
+    }
+}
+
 pub(super) fn paths(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
     // Most models name no texture, and keys are never compressed.
     if ["RelativeFile", "TextureVideoClip"].iter().all(|key| memmem::find(bytes, key.as_bytes()).is_none()) {
         return Ok(Vec::new());
     }
-    let outline = fbx_outline::textures_only(bytes).and_then(|outline| read(&outline).ok());
-    outline.map_or_else(|| read(bytes), Ok)
+    FbxNames::read(bytes).map(|names| names.paths)
 }
 
-fn read(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
+fn read(bytes: &[u8], is_outline: bool) -> Result<FbxNames, Error> {
     let scene = load(bytes)?;
     let textures = scene.textures.iter().map(|it| (&it.relative_filename, &it.absolute_filename, it.content.size));
     let videos = scene.videos.iter().map(|it| (&it.relative_filename, &it.absolute_filename, it.content.size));
@@ -53,7 +80,22 @@ fn read(bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
     for (path, absolute) in found.iter_mut().zip(spellings.values()) {
         path.spans.extend(absolute.iter().filter(|it| !it.is_empty()).flat_map(&mut spans_of));
     }
-    Ok(found)
+    Ok(FbxNames { paths: with_lines(found, bytes), held, slots: slots(&scene, is_outline) })
+}
+
+/// An outline has no meshes, and only the nodes that had one.
+fn slots(scene: &ufbx::Scene, is_outline: bool) -> BTreeSet<Option<MaterialSlot>> {
+    let mut slots = BTreeSet::new();
+    for node in scene.nodes.iter().filter(|node| node.mesh.is_some() || (is_outline && !node.is_root)) {
+        slots.extend(node.materials.is_empty().then_some(None));
+        for material in &node.materials {
+            let texture = material.fbx.diffuse_color.texture.iter();
+            let mut paths = texture.flat_map(|texture| [&texture.absolute_filename, &texture.relative_filename]);
+            let texture = paths.find(|path| !path.is_empty()).map(|path| path.to_string()).unwrap_or_default();
+            slots.insert(Some(MaterialSlot { name: material.element.name.to_string(), texture }));
+        }
+    }
+    slots
 }
 
 fn load(bytes: &[u8]) -> Result<SceneRoot, Error> {
@@ -106,10 +148,10 @@ mod tests {
         for path in files.filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("fbx"))) {
             let bytes = std::fs::read(&path).unwrap();
             if bytes.starts_with(b"Kaydara") {
-                let whole = read(&bytes).unwrap();
-                assert_eq!(read(&fbx_outline::textures_only(&bytes).unwrap()).unwrap(), whole, "{path:?}");
-                assert_eq!(fbx_outline::textures_only(&bytes[..bytes.len() / 2]), None);
-                named += whole.len();
+                let whole = read(&bytes, false).unwrap();
+                assert_eq!(read(&fbx_outline::materials_only(&bytes).unwrap(), true).unwrap(), whole, "{path:?}");
+                assert_eq!(fbx_outline::materials_only(&bytes[..bytes.len() / 2]), None);
+                named += whole.paths.len();
             }
         }
         assert!(named > 30, "{named}");

@@ -1,7 +1,8 @@
 //! The paths that a file embeds. Each format finds them and says where they are written; the splicing is shared.
 
+mod collada;
 mod effekseer;
-mod fbx;
+pub(crate) mod fbx;
 mod fbx_outline;
 pub(crate) mod gltf;
 mod wavefront;
@@ -40,22 +41,15 @@ impl EmbeddedPath {
 impl Format {
     /// The files that `bytes` names, in order. Content that the file holds itself, and web addresses, are left out.
     pub fn embedded_paths(self, bytes: &[u8]) -> Result<Vec<EmbeddedPath>, Error> {
-        let mut found = match self {
+        let found = match self {
             Self::Gltf => gltf::paths(bytes)?,
             Self::Fbx => fbx::paths(bytes)?,
             Self::Obj => wavefront::libraries(bytes),
             Self::Mtl => wavefront::maps(bytes),
             Self::Effekseer => effekseer::paths(bytes)?,
+            Self::Collada => collada::paths(bytes)?,
         };
-        found.retain(|it| !it.path.is_empty());
-        found.sort_by_key(|it| it.spans.first().map(|span| span.start));
-        let (mut line, mut counted) = (1, 0);
-        for path in &mut found {
-            let Some(span) = path.spans.first() else { continue };
-            line += memchr::memchr_iter(b'\n', &bytes[counted..span.start]).count() as u32;
-            (path.line, counted) = (Some(line), span.start);
-        }
-        Ok(found)
+        Ok(with_lines(found, bytes))
     }
 
     /// `bytes` with each path replaced for which `new_path` gives another.
@@ -98,9 +92,23 @@ impl Format {
         match self {
             Self::Gltf => gltf::spell(path),
             Self::Fbx => fbx::spell(path),
+            Self::Collada => collada::spell(path),
             _ => path.into(),
         }
     }
+}
+
+/// The paths in the order of the file, each with its line.
+fn with_lines(mut found: Vec<EmbeddedPath>, bytes: &[u8]) -> Vec<EmbeddedPath> {
+    found.retain(|it| !it.path.is_empty());
+    found.sort_by_key(|it| it.spans.first().map(|span| span.start));
+    let (mut line, mut counted) = (1, 0);
+    for path in &mut found {
+        let Some(span) = path.spans.first() else { continue };
+        line += memchr::memchr_iter(b'\n', &bytes[counted..span.start]).count() as u32;
+        (path.line, counted) = (Some(line), span.start);
+    }
+    found
 }
 
 /// Where `part`, a slice of `whole`, lies in it.

@@ -126,3 +126,20 @@ fn damage_gives_an_error_or_paths_that_can_be_rewritten() {
         }
     }
 }
+
+#[test]
+fn collada_images_are_listed_in_both_versions_and_rewritten_in_place() {
+    let text = "<COLLADA><library_images><image id=\"a\"/>\n\
+                <image id=\"b\"><init_from>file://maps/a%20b&amp;c.png</init_from></image>\n\
+                <image><init_from><ref>d.png</ref></init_from></image>\n\
+                <image><init_from><hex format=\"PNG\">89</hex></init_from></image>\n\
+                <image><init_from>https://example.invalid/e.png</init_from></image></library_images>\n\
+                <surface><init_from>b</init_from></surface></COLLADA>";
+    assert_eq!(listed(Format::Collada, text), ["maps/a b&c.png", "d.png"]);
+    assert_eq!(rewritten(Format::Collada, text, "d.png", "../<f>.png"), text.replace("d.png", "../%3Cf%3E.png"));
+    let cut = &text.as_bytes()[..text.find("</ref>").unwrap()];
+    assert_eq!(Format::Collada.embedded_paths(cut).unwrap_err().line(), Some(3));
+    let latin = b"<image><init_from>\xE9.png</init_from></image>";
+    assert_eq!(listed(Format::Collada, latin), ["\u{fffd}.png"]);
+    assert!(Format::Collada.rewrite_paths(latin, |_| Some("e.png".into())).is_err());
+}
