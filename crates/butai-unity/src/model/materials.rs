@@ -2,7 +2,7 @@
 
 use butai_scene::{AssetId, ObjectId, Reference};
 
-use super::settings::{Naming, Reach};
+use super::search::MaterialSearch;
 use crate::{Document, Field, FileRef, Sources, package_script_name};
 
 /// Default-Material, of the built-in render pipeline.
@@ -35,46 +35,29 @@ pub(super) fn file_name(name: &str) -> String {
     name.replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_")
 }
 
-/// The names that the file of a material may have, the likeliest first. Unity names it after a texture only if it
-/// finds that texture.
-pub(super) fn names(naming: Naming, model: &str, name: &str, material: Option<&ufbx::Material>) -> Vec<String> {
-    let texture = material.and_then(|material| material.fbx.diffuse_color.texture.as_ref()).and_then(|texture| {
-        let path = [&texture.absolute_filename, &texture.relative_filename].into_iter().find(|path| !path.is_empty());
-        path.map(|path| file_name(stem(path)))
-    });
-    let (texture, other) = match naming {
-        Naming::Texture => (texture, name.into()),
-        Naming::Material => (None, name.into()),
-        Naming::ModelAndMaterial => (None, format!("{model}-{name}")),
-        Naming::TextureOrModelAndMaterial => (texture, format!("{model}-{name}")),
-    };
-    texture.into_iter().chain([other]).collect()
-}
-
 /// The name of the file at `path`, without its extension.
 pub(super) fn stem(path: &str) -> &str {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// The material called `name` that the model at `path` finds: the nearest, or else the first by path.
-pub(super) fn find(sources: &dyn Sources, path: &str, name: &str, reach: Reach) -> Option<Reference> {
-    let folders = || std::iter::successors(parent(path), |folder| parent(folder));
-    let distance = |material: &str| {
-        let (above, folder) = parent(material)?.rsplit_once('/')?;
-        folders().position(|own| own == above).filter(|_| folder.eq_ignore_ascii_case("Materials"))
-    };
-    let ranked = sources.materials_named(name).into_iter().filter_map(|asset| {
-        let material = sources.path(asset)?;
-        let distance = match (reach, distance(&material)) {
-            (Reach::Local, Some(1..) | None) | (Reach::Upward, None) => return None,
-            (_, distance) => distance.unwrap_or(usize::MAX),
-        };
-        Some((distance, material, asset))
+/// The file that the model at `path` finds for a slot.
+pub(super) fn find(
+    sources: &dyn Sources,
+    search: &MaterialSearch,
+    path: &str,
+    material: Option<&ufbx::Material>,
+) -> Option<Reference> {
+    let named = material.map(|material| {
+        let texture = material.fbx.diffuse_color.texture.iter();
+        let mut paths = texture.flat_map(|texture| [&*texture.absolute_filename, &*texture.relative_filename]);
+        (&*material.element.name, paths.find(|path| !path.is_empty()).unwrap_or_default())
     });
-    ranked.min().map(|(_, _, asset)| Reference::Asset(asset, MAIN_MATERIAL))
-}
-
-fn parent(path: &str) -> Option<&str> {
-    path.rsplit_once('/').map(|(folder, _)| folder)
+    search.file_names(path, named).iter().find_map(|name| {
+        let ranked = sources.materials_named(name).into_iter().filter_map(|asset| {
+            let material = sources.path(asset)?;
+            Some((search.distance(path, &material)?, material, asset))
+        });
+        ranked.min().map(|(_, _, asset)| Reference::Asset(asset, MAIN_MATERIAL))
+    })
 }

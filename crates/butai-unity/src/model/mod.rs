@@ -12,6 +12,7 @@ mod ids;
 mod materials;
 mod placement;
 mod prefab;
+mod search;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ use butai_scene::{AssetId, ObjectId, Scene};
 use foldhash::HashMap;
 
 use self::ids::Ids;
+pub use self::search::MaterialSearch;
 use self::settings::Settings;
 use crate::{Document, Limits, ReadError, Sources, listed_sub_assets};
 

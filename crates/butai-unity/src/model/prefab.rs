@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::hierarchy::{self, Part};
 use super::ids::{self, Class, Ids};
 use super::placement::{Conversion, Placement, mesh_offset};
+use super::search::MaterialSearch;
 use super::settings::{Materials, Rig, Settings};
 use super::value::{Fields, Value, flag, local, number, numbers, text, write};
 use super::{Imported, fbx, former, materials};
@@ -17,7 +18,7 @@ const AVATAR_ID: ObjectId = ObjectId(9_000_000);
 /// Tells a loader by which rules to build the meshes of a stored hierarchy. Those of release 0.1 have no version.
 const IMPORT_VERSION: u32 = 2;
 /// The material that a mesh without one gets in the legacy mode.
-const NO_NAME: &str = "No Name";
+pub(super) const NO_NAME: &str = "No Name";
 
 /// The level that a name such as `Hull_LOD1` stands for.
 fn lod_level(name: &str) -> Option<usize> {
@@ -31,6 +32,7 @@ struct Prefab<'a> {
     sources: &'a dyn Sources,
     file: &'a ufbx::Scene,
     settings: &'a Settings,
+    search: Option<MaterialSearch>,
     conversion: &'a Conversion<'a>,
     parts: &'a [Part<'a>],
     /// The position among `parts` of each of the file's nodes.
@@ -65,6 +67,7 @@ pub(super) fn build(
         sources,
         file,
         settings,
+        search: MaterialSearch::of(settings),
         conversion,
         parts,
         positions: parts.iter().enumerate().map(|(at, part)| (part.node.element.typed_id, at)).collect(),
@@ -284,9 +287,9 @@ impl Prefab<'_> {
                 self.add_alias(ids::hash(ids::MATERIAL, written, 0), material);
                 material
             }
-            (Materials::Searched(naming, reach), None) => {
-                let names = materials::names(naming, self.stem, &name, material);
-                match names.iter().find_map(|name| materials::find(self.sources, self.path, name, reach)) {
+            (Materials::Searched(..), None) => {
+                match self.search.as_ref().and_then(|search| materials::find(self.sources, search, self.path, material))
+                {
                     Some(found) => found,
                     // Unity would make the file, so a null would wrongly claim that the slot is empty.
                     None => return text(name),
