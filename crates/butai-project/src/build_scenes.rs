@@ -1,41 +1,78 @@
-//! The scenes that a Unity project lists for its builds.
+//! The scenes that a Unity project lists for its builds, in its settings and in its build profiles.
 
-use butai_scene::AssetId;
-use butai_unity::Field;
+use butai_scene::{AssetId, fold_name};
 
-use crate::{Asset, Project};
-
-const SETTINGS: &str = "ProjectSettings/EditorBuildSettings.asset";
+use crate::index::build_paths::{self, ListedScene};
+use crate::index::named::BUILD_SETTINGS;
+use crate::index::tables::NoteKind;
+use crate::{Asset, AssetType, Error, Project, Result};
 
 pub(crate) struct BuildScene<'p> {
+    /// The build settings, or a build profile.
+    pub list: Asset<'p>,
     pub path: String,
     pub guid: Option<AssetId>,
     pub line: u32,
+    /// Whether it is ticked, in a list that is in effect.
     pub is_enabled: bool,
     /// Unity falls back on the path where the GUID is absent or dead.
     pub asset: Option<Asset<'p>>,
 }
 
+impl BuildScene<'_> {
+    /// Whether the scene should be here and is not. One in a package that was not downloaded cannot be judged.
+    pub fn is_missing(&self) -> bool {
+        let layout = &self.list.project().layout;
+        let is_in_absent_package = self.path.starts_with("Packages/") && layout.real_path(&self.path).is_none();
+        self.asset.is_none() && !self.path.is_empty() && !is_in_absent_package
+    }
+}
+
 impl Project {
-    /// The file that lists the scenes, and its entries in order.
+    /// The files that list scenes: the build settings, and then each build profile.
+    pub(crate) fn scene_lists(&self) -> impl Iterator<Item = Asset<'_>> {
+        let profiles = self.files().filter(|file| file.is_build_profile());
+        self.at_path(BUILD_SETTINGS).into_iter().chain(profiles).filter(|_| self.is_unity())
+    }
+
+    /// The build settings, and their entries in order.
     pub(crate) fn build_scenes(&self) -> Option<(Asset<'_>, Vec<BuildScene<'_>>)> {
-        let settings = self.at_path(SETTINGS).filter(|_| self.is_unity())?;
-        let document = settings.document().ok()?;
-        let tree = document.objects().next()?.parse().ok()?;
-        let scene = |entry: Field<'_>| {
-            let field = entry.field("path")?;
-            let path = field.text()?.into_owned();
-            let guid = entry.field("guid").and_then(Field::parse::<AssetId>).filter(|guid| !guid.is_zero());
-            let real = self.layout.real_path(&path).unwrap_or_else(|| path.clone());
-            let folded = || {
-                let real = butai_scene::fold_name(&real);
-                self.files()
-                    .find(|it| it.asset_type() == crate::AssetType::Scene && butai_scene::fold_name(&it.path()) == real)
-            };
-            let asset = guid.and_then(|guid| self.asset(guid)).or_else(|| self.at_path(&real)).or_else(folded);
-            let is_enabled = entry.field("enabled").is_none_or(|it| it.raw() != b"0");
-            Some(BuildScene { path, guid, line: field.line(), is_enabled, asset })
-        };
-        Some((settings, tree.get("m_Scenes")?.children().filter_map(scene).collect()))
+        let settings = self.at_path(BUILD_SETTINGS).filter(|_| self.is_unity())?;
+        Some((settings, settings.listed_scenes().ok()?))
+    }
+
+    /// The entries of all lists that can be read, in order.
+    pub(crate) fn all_build_scenes(&self) -> Vec<BuildScene<'_>> {
+        self.scene_lists().flat_map(|list| list.listed_scenes().unwrap_or_default()).collect()
+    }
+
+    fn scene_at(&self, path: &str) -> Option<Asset<'_>> {
+        let real = self.layout.real_path(path).unwrap_or_else(|| path.into());
+        self.at_path(&real).or_else(|| {
+            let folded = fold_name(&real);
+            self.files().find(|file| file.asset_type() == AssetType::Scene && fold_name(&file.path()) == folded)
+        })
+    }
+}
+
+impl<'p> Asset<'p> {
+    pub(crate) fn is_build_profile(self) -> bool {
+        self.project.index.notes_of(self.row().file).iter().any(|note| note.kind() == NoteKind::BuildProfile)
+    }
+
+    /// The entries of one of the [`scene_lists`](Project::scene_lists).
+    pub(crate) fn listed_scenes(self) -> Result<Vec<BuildScene<'p>>> {
+        let (project, mut scenes) = (self.project, Vec::new());
+        for object in self.document()?.objects() {
+            let tree = object.parse().map_err(|error| Error::unreadable(self.path(), &error))?;
+            // A profile keeps its own list while it builds the global one.
+            let is_in_effect = tree.get("m_OverrideGlobalSceneList").is_none_or(|flag| flag.raw() != b"0");
+            scenes.extend(build_paths::scenes(tree.root()).map(|ListedScene { path, guid, is_enabled }| {
+                let (line, path) = (path.line(), path.text().unwrap_or_default().into_owned());
+                let asset = guid.and_then(|guid| project.asset(guid)).or_else(|| project.scene_at(&path));
+                BuildScene { list: self, path, guid, line, is_enabled: is_enabled && is_in_effect, asset }
+            }));
+        }
+        Ok(scenes)
     }
 }

@@ -1,4 +1,4 @@
-//! The files of a native project that are no assets.
+//! The files that are no assets: those of a native project, and the exception to Unity's rules.
 
 use std::path::{Path, PathBuf};
 
@@ -56,6 +56,19 @@ impl Ignore {
 
 fn matches(globs: &GlobSet, folder: &str, name: &str) -> bool {
     !globs.is_empty() && globs.is_match(paths::join(folder, name))
+}
+
+/// Whether Unity copies the files in this folder into a build as they are. Only the one in `Assets` counts.
+pub(crate) fn is_streamed(folder: &str) -> bool {
+    paths::ancestors(folder).any(|above| above.eq_ignore_ascii_case("Assets/StreamingAssets"))
+}
+
+/// Whether Unity takes this file or folder although its name starts with a dot. The data of version control is no
+/// part of any checkout, and neither is a folder that a transaction has set aside.
+pub(crate) fn is_streamed_despite_dot(folder: &str, name: &str) -> bool {
+    is_streamed(folder)
+        && ![".git", ".svn", ".hg"].iter().any(|private| name.eq_ignore_ascii_case(private))
+        && !paths::has_extension(name, &["tmp"])
 }
 
 /// What editors, browsers, file managers and merges leave beside a file, and other tools' sidecars.

@@ -60,6 +60,8 @@ pub struct Project {
     pub(crate) lock: Option<Lock>,
     /// The materials by their folded names, made when a model first looks for one.
     pub(crate) materials: OnceLock<foldhash::HashMap<String, Vec<AssetId>>>,
+    /// Why some of its files are not seen, found when that first matters.
+    pub(crate) unseen: OnceLock<Vec<Error>>,
 }
 
 impl Project {
@@ -118,6 +120,7 @@ impl Project {
             notices: journal::unfinished(&root).into_iter().chain(crate::check::unfinished_repair(&root)).collect(),
             lock: None,
             materials: OnceLock::new(),
+            unseen: OnceLock::new(),
             root,
             start,
             options,
@@ -153,6 +156,7 @@ impl Project {
             notices: Vec::new(),
             lock: None,
             materials: OnceLock::new(),
+            unseen: OnceLock::new(),
         }
     }
 

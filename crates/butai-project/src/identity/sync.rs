@@ -261,5 +261,8 @@ pub(crate) fn is_in_bundle(asset: Asset<'_>) -> bool {
 
 /// Unity would import these, but they are gone again before anything can use them.
 pub(crate) fn is_temporary_file(asset: Asset<'_>) -> bool {
-    asset.content() != Content::Folder && (asset.name().starts_with('.') || ignore::is_temporary_file(asset.name()))
+    // Names with a dot count only below StreamingAssets, whose files are loaded by path.
+    asset.name().starts_with('.')
+        || (ignore::is_streamed(asset.folder()) && asset.folder().contains("/."))
+        || (asset.content() != Content::Folder && ignore::is_temporary_file(asset.name()))
 }

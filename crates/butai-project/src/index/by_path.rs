@@ -24,7 +24,9 @@ pub(crate) fn places(layout: &Layout, holder: &str, kind: NoteKind, text: &str) 
     let (mut folder, own_name) = paths::split(holder);
     let relative = (paths::tidy(&paths::join(folder, text)), Route::Relative);
     let is_absolute = text.starts_with('/') || text.get(1..2) == Some(":");
-    let mut places = Vec::from_iter((!is_absolute).then_some(relative));
+    // Unity and the compiler that it runs work in the project's root.
+    let is_rooted = paths::has_extension(holder, &["asset", "rsp"]);
+    let mut places = Vec::from_iter((!is_absolute && !is_rooted).then_some(relative));
     if kind == NoteKind::Path {
         let rooted = paths::tidy(text);
         places.push((layout.real_path(&rooted).unwrap_or(rooted), Route::Rooted));
@@ -44,7 +46,7 @@ pub(crate) fn places(layout: &Layout, holder: &str, kind: NoteKind, text: &str) 
 /// Whether the importer of `holder` looks for a texture by its file name when the path leads nowhere.
 pub(crate) fn is_searched(layout: &Layout, holder: &str) -> bool {
     match Format::of_name(holder) {
-        Some(Format::Fbx) => true,
+        Some(Format::Fbx | Format::Collada) => true,
         Some(Format::Mtl) => layout.is_unity,
         _ => false,
     }

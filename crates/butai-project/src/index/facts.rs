@@ -11,7 +11,7 @@ use butai_unity::{Document, Limits, MentionKind, ReadError, ReadErrorKind};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::tables::{Content, LinkKind, Mention, NoteKind};
-use super::{addressables, named, naming};
+use super::{addressables, materials, named, naming};
 use crate::Error;
 use crate::layout::Layout;
 
@@ -149,7 +149,7 @@ impl Reader<'_> {
             naming::note_foreign(&mut facts);
             return facts;
         }
-        named::read_embedded(path, bytes, &mut facts);
+        named::read_embedded(self.layout, path, bytes, &mut facts);
         if facts.content == Content::UnityBinary {
             facts.mentions = listed_in_binary(bytes);
         }
@@ -180,6 +180,8 @@ impl Reader<'_> {
             named::read(path, bytes, &mut facts);
         } else if !self.layout.is_unity {
             naming::read_meta(path, bytes, &mut facts);
+        } else {
+            materials::read_meta(self.layout.asset_of_meta(path).unwrap_or_default(), bytes, &mut facts);
         }
         facts
     }

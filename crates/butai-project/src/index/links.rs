@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::by_path::{self, Route};
+use super::materials::{self, Materials};
 use super::tables::{Content, File, Index, Link, LinkKind, NONE, Note, NoteKind, Run, order};
 use crate::layout::Layout;
 use crate::{AssetType, paths};
@@ -82,6 +83,7 @@ pub(crate) struct Names<'a> {
     resources: OnceCell<HashMap<String, Vec<u32>>>,
     folded_folders: OnceCell<HashMap<String, usize>>,
     textures: OnceCell<HashMap<String, Vec<&'a File>>>,
+    materials: OnceCell<Materials>,
 }
 
 impl<'a> Names<'a> {
@@ -93,22 +95,44 @@ impl<'a> Names<'a> {
             resources: OnceCell::new(),
             folded_folders: OnceCell::new(),
             textures: OnceCell::new(),
+            materials: OnceCell::new(),
         }
     }
 
     pub fn targets(&self, file: &File, note: &Note) -> Vec<u32> {
-        let (index, text) = (self.index, self.index.str(note.text));
+        let index = self.index;
         match note.kind() {
+            NoteKind::MaterialSlot => Vec::from_iter(materials::search_of(index, file).and_then(|search| {
+                let model = index.path_of(file);
+                self.materials().find(&search, &model, &materials::file_names(index, &search, &model, note))
+            })),
+            NoteKind::Path if !index.claims_to(AssetId::from_bytes(note.guid)).is_empty() => Vec::new(),
+            kind @ (NoteKind::UsesAssembly
+            | NoteKind::Resource
+            | NoteKind::Path
+            | NoteKind::Embedded
+            | NoteKind::HeldTexture) => self.named(&index.path_of(file), kind, index.str(note.text)),
+            _ => Vec::new(),
+        }
+    }
+
+    /// The assets that a name or a path in the file at `holder` leads to. The index need not have that file.
+    pub fn named(&self, holder: &str, kind: NoteKind, text: &str) -> Vec<u32> {
+        match kind {
             NoteKind::UsesAssembly => self.assemblies().get(text).copied().into_iter().collect(),
             NoteKind::Resource => self.resources().get(&fold_name(text)).cloned().unwrap_or_default(),
-            kind @ (NoteKind::Path | NoteKind::Embedded)
-                if index.claims_to(AssetId::from_bytes(note.guid)).is_empty() =>
-            {
-                let found = self.follow(&index.path_of(file), kind, text);
+            NoteKind::Path | NoteKind::Embedded | NoteKind::HeldTexture => {
+                // A model has no need of a namesake far away for a texture that it holds.
+                let is_meant = |found: &Found<'_>| kind != NoteKind::HeldTexture || found.route != Route::Anywhere;
+                let found = self.follow(holder, kind, text).filter(is_meant);
                 found.into_iter().flat_map(|found| found.files).map(|file| file.asset).collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    pub fn materials(&self) -> &Materials {
+        self.materials.get_or_init(|| Materials::new(self.index, |path| vec![path]))
     }
 
     /// Where the path `text` in the file at `holder` leads.

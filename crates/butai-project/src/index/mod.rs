@@ -7,11 +7,13 @@
 
 mod addressables;
 mod assets;
+pub(crate) mod build_paths;
 pub(crate) mod by_path;
 pub(crate) mod facts;
 pub(crate) mod landmarks;
 pub(crate) mod links;
 pub(crate) mod listing;
+pub(crate) mod materials;
 pub(crate) mod named;
 mod naming;
 pub(crate) mod pending;

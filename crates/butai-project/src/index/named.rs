@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use butai_formats::Format;
-use butai_scene::AssetId;
-use butai_unity::{Document, Field};
+use butai_formats::{FbxNames, Format};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
 use super::facts::Facts;
 use super::tables::{Content, NoteKind};
+use super::{build_paths, materials};
+use crate::layout::Layout;
 use crate::{encoding, paths};
 
 const SHADER_SOURCES: [&str; 6] = ["shader", "cginc", "hlsl", "compute", "glslinc", "raytrace"];
 
 pub(crate) const BUILD_SETTINGS: &str = "ProjectSettings/EditorBuildSettings.asset";
 
-/// A path in a style sheet, a UI document or a shader.
+/// A path in a style sheet, a UI document, a shader or a response file of the compiler.
 struct Quoted {
     kind: NoteKind,
     line: u32,
@@ -27,12 +27,8 @@ struct Quoted {
 pub(super) fn read(path: &str, bytes: &[u8], facts: &mut Facts) {
     if paths::has_extension(path, &["asmdef", "asmref"]) {
         assembly(bytes, facts);
-    } else if path.eq_ignore_ascii_case(BUILD_SETTINGS) {
-        let Ok(settings) = Document::parse(bytes) else { return };
-        // Unity falls back on a scene's path where its GUID is absent or dead.
-        for_each_scene(&settings, |path, guid| {
-            facts.note(NoteKind::Path, guid, path.line(), path.text().unwrap_or_default());
-        });
+    } else if build_paths::are_in(path, bytes) {
+        build_paths::read(path, bytes, facts);
     } else {
         quoted_paths(path, bytes).into_iter().for_each(|it| facts.note(it.kind, None, it.line, it.path));
     }
@@ -44,13 +40,8 @@ pub(crate) fn rewrite(
     bytes: &[u8],
     new_path: impl Fn(u32, &str) -> Option<String>,
 ) -> Result<Vec<u8>, String> {
-    if path.eq_ignore_ascii_case(BUILD_SETTINGS) {
-        let (mut settings, mut splices) = (Document::parse(bytes).map_err(|error| error.to_string())?, Vec::new());
-        for_each_scene(&settings, |path, _| {
-            splices.extend(new_path(path.line(), &path.text().unwrap_or_default()).map(|new| path.set_text(&new)));
-        });
-        settings.apply(splices).map_err(|error| error.to_string())?;
-        return Ok(settings.into_bytes());
+    if build_paths::are_in(path, bytes) {
+        return build_paths::rewrite(path, bytes, new_path).map_err(|error| error.to_string());
     }
     const ESCAPED: &AsciiSet =
         &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'%').add(b'&').add(b'\'').add(b'(').add(b')').add(b'<').add(b'?');
@@ -62,6 +53,9 @@ pub(crate) fn rewrite(
         if new.contains(['"', '\n']) {
             return Err("the format cannot spell the new path".into());
         }
+        let needs_quotes =
+            is_response_file(path) && new.contains(ARGUMENT_ENDS) && !is_quoted(&bytes[..old.span.start]);
+        let new = if needs_quotes { format!("\"{new}\"") } else { new };
         end = old.span.start;
         rewritten.splice(old.span, new.into_bytes());
     }
@@ -89,21 +83,67 @@ fn quoted_paths(path: &str, bytes: &[u8]) -> Vec<Quoted> {
         for_each_quoted(bytes, &["#include", "#include_with_pragmas"], |_, line, text, start| {
             found.push(Quoted { kind: NoteKind::Path, line, path: text.into(), span: start..start + text.len() });
         });
+    } else if is_response_file(path) {
+        found = argument_paths(bytes);
     }
     found.sort_by_key(|it| it.span.start);
     found
 }
 
-pub(super) fn read_embedded(path: &str, bytes: &[u8], facts: &mut Facts) {
+fn is_response_file(path: &str) -> bool {
+    paths::has_extension(path, &["rsp"])
+}
+
+/// What ends a path in the compiler's arguments, outside quotes.
+const ARGUMENT_ENDS: [char; 4] = [' ', '\t', ',', ';'];
+
+/// The paths into the project among arguments such as `-ruleset:Assets/Strict.ruleset`.
+fn argument_paths(bytes: &[u8]) -> Vec<Quoted> {
+    let mut found = Vec::new();
+    for (line, text) in (1..).zip(bytes.split(|&byte| byte == b'\n')) {
+        let Some(text) = str::from_utf8(text).ok().filter(|text| !text.trim_start().starts_with('#')) else { continue };
+        let roots = ["Assets/", "Assets\\", "Packages/", "Packages\\"].into_iter();
+        for (at, _) in roots.flat_map(|root| text.match_indices(root)) {
+            let (before, rest) = text.trim_end().split_at(at);
+            let before = before.strip_suffix("./").unwrap_or(before);
+            if before.is_empty() || before.ends_with([':', '"', '@']) || before.ends_with(ARGUMENT_ENDS) {
+                let end = if is_quoted(before.as_bytes()) { rest.find('"') } else { rest.find(ARGUMENT_ENDS) };
+                let (written, start) =
+                    (&rest[..end.unwrap_or(rest.len())], rest.as_ptr().addr() - bytes.as_ptr().addr());
+                let (path, span) = (written.replace('\\', "/"), start..start + written.len());
+                found.push(Quoted { kind: NoteKind::Path, line, path, span });
+            }
+        }
+    }
+    found
+}
+
+/// Whether the last line of `before` leaves a quote open.
+fn is_quoted(before: &[u8]) -> bool {
+    before.iter().rev().take_while(|&&byte| byte != b'\n').filter(|&&byte| byte == b'"').count() % 2 == 1
+}
+
+pub(super) fn read_embedded(layout: &Layout, path: &str, bytes: &[u8], facts: &mut Facts) {
     let is_whole = matches!(facts.content, Content::Text | Content::Binary | Content::UnityBinary);
-    match Format::of_name(path).filter(|_| is_whole).map(|format| format.embedded_paths(bytes)) {
-        Some(Ok(found)) => {
+    let Some(format) = Format::of_name(path).filter(|_| is_whole) else { return };
+    let found = match (layout.is_unity && format == Format::Fbx).then(|| FbxNames::read(bytes)) {
+        Some(Ok(names)) => {
+            materials::note_names(&names, facts);
+            Ok(names.paths)
+        }
+        Some(Err(_)) => {
+            facts.note(NoteKind::UnreadModel, None, 0, "");
+            format.embedded_paths(bytes)
+        }
+        None => format.embedded_paths(bytes),
+    };
+    match found {
+        Ok(found) => {
             found.iter().for_each(|it| facts.note(NoteKind::Embedded, None, it.line().unwrap_or(0), it.path()));
         }
-        Some(Err(error)) => {
+        Err(error) => {
             facts.problem(error.line(), &error.to_string(), "restore it from version control, or export it again");
         }
-        None => {}
     }
 }
 
@@ -116,17 +156,6 @@ fn assembly(bytes: &[u8], facts: &mut Facts) {
     for name in used.filter_map(Value::as_str).filter(|name| !name.starts_with("GUID:")) {
         let at = memchr::memmem::find(bytes, format!("\"{name}\"").as_bytes()).unwrap_or(0);
         facts.note(NoteKind::UsesAssembly, None, 1 + memchr::memchr_iter(b'\n', &bytes[..at]).count() as u32, name);
-    }
-}
-
-/// Visits the path and the GUID of each scene in the build settings.
-fn for_each_scene(settings: &Document, mut visit: impl FnMut(Field<'_>, Option<AssetId>)) {
-    for tree in settings.objects().flat_map(|object| object.parse()) {
-        for scene in tree.get("m_Scenes").into_iter().flat_map(Field::children) {
-            if let Some(path) = scene.field("path") {
-                visit(path, scene.field("guid").and_then(Field::parse));
-            }
-        }
     }
 }
 

@@ -114,6 +114,17 @@ stored! {
         Embedded,
         /// In place of a GUID, the fingerprint that the file had before its last change.
         FormerContent,
+        /// The file is a build profile.
+        BuildProfile,
+        /// The path that a texture had which an FBX file holds itself.
+        HeldTexture,
+        /// The name of a material in an FBX file, a zero byte, and the path of its texture. It is empty for a mesh
+        /// without a material.
+        MaterialSlot,
+        /// The materials of an FBX file are not known.
+        UnreadModel,
+        /// How the meta of an FBX file has its materials looked for.
+        MaterialSearch,
     }
 }
 

@@ -19,6 +19,16 @@ pub(crate) struct Inventory {
 impl Inventory {
     /// The files that `is_listed` accepts, folder by folder.
     pub fn new(project: &Project, sightings: &Sightings, is_listed: impl Fn(Asset<'_>) -> bool) -> Self {
+        Self::with_names(project, sightings, is_listed, |_| true)
+    }
+
+    /// Like [`new`](Self::new), with the addresses and labels of only those files that `is_named` accepts.
+    pub fn with_names<'p>(
+        project: &'p Project,
+        sightings: &Sightings,
+        is_listed: impl Fn(Asset<'_>) -> bool,
+        is_named: impl Fn(Asset<'p>) -> bool,
+    ) -> Self {
         let is_listed = |asset: Asset<'_>| asset.content() != Content::Folder && is_listed(asset);
         let (stamps, owns_guid) = (stamps::of(project, sightings), guid_owners(project));
         let addresses = Addresses::of(project);
@@ -31,10 +41,10 @@ impl Inventory {
             let guid = asset.guid().filter(|_| owns_guid[asset.at as usize]);
             let id = guid.unwrap_or_else(|| AssetId::from_bytes(xxh3_128(path.as_bytes()).to_be_bytes()));
             catalog.add(id, &path, asset.size(), stamps[asset.at as usize]);
-            if let Some(address) = addresses.active(asset) {
+            if let Some(address) = addresses.active(asset).filter(|_| is_named(asset)) {
                 catalog.address(&composed(address));
             }
-            for label in asset.labels() {
+            for label in asset.labels().filter(|_| is_named(asset)) {
                 catalog.label(label);
             }
             let links = asset.links().iter().filter(|link| link.kind() != LinkKind::Provenance);

@@ -10,7 +10,7 @@ use butai_scene::AssetId;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_64_with_seed};
 
 use super::reader::Sightings;
-use crate::index::tables::File;
+use crate::index::tables::{File, Link, NoteKind};
 use crate::{Asset, AssetType, Content, LinkKind, Project};
 
 /// The id by which an instance names its source, whatever the file is called.
@@ -26,7 +26,12 @@ pub(super) fn of(project: &Project, sightings: &Sightings) -> Vec<u64> {
         let place = xxh3_64_with_seed(asset.name().as_bytes(), folders[file.folder as usize]);
         let meta = asset.meta_file();
         let meta_name = meta.map_or(0, |meta| xxh3_64(project.index.str(meta.name).as_bytes()));
-        mix(&[place, content(project, file), meta_name, meta.map_or(0, |meta| content(project, meta))])
+        let own = mix(&[place, content(project, file), meta_name, meta.map_or(0, |meta| content(project, meta))]);
+        // A model's slots refer to the materials that it finds by name.
+        let is_slot = |link: &&Link| {
+            link.kind() == LinkKind::Name && project.index.notes[link.via as usize].kind() == NoteKind::MaterialSlot
+        };
+        asset.links().iter().filter(is_slot).fold(own, |stamp, link| mix(&[stamp, xxh3_64(&link.guid)]))
     };
     let mut stamps: Vec<u64> = project.rows().map(own).collect();
     for (path, times) in sightings.surprises() {

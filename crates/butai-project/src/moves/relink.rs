@@ -6,10 +6,11 @@ use butai_scene::{AssetId, fold_name};
 use super::{Breakage, Operation, Plan, Rewrite};
 use crate::index::by_path::{self, Route};
 use crate::index::links::{Names, resource_name};
+use crate::index::materials::{self, Materials};
 use crate::index::named;
 use crate::index::tables::{File, Note, NoteKind};
 use crate::transaction::overlay::Kind;
-use crate::{Area, Asset, Error, Project, Result, paths};
+use crate::{Area, Asset, Error, LinkKind, Project, Result, paths};
 
 /// A path in a file, and where it leads now.
 pub(super) struct PathUse<'p> {
@@ -79,7 +80,35 @@ impl<'p> Plan<'p> {
                 self.rewrite(&changes)?;
             }
         }
+        self.find_lost_materials(&names);
         Ok(())
+    }
+
+    /// A model that finds a material by its name and place must find the same afterwards, or its copy.
+    fn find_lost_materials(&mut self, names: &Names<'_>) {
+        let (project, index) = (self.project, &self.project.index);
+        let is_copy = self.operation == Operation::Copy;
+        let afterwards = Materials::new(index, |path| {
+            let new = self.after(&path);
+            if is_copy && new != path { vec![path, new] } else { vec![new] }
+        });
+        for link in index.links.iter().filter(|link| link.kind() == LinkKind::Name) {
+            let (file, slot) = (&index.files[link.file as usize], &index.notes[link.via as usize]);
+            let is_slot = slot.kind() == NoteKind::MaterialSlot;
+            let Some(search) = is_slot.then(|| materials::search_of(index, file)).flatten() else { continue };
+            let (model, before) = (index.path_of(file), names.targets(file, slot));
+            let mut places = [self.after(&model)].into_iter().chain(is_copy.then(|| model.clone()));
+            let finds_another = |place: String| {
+                let wanted = materials::file_names(index, &search, &place, slot);
+                afterwards.find(&search, &place, &wanted) != before.first().copied()
+            };
+            if places.any(finds_another) {
+                let targets = before.iter().map(|&row| Asset::new(project, row).path());
+                let detail = "the model finds it by its name and folder; remap it in the model's import settings";
+                let lost = |target| Breakage { file: model.clone(), line: None, target, detail: detail.into() };
+                self.breakages.extend(targets.map(lost));
+            }
+        }
     }
 
     fn still_leads(&self, names: &Names<'_>, used: &PathUse<'_>) -> bool {

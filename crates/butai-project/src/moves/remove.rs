@@ -5,8 +5,9 @@ use rayon::prelude::*;
 
 use super::{Breakage, Operation, Plan, destination, relink, tree};
 use crate::index::links::Names;
+use crate::reach::Samples;
 use crate::uses::direct;
-use crate::{Asset, Project, Result, UseKind};
+use crate::{Asset, Error, ErrorKind, Project, Result, UseKind};
 
 impl<'p> Asset<'p> {
     /// Works out the removal of this file or folder, with its meta. Each use from outside it is a breakage.
@@ -22,6 +23,7 @@ impl Project {
         sources.iter().copied().try_for_each(destination::require_changeable)?;
         let mut plan = Plan::new(self, Operation::Remove, sources, |_| String::new())?;
         plan.find_uses(&plan.all_assets());
+        plan.warn_of_unseen_uses();
         for source in plan.sources.clone() {
             let mut paths = tree::entries(source.asset, false)?.into_iter().map(|entry| entry.path);
             if let Some(first) = paths.find(|path| self.index.file_at(path).is_none()) {
@@ -65,5 +67,37 @@ impl<'p> Plan<'p> {
         let by_path = by_path.filter(|used| is_inside(&used.target) && !is_inside(&used.holder));
         let breakages: Vec<_> = by_path.map(|used| used.breakage("")).collect();
         self.breakages.extend(breakages);
+
+        let targets = HashSet::from_iter(targets);
+        for samples in Samples::all(project) {
+            let uses = samples.uses().into_iter().filter(|used| targets.contains(&used.target));
+            let lost: Vec<_> = uses.filter(|used| self.source_of(used.file()).is_none()).collect();
+            self.breakages.extend(lost.iter().map(|used| used.breakage()));
+            if samples.are_unread() && !is_removed.contains(&samples.manifest) {
+                let cause = "what its samples use cannot all be seen (LFS pointer or unreadable)";
+                self.warn(&samples.manifest.path(), cause, "run `git lfs pull`, and `butai check` on the samples");
+            }
+        }
+    }
+
+    /// Says all for which `unused` would not call a file certainly unused, and which is no reference.
+    fn warn_of_unseen_uses(&mut self) {
+        let project = self.project;
+        let risks = project.removal_risks(&self.all_assets().into_iter().collect());
+        let broken: HashSet<_> = self.breakages.iter().map(|breakage| breakage.target.clone()).collect();
+        for source in self.sources.clone() {
+            let at_risk = source.assets.iter().filter_map(|asset| Some((asset.path(), risks.get(asset)?)));
+            let mut at_risk = at_risk.filter(|(path, _)| !broken.contains(path));
+            if let Some((path, why)) = at_risk.next() {
+                let others = Some(at_risk.count()).filter(|&count| count > 0);
+                let others = others.map_or(String::new(), |count| format!(", like {count} more in {}", source.from));
+                let hint = "make sure that it is not needed; version control can bring it back";
+                self.warn(&path, format!("it may be in use{others}: {why}"), hint);
+            }
+        }
+        for gap in project.unseen() {
+            let warning = Error::new(ErrorKind::Invalid, format!("some uses cannot be seen: {}", gap.cause()));
+            self.warnings.push(warning.with_hint(gap.hint().unwrap_or_default()));
+        }
     }
 }

@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::layout::{self, Lane};
-use super::selection::is_streamed;
 use crate::asset_type::SERIALISED;
+use crate::index::tables::NoteKind;
 use crate::loose::inventory::Inventory;
 use crate::loose::reader::Reader;
 use crate::loose::{objects, settings};
-use crate::{Asset, Content, Error, ErrorKind, Result, paths};
+use crate::reach::is_streamed;
+use crate::{Asset, AssetType, Content, Error, ErrorKind, Project, Result, paths};
 
 /// The parts, in the order of their numbers in the format.
 const PARTS: [Part; 3] = [Part::File, Part::Objects, Part::Settings];
@@ -101,7 +102,11 @@ impl<'a> Contents<'a> {
                 }));
                 Ok(Some(resolved.scene().encode()))
             }
-            Some(Err(flaw)) if flaw.is_damage && !is_streamed(asset) => return Err(refusal(flaw.error)),
+            Some(Err(flaw))
+                if flaw.is_damage && !is_streamed(asset) && !is_of_spare_model(asset.project(), &flaw.error) =>
+            {
+                return Err(refusal(flaw.error));
+            }
             Some(Err(flaw)) => Err(flaw.error),
         };
         let is_source = matches!(objects, Ok(Some(_))) && asset.content() == Content::UnityText && !is_streamed(asset);
@@ -163,9 +168,22 @@ fn flaw_of_file(asset: Asset<'_>, bytes: &[u8]) -> Option<Error> {
         Content::UnityText if !bytes.ends_with(b"\n") && paths::has_extension(asset.name(), &SERIALISED) => {
             ("the file ends within a line, as if it were half written", "if it is whole, end it with a line break")
         }
+        // Reading its objects tells more of an FBX file.
+        Content::Text | Content::Binary if !objects::are_in(asset) => {
+            let index = &asset.project().index;
+            let problem = index.notes_of(asset.row().file).iter().find(|note| note.kind() == NoteKind::Problem)?;
+            index.str(problem.text).split_once('\n')?
+        }
         _ => return None,
     };
     Some(Error::new(ErrorKind::Invalid, cause).with_hint(hint))
+}
+
+/// Whether the error is about a model of a native project or its meta. Such a project is packed whole, so its game
+/// may never load that model.
+fn is_of_spare_model(project: &Project, error: &Error) -> bool {
+    let file = error.path().map(|path| project.layout.asset_of_meta(path).unwrap_or(path));
+    !project.is_unity() && file.is_some_and(|path| AssetType::of_name(path) == AssetType::Model)
 }
 
 fn omitted(path: &str) -> Error {

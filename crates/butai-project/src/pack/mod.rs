@@ -24,7 +24,6 @@ use rayon::prelude::*;
 pub use selection::Selection;
 use shipper::Shipper;
 
-use crate::loose::inventory::Inventory;
 use crate::loose::reader::{Reader, Sightings};
 use crate::{Error, Project, Result};
 
@@ -72,17 +71,18 @@ impl Project {
     /// Writes a catalog and packs into `folder`, under the project's [`profile`](Self::profile).
     ///
     /// The same files always give the same bytes. The catalog is replaced last and in one step, so a failure
-    /// leaves the earlier build as it was. A damaged scene or other file in Unity's syntax is refused.
+    /// leaves the earlier build as it was. A damaged scene or other file in Unity's syntax is refused. A
+    /// damaged model of a native project is packed with a warning.
     pub fn pack(&self, folder: impl AsRef<Path>, options: &PackingOptions) -> Result<PackReport> {
         let output = Output::open(self, folder.as_ref())?;
-        let (sightings, chosen) = (Sightings::default(), selection::choose(self, options.selection));
-        let inventory = Inventory::new(self, &sightings, |asset| chosen[asset.at as usize]);
+        let sightings = Sightings::default();
+        let (inventory, warnings) = selection::choose(self, &sightings, options.selection);
         let reader = Reader { project: self, sightings: &sightings };
         let contents = Contents::new(&reader, &inventory, options.omit_source);
         let place = Ledger::place(self, &output, options);
         let mut earlier = Ledger::load(place.as_ref(), &output);
 
-        let mut report = PackReport { warnings: selection::warnings(self, &inventory, options), ..Default::default() };
+        let mut report = PackReport { warnings, ..Default::default() };
         let (mut layout, mut shipper) = (Layout::default(), Shipper::new(&contents, &output, earlier.take_packs()));
         let mut assets = Vec::with_capacity(inventory.catalog.entries().len());
         let mut entries = inventory.catalog.entries().peekable();

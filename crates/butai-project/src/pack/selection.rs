@@ -1,7 +1,9 @@
 //! Which files are packed.
 
-use crate::loose::inventory::{Addresses, Inventory};
-use crate::{Area, Asset, AssetType, Error, ErrorKind, PackingOptions, Project, Root, paths};
+use crate::loose::inventory::Inventory;
+use crate::loose::reader::Sightings;
+use crate::reach::Survey;
+use crate::{Area, Error, ErrorKind, Project};
 
 /// Which of a project's assets are packed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default, Debug)]
@@ -17,56 +19,51 @@ pub enum Selection {
     All,
 }
 
-/// The files in `ProjectSettings` that a game can use. Others may hold passwords.
-const GAME_SETTINGS: [&str; 10] = [
-    "AudioManager",
-    "DynamicsManager",
-    "EditorBuildSettings",
-    "GraphicsSettings",
-    "InputManager",
-    "NavMeshAreas",
-    "Physics2DSettings",
-    "QualitySettings",
-    "TagManager",
-    "TimeManager",
-];
-
-fn is_all(project: &Project, selection: Selection) -> bool {
-    selection == Selection::All || (selection == Selection::Automatic && !project.is_unity())
-}
-
-/// For each row of the index, whether it is packed.
-pub(super) fn choose(project: &Project, selection: Selection) -> Vec<bool> {
-    if is_all(project, selection) {
-        return project.rows().map(|_| true).collect();
-    }
-    let addresses = Addresses::of(project);
-    let is_asked_for = |asset: Asset<'_>| project.config.keep.cover(&asset.path()) || is_streamed(asset);
-    let reach = project.reach_from(|asset, root| match root {
-        // The file that stands behind an address only under another profile.
-        Root::Addressed if asset.labels().next().is_none() => {
-            asset.address().is_none() || addresses.active(asset).is_some() || is_asked_for(asset)
-        }
-        Root::Folder("Resources") => !asset.folder().split('/').any(|folder| folder.eq_ignore_ascii_case("Editor")),
-        Root::Folder(_) | Root::Code => is_streamed(asset),
-        _ => true,
-    });
-    let is_content = |asset: Asset<'_>| match asset.area() {
-        Area::Settings => GAME_SETTINGS.contains(&paths::split_extension(asset.name()).0),
-        _ => !project.is_unity() || !matches!(asset.asset_type(), AssetType::Script | AssetType::Plugin),
+/// The files that are packed, and what is amiss with that choice.
+pub(super) fn choose(project: &Project, sightings: &Sightings, selection: Selection) -> (Inventory, Vec<Error>) {
+    let is_all = selection == Selection::All || (selection == Selection::Automatic && !project.is_unity());
+    let (inventory, mut warnings) = if is_all {
+        (Inventory::new(project, sightings, |_| true), Vec::new())
+    } else {
+        let survey = Survey::new(project);
+        let packed = survey.packed();
+        // What a group outside the build holds may ship because something uses it, but not under its address.
+        let is_named = |asset| survey.left_out_with(asset).is_none();
+        let inventory = Inventory::with_names(project, sightings, |asset| packed[asset.at as usize], is_named);
+        (inventory, survey.shortfalls(&packed))
     };
-    project.rows().map(|asset| reach.is_kept(asset) && (is_content(asset) || is_asked_for(asset))).collect()
+    warnings.extend(project.open_problems().cloned());
+    warnings.extend(project.not_checked_out().into_iter().map(|gap| {
+        let warning = Error::new(ErrorKind::Invalid, format!("the packs may lack files: {}", gap.cause()));
+        warning.with_hint(gap.hint().unwrap_or_default())
+    }));
+    warnings.extend(missing_scenes(project));
+    warnings.extend(flaws(project, &inventory, is_all));
+    (inventory, warnings)
 }
 
-/// Whether Unity copies the file into a build as it is.
-pub(super) fn is_streamed(asset: Asset<'_>) -> bool {
-    asset.project().is_unity() && asset.folder().split('/').any(|it| it.eq_ignore_ascii_case("StreamingAssets"))
+/// The scenes that a build has and the packs cannot.
+fn missing_scenes(project: &Project) -> Vec<Error> {
+    let mut warnings = Vec::new();
+    for list in project.scene_lists() {
+        // A list that is opaque has a warning of its own.
+        let scenes = list.listed_scenes().map_err(|error| warnings.extend((!list.is_opaque()).then_some(error)));
+        for scene in scenes.iter().flatten().filter(|scene| scene.is_enabled && scene.asset.is_none()) {
+            let (cause, hint) = match scene.is_missing() {
+                _ if scene.path.is_empty() => continue,
+                true => ("does not exist", "restore it, or remove it from the build's scenes"),
+                false => ("is in a package that is not here", "open the project in Unity, which downloads it"),
+            };
+            let warning = Error::new(ErrorKind::Invalid, format!("the build scene {} {cause}", scene.path));
+            warnings.push(warning.in_file(list.path(), Some(scene.line)).with_hint(hint));
+        }
+    }
+    warnings
 }
 
-/// What is amiss with the choice itself, or with the names of the chosen files.
-pub(super) fn warnings(project: &Project, inventory: &Inventory, options: &PackingOptions) -> Vec<Error> {
-    let mut warnings: Vec<_> = project.open_problems().cloned().collect();
-    let (catalog, is_all) = (&inventory.catalog, is_all(project, options.selection));
+/// What is amiss with the names of the chosen files, or with their number.
+fn flaws(project: &Project, inventory: &Inventory, is_all: bool) -> Vec<Error> {
+    let (catalog, mut warnings) = (&inventory.catalog, Vec::new());
     let mut has_content = false;
     for entry in catalog.entries() {
         let Ok(asset) = inventory.asset(project, entry) else { continue };
@@ -84,11 +81,8 @@ pub(super) fn warnings(project: &Project, inventory: &Inventory, options: &Packi
         if let Some(holder) = holder.filter(|holder| holder.position() != entry.position()) {
             warn(&format!("its address leads to {}", holder.path()), "give one of them another with `butai address`");
         }
-        if !is_all && asset.is_opaque() {
-            warn("what it uses cannot be seen, and may be left out", "name that under `keep` in butai.toml");
-        }
     }
-    let has_scenes = || project.build_scenes().is_some_and(|(_, scenes)| scenes.iter().any(|it| it.is_enabled));
+    let has_scenes = || project.all_build_scenes().iter().any(|scene| scene.is_enabled);
     if !is_all && (!has_content || (project.is_unity() && !has_scenes())) {
         let cause = if has_content { "the build lists no scenes" } else { "no asset is reachable" };
         let hint = "give assets an address, name them under `keep` in butai.toml, or pack with --all";

@@ -38,6 +38,12 @@ impl<'p> Literals<'p> {
     pub fn naming(&self, name: &str) -> Option<Asset<'p>> {
         self.names.get(&name.to_lowercase()).copied()
     }
+
+    /// A script that holds the path of this folder or of one above it, short of `Assets` itself.
+    pub fn naming_folder(&self, folder: &str) -> Option<Asset<'p>> {
+        let mut folders = paths::ancestors(folder).filter(|above| above.contains('/'));
+        folders.find_map(|above| self.holding(above).or_else(|| self.holding(&format!("{above}/"))))
+    }
 }
 
 /// All that stands between two quotes of a line. That is more than the strings, and needs no grammar.

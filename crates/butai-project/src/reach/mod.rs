@@ -1,37 +1,42 @@
 //! What a build keeps, and what nothing shipped can reach.
 //!
-//! The search starts from the [`roots`] and follows the index's links file by file, so a file is used if anything
+//! A [`survey`] starts from the [`roots`] and follows the index's links file by file, so a file is used if anything
 //! in it is. Whatever might keep an asset counts, since a wrong "unused" gets it deleted. Where a use could be
-//! hidden from the index, [`doubt`] says so.
+//! hidden from the index, [`doubt`] says so. Packs take the part that is [`packed`], and a [`removal`] is told of the
+//! same roots and doubts, so the commands cannot disagree.
 
+mod build_files;
 mod code;
+mod data;
 mod doubt;
+mod groups;
+mod models;
+mod packed;
+mod removal;
 mod roots;
+mod samples;
+mod survey;
+mod unseen;
 
-use std::collections::VecDeque;
-
-use butai_scene::AssetId;
-use code::Literals;
 pub use doubt::Doubt;
+use roots::Fate;
 pub use roots::Root;
+pub(crate) use roots::is_streamed;
+pub(crate) use samples::Samples;
+pub(crate) use survey::Survey;
+use survey::{Keeper, Keepers};
 
-use crate::{Area, Asset, Content, LinkKind, Project, Use, paths};
+use crate::{Area, Asset, Content, LinkKind, Project, Use};
 
 /// Which assets can be reached from what ships, and by which way.
 pub struct Reach<'p> {
     project: &'p Project,
-    /// For each asset, what keeps it.
-    keepers: Vec<Option<Keeper<'p>>>,
+    keepers: Keepers<'p>,
+    packed: Vec<bool>,
     /// For each asset that nothing keeps, why it may be used all the same.
     doubts: Vec<Option<Doubt<'p>>>,
-}
-
-#[derive(Clone, Copy)]
-enum Keeper<'p> {
-    Root(Root<'p>),
-    User(Asset<'p>, LinkKind),
-    /// A sprite atlas ships because this sprite in it does.
-    Packed(Asset<'p>),
+    /// The doubt that hangs over all of them.
+    shared_doubt: Option<Doubt<'p>>,
 }
 
 /// A file that nothing shipped can reach.
@@ -50,8 +55,10 @@ pub struct Unused<'p> {
 pub struct Chain<'p> {
     /// The asset at the start.
     pub start: Asset<'p>,
-    /// Why that one ships.
+    /// Why that one is kept.
     pub root: Root<'p>,
+    /// Whether it goes into a build. If not, the editor, a build step or a package's sample needs it.
+    pub ships: bool,
     /// The steps from there. The last is the asset that was asked about.
     pub steps: Vec<Step<'p>>,
 }
@@ -71,70 +78,41 @@ pub struct Step<'p> {
 impl Project {
     /// Follows every use from what ships.
     pub fn reach(&self) -> Reach<'_> {
-        let literals = Literals::read(self);
-        let mut reach = self.spread_from(&literals, |_, _| true);
-        reach.doubts = doubt::find(&reach, &literals);
-        reach
-    }
-
-    /// Follows every use from some of the roots, and notes no doubts.
-    pub(crate) fn reach_from<'p>(&'p self, is_root: impl Fn(Asset<'p>, Root<'p>) -> bool) -> Reach<'p> {
-        self.spread_from(&Literals::read(self), is_root)
-    }
-
-    fn spread_from<'p>(&'p self, literals: &Literals<'p>, is_root: impl Fn(Asset<'p>, Root<'p>) -> bool) -> Reach<'p> {
-        let mut reach = Reach { project: self, keepers: self.rows().map(|_| None).collect(), doubts: Vec::new() };
-        // Sure ways come first, so that a guess explains only what nothing else does.
-        let (guessed, sure): (Vec<_>, Vec<_>) =
-            roots::find(self, literals).into_iter().filter(|it| is_root(it.0, it.1)).partition(|it| it.1.is_guess());
-        for roots in [sure, guessed] {
-            reach.spread(roots.into_iter().map(|(asset, root)| (asset, Keeper::Root(root))).collect());
+        let (mut survey, samples) = (Survey::new(self), Samples::all(self));
+        for samples in &samples {
+            let own = samples.visible.iter().flat_map(|&folder| roots::inside(folder));
+            let needed = own.chain(samples.uses().into_iter().map(|used| used.target));
+            survey.roots.extend(needed.map(|asset| (asset, Root::Sample(samples.manifest))));
         }
-        while let Some(atlases) = Some(reach.atlases()).filter(|atlases| !atlases.is_empty()) {
-            reach.spread(atlases);
-        }
-        reach
+        let keepers = survey.search(|_, _| true);
+        let (doubts, shared_doubt) = doubt::find(&survey, &keepers, &samples);
+        Reach { project: self, keepers, packed: survey.packed(), doubts, shared_doubt }
     }
 }
 
 impl<'p> Reach<'p> {
-    fn spread(&mut self, mut pending: VecDeque<(Asset<'p>, Keeper<'p>)>) {
-        let build = self.project.build_scenes();
-        // The build's settings list the scenes that are left out too, and the others are roots.
-        let is_listing = |user, used| {
-            build
-                .as_ref()
-                .is_some_and(|(settings, scenes)| *settings == user && scenes.iter().any(|it| it.asset == Some(used)))
-        };
-        let mut weak = VecDeque::new();
-        while let Some((asset, keeper)) = pending.pop_front().or_else(|| weak.pop_front()) {
-            if self.is_kept(asset) {
-                continue;
-            }
-            self.keepers[asset.at as usize] = Some(keeper);
-            for (used, kind) in used_by(asset).filter(|&(used, _)| !self.is_kept(used) && !is_listing(asset, used)) {
-                let queue = if kind == LinkKind::Bare { &mut weak } else { &mut pending };
-                queue.push_back((used, Keeper::User(asset, kind)));
-            }
-        }
-    }
-
-    /// The atlases that are not yet kept and pack something that is.
-    fn atlases(&self) -> VecDeque<(Asset<'p>, Keeper<'p>)> {
-        let atlases =
-            self.project.files().filter(|it| paths::has_extension(it.name(), &["spriteatlas", "spriteatlasv2"]));
-        let packed = |atlas| used_by(atlas).find(|&(it, _)| self.is_kept(it) && it.content() != Content::Folder);
-        atlases.filter(|&it| !self.is_kept(it)).filter_map(|it| Some((it, Keeper::Packed(packed(it)?.0)))).collect()
-    }
-
     /// Whether something shipped reaches the asset.
     pub fn is_kept(&self, asset: Asset<'_>) -> bool {
         std::ptr::eq(asset.project(), self.project) && self.keepers[asset.at as usize].is_some()
     }
 
-    /// Why an asset that nothing keeps may be used all the same.
+    /// Whether [`Selection::Reachable`](crate::Selection::Reachable) packs the file, or any in the folder.
+    pub fn is_packed(&self, asset: Asset<'_>) -> bool {
+        let is_packed = |file: Asset<'_>| file.content() != Content::Folder && self.packed[file.at as usize];
+        std::ptr::eq(asset.project(), self.project) && (is_packed(asset) || roots::inside(asset).any(is_packed))
+    }
+
+    /// Why an asset that nothing keeps may be used all the same. For a folder, why a file in it may be.
     pub fn doubt(&self, asset: Asset<'_>) -> Option<Doubt<'p>> {
-        self.doubts.get(asset.at as usize).copied().flatten().filter(|_| !self.is_kept(asset))
+        let mut all = std::iter::once(asset).chain(roots::inside(asset));
+        let own = all.find_map(|file| *self.doubts.get(file.at as usize)?);
+        own.or(self.shared_doubt).filter(|_| !self.is_kept(asset))
+    }
+
+    /// The doubt that hangs over every asset that nothing keeps, if one does.
+    #[doc(hidden)]
+    pub fn shared_doubt(&self) -> Option<Doubt<'p>> {
+        self.shared_doubt
     }
 
     /// The files that nothing keeps, largest first. Packages are left out, since other projects may use them.
@@ -148,15 +126,13 @@ impl<'p> Reach<'p> {
 
     /// The way by which the asset is kept, if it is. For a folder, that of the first file in it that is.
     pub fn why(&self, asset: Asset<'p>) -> Option<Chain<'p>> {
-        let path = asset.path();
-        let inside = self.project.index.assets_below(&path).map(|row| Asset::new(self.project, row));
-        let mut asset = std::iter::once(asset).chain(inside).find(|&it| self.is_kept(it))?;
+        let mut asset = std::iter::once(asset).chain(roots::inside(asset)).find(|&it| self.is_kept(it))?;
         let mut steps = Vec::new();
         loop {
             let (user, place, is_guess) = match self.keepers[asset.at as usize]? {
                 Keeper::Root(root) => {
                     steps.reverse();
-                    return Some(Chain { start: asset, root, steps });
+                    return Some(Chain { start: asset, root, ships: root.fate(asset) != Fate::Project, steps });
                 }
                 Keeper::Packed(sprite) => (sprite, None, false),
                 Keeper::User(user, kind) => {
@@ -169,15 +145,6 @@ impl<'p> Reach<'p> {
             asset = user;
         }
     }
-}
-
-/// What `asset` uses, the strongest uses first. Of several files with one GUID, any may be meant.
-fn used_by(asset: Asset<'_>) -> impl Iterator<Item = (Asset<'_>, LinkKind)> {
-    let mut links: Vec<_> = asset.links().iter().filter(|link| link.kind() != LinkKind::Provenance).collect();
-    links.sort_by_key(|link| std::cmp::Reverse(link.kind));
-    links
-        .into_iter()
-        .flat_map(move |link| asset.project().holders(AssetId::from_bytes(link.guid)).map(|used| (used, link.kind())))
 }
 
 impl std::fmt::Debug for Reach<'_> {

@@ -1,5 +1,6 @@
 //! `butai pack`
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -50,7 +51,13 @@ impl Args {
             _ => Selection::Automatic,
         };
         let report = context.project()?.pack(context.path(&self.output), &options)?;
-        report.warnings.iter().take(MOST_WARNINGS).for_each(output::warn_of);
+        // Many of one sort must not crowd out the only one of another.
+        let mut hints = HashSet::new();
+        let (firsts, repeats): (Vec<_>, Vec<_>) =
+            report.warnings.iter().partition(|warning| hints.insert(warning.hint()));
+        let mut shown: Vec<_> = firsts.into_iter().chain(repeats).take(MOST_WARNINGS).collect();
+        shown.sort_by_key(|warning| (warning.path(), warning.line(), warning.cause()));
+        shown.into_iter().for_each(output::warn_of);
         if report.warnings.len() > MOST_WARNINGS {
             output::note(format_args!("{} in all; --json lists them", count(report.warnings.len(), "warning")));
         }

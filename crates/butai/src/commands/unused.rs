@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use butai_project::{Doubt, Unused};
+use butai_project::Unused;
 use serde_json::json;
 
 use crate::context::Context;
@@ -22,8 +22,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let mut unused = context.project()?.reach().unused();
-        let shared = unused.iter().filter_map(|it| it.doubt).find(is_shared);
+        let reach = context.project()?.reach();
+        let mut unused = reach.unused();
+        // It hangs over every file, so it is said once.
+        let shared = reach.shared_doubt().filter(|_| !unused.is_empty());
         unused.retain(|it| !self.certain || it.doubt.is_none());
         if context.json {
             let entry = |it: &Unused<'_>| {
@@ -37,7 +39,7 @@ impl Args {
                 write!(context.out, "{:>8} {mark} {}", size(it.asset.size()), Safe(it.asset.path()))?;
                 it.doubt
                     .iter()
-                    .filter(|it| !is_shared(it))
+                    .filter(|&&doubt| Some(doubt) != shared)
                     .try_for_each(|it| write!(context.out, "  {}", DIM.of(it)))?;
                 writeln!(context.out)?;
             }
@@ -52,9 +54,4 @@ impl Args {
         shared.inspect(|doubt| output::note(format_args!("every answer is a guess: {doubt}")));
         Ok(Answer::Yes)
     }
-}
-
-/// Whether the doubt hangs over every file, so that it is said once.
-fn is_shared(doubt: &Doubt<'_>) -> bool {
-    matches!(doubt, Doubt::LoadedByPath | Doubt::Opaque(_) | Doubt::NoScenes)
 }

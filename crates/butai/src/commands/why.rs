@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::output::{DIM, Output, PATH, STRONG, Safe};
+use crate::output::{self, DIM, Output, PATH, STRONG, Safe};
 
 /// Print the chain of uses that keeps an asset in the build
 ///
@@ -30,12 +30,18 @@ impl Args {
             context.out.json(&json!({
                 "path": asset.path(),
                 "kept": chain.is_some(),
+                "ships": chain.as_ref().is_some_and(|chain| chain.ships),
+                "packed": reach.is_packed(asset),
                 "certain": chain.as_ref().map_or(doubt.is_none(), is_sure),
                 "reason": chain.as_ref().map(|it| it.root.to_string()).or(doubt.map(|it| it.to_string())),
                 "chain": chain.as_ref().map_or(Vec::new(), entries),
             }))?;
         } else if let Some(chain) = &chain {
             write_chain(&mut context.out, chain)?;
+            if chain.ships && !reach.is_packed(asset) && asset.project().is_unity() {
+                context.out.flush()?;
+                output::note(format_args!("it is no content of the game, so `butai pack` leaves it out"));
+            }
         } else {
             writeln!(context.out, "Nothing that ships reaches {}", STRONG.of(asset.path()))?;
             doubt.iter().try_for_each(|doubt| writeln!(context.out, "That is a guess: {}", Safe(doubt)))?;
@@ -57,8 +63,12 @@ fn entries(chain: &Chain<'_>) -> Vec<Value> {
 }
 
 fn write_chain(out: &mut Output, chain: &Chain<'_>) -> io::Result<()> {
-    let guess = if chain.root.is_guess() { "probably " } else { "" };
-    writeln!(out, "{}  {}", PATH.of(chain.start.path()), DIM.of(format_args!("{guess}ships: {}", chain.root)))?;
+    let fate = match (chain.ships, chain.root.is_guess()) {
+        (true, false) => "ships",
+        (true, true) => "probably ships",
+        (false, _) => "is needed, and does not ship",
+    };
+    writeln!(out, "{}  {}", PATH.of(chain.start.path()), DIM.of(format_args!("{fate}: {}", chain.root)))?;
     for step in &chain.steps {
         writeln!(out, "    {}", Safe(how(step)))?;
         writeln!(out, "→ {}", PATH.of(step.asset.path()))?;

@@ -87,3 +87,31 @@ fn needs_few_open_files_for_many_packs() {
     assert!(limited("pack -o out --json").json()["packs"].as_u64() > Some(20));
     assert!(limited("cat Assets/long.txt --from out").stdout == text);
 }
+
+#[test]
+fn why_tells_what_ships_from_what_is_only_needed() {
+    let scratch = Scratch::sample();
+    scratch.asset("Assets/google-services.json", 1, "{}");
+    scratch.asset("Assets/Plugins/Android/res/icon.png", 2, "x");
+    assert_snapshot!(butai(&scratch, &["why", "Assets/google-services.json"]), @"Assets/google-services.json  is needed, and does not ship: the compiler or a build step reads it");
+    assert_snapshot!(butai(&scratch, &["why", "Assets/Plugins/Android/res/icon.png"]), @"
+    Assets/Plugins/Android/res/icon.png  ships: it lies below Plugins/Android
+    [stderr]
+    note: it is no content of the game, so `butai pack` leaves it out
+    ");
+    let answer = |path| {
+        let json = butai(&scratch, &["why", path, "--json"]).json();
+        ["kept", "ships", "packed"].map(|key| json[key].as_bool().unwrap())
+    };
+    assert_eq!(answer("Assets/google-services.json"), [true, false, false]);
+    assert_eq!(answer("Assets/Textures/Planks.png"), [true; 3]);
+}
+
+#[test]
+fn a_missing_scene_is_not_crowded_out_by_other_warnings() {
+    let scratch = Scratch::sample();
+    (0..20).for_each(|number| scratch.write(&format!("Assets/Resources/{number}.txt"), "no meta"));
+    std::fs::remove_file(scratch.path("Assets/Scenes/Harbour.unity")).unwrap();
+    let run = butai(&scratch, &["pack", "-o", "Build"]).ok();
+    assert!(run.stderr.contains("the build scene Assets/Scenes/Harbour.unity does not exist"), "{run}");
+}

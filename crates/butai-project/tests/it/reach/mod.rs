@@ -1,10 +1,18 @@
 //! What ships, what does not, and where that is a guess.
 
-use butai_project::Root;
+mod build;
+mod groups;
+mod models;
+mod samples;
+mod unseen;
+
+use butai_project::{Error, Root};
+use butai_runtime::{Packs, Source};
 use butai_testkit::yaml::{external, file, guid, meta, object};
 use butai_testkit::{Scratch, media};
 
 use crate::open;
+use crate::packing::{output, pack};
 
 fn data(fields: &str) -> String {
     file(&[object(114, "MonoBehaviour", 11400000, fields)])
@@ -29,6 +37,48 @@ fn unused(scratch: &Scratch) -> Vec<String> {
     };
     project.reach().unused().iter().map(line).collect()
 }
+
+/// Like [`unused`], by name.
+fn sorted_unused(scratch: &Scratch) -> Vec<String> {
+    let mut lines = unused(scratch);
+    lines.sort();
+    lines
+}
+
+fn causes(warnings: &[Error]) -> Vec<String> {
+    let line = |warning: &Error| format!("{}: {}", warning.path().unwrap_or_default(), warning.cause());
+    warnings.iter().map(line).collect()
+}
+
+/// The names of the packed files in `Assets`, and the warnings. Packs hold just what `why` says that they do.
+fn packed(scratch: &Scratch) -> (Vec<String>, Vec<String>) {
+    let (warnings, project) = (causes(&pack(scratch).warnings), open(scratch));
+    let (packs, reach) = (Packs::open(output(scratch)).unwrap(), project.reach());
+    let files = project.files().filter(|file| file.content() != butai_project::Content::Folder);
+    let expected: Vec<_> = files.filter(|&file| reach.is_packed(file)).collect();
+    assert!(packs.catalog().entries().map(|entry| entry.path()).eq(expected.iter().map(|file| file.path())));
+    assert!(expected.iter().all(|&file| reach.why(file).unwrap().ships));
+    let mut names: Vec<String> =
+        expected.iter().filter(|file| file.path().starts_with("Assets/")).map(|file| file.name().into()).collect();
+    names.sort();
+    (names, warnings)
+}
+
+/// The files whose uses a removal breaks, each with its line, and its warnings.
+fn removal(scratch: &Scratch, path: &str) -> (Vec<String>, Vec<String>) {
+    let project = open(scratch);
+    let plan = project.find(path).unwrap().plan_removal().unwrap();
+    let breakages = plan.breakages().iter().map(|broken| format!("{}:{}", broken.file, broken.line.unwrap_or(0)));
+    (breakages.collect(), causes(plan.warnings()))
+}
+
+/// Carries out a move that breaks nothing.
+fn relocate(scratch: &Scratch, from: &str, to: &str) {
+    let project = butai_project::Project::open_to_write(scratch.root(), crate::options(scratch)).unwrap();
+    project.find(from).unwrap().plan_move(to).unwrap().carry_out().unwrap();
+}
+
+const NONE: [&str; 0] = [];
 
 #[test]
 fn a_file_is_used_if_anything_in_it_is() {
@@ -63,7 +113,7 @@ fn roots_ship_by_themselves() {
         data(&format!("packables:\n- {}\n- {}", external(22, 1), external(26, 1))),
     );
     scratch.asset("Assets/Packed.png", 26, "x");
-    assert_eq!(unused(&scratch), ["Group.asset"]);
+    assert_eq!(unused(&scratch), NONE);
 }
 
 #[test]
@@ -86,6 +136,29 @@ fn guesses_say_why() {
     assert_eq!(unused(&scratch), expected);
     scratch.write("Assets/Main.unity", "version https://git-lfs.github.com/spec/v1\n");
     assert_eq!(unused(&scratch)[4], "Plain.png? Assets/Main.unity ships, and is binary, an LFS pointer or unreadable");
+}
+
+#[test]
+fn a_name_in_data_or_a_folder_in_code_is_a_doubt() {
+    let scratch = shipping(&format!("offlineScene: Assets/Lobby.unity\nmap: {}", external(3, 1)));
+    scratch.asset("Assets/Lobby.unity", 9, data(""));
+    scratch.asset("Assets/Town.tmx", 3, "<tileset source=\"town.TSX\"/><image source=\"BigRock.png\"/>");
+    scratch.asset("Assets/Town.tsx", 4, "<image source=\"Art/Tiles.png\"/>");
+    scratch.asset("Assets/Art/Tiles.png", 5, "x");
+    scratch.asset("Assets/Art/Rock.png", 6, "x");
+    scratch.asset("Assets/Bundler.cs", 7, r#"Collect("Assets/Skins/"); Collect("Assets");"#);
+    scratch.asset("Assets/Skins/Red/Hat.png", 8, "x");
+    let expected = [
+        "Hat.png? Assets/Bundler.cs holds the path of a folder above it",
+        "Lobby.unity? Assets/Main.unity holds its name",
+        "Rock.png",
+        "Tiles.png? Assets/Town.tsx holds its name",
+        "Town.tsx? Unity does not import it, and another tool may read it",
+    ];
+    assert_eq!(sorted_unused(&scratch), expected);
+    let warning = "Assets/Art/Tiles.png: it may be in use: Assets/Town.tsx holds its name";
+    assert_eq!(removal(&scratch, "Assets/Art/Tiles.png").1, [warning]);
+    assert_eq!(removal(&scratch, "Assets/Art/Rock.png"), (vec![], vec![]));
 }
 
 #[test]

@@ -1,0 +1,66 @@
+//! The names of files in data of any format, such as a tile map's picture or a scene's path in a script's field.
+
+use aho_corasick::AhoCorasick;
+use butai_formats::Format;
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Doubt, groups};
+use crate::index::build_paths::PLAYER_SETTINGS;
+use crate::{Asset, AssetType, Content, paths};
+
+/// A larger binary file is a payload, and no description of other files.
+const BINARY_BYTES: u64 = 1 << 20;
+
+/// A search for the names of some files.
+pub(super) struct FileNames<'p> {
+    finder: Option<AhoCorasick>,
+    /// The files with each name that is looked for.
+    files: Vec<Vec<Asset<'p>>>,
+}
+
+impl<'p> FileNames<'p> {
+    pub fn new(candidates: &[Asset<'p>]) -> Self {
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        // A name without an extension is a mere word.
+        for &file in candidates.iter().filter(|file| !paths::split_extension(file.name()).1.is_empty()) {
+            by_name.entry(file.name().to_ascii_lowercase()).or_default().push(file);
+        }
+        let (names, files): (Vec<_>, Vec<_>) = by_name.into_iter().unzip();
+        let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(&names).ok();
+        Self { finder: finder.filter(|_| !files.is_empty()), files }
+    }
+
+    /// The files whose names stand in one of the `users`.
+    pub fn suspects(&self, users: &[Asset<'p>]) -> Vec<(Asset<'p>, Doubt<'p>)> {
+        let Some(finder) = &self.finder else { return Vec::new() };
+        let named_in = |&user: &Asset<'p>| {
+            let bytes = user.read_within_limits().unwrap_or_default();
+            let is_word = |at: Option<usize>| {
+                at.and_then(|at| bytes.get(at)).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+            };
+            let whole = finder.find_overlapping_iter(&bytes).filter(|found| {
+                user.content() == Content::Binary
+                    || !(is_word(found.start().checked_sub(1)) || is_word(Some(found.end())))
+            });
+            let mut names: Vec<_> = whole.map(|found| found.pattern().as_usize()).collect();
+            names.sort_unstable();
+            names.dedup();
+            names.into_iter().flat_map(|name| &self.files[name]).map(move |&file| (file, Doubt::NamedInData(user)))
+        };
+        users.par_iter().filter(|&&user| may_name_files(user)).flat_map_iter(named_in).collect()
+    }
+}
+
+/// Scripts have a search of their own, and the index knows all that the other formats left out here name.
+fn may_name_files(asset: Asset<'_>) -> bool {
+    let is_data = match asset.content() {
+        Content::UnityText | Content::Conflicted => !groups::is_group(asset) && asset.path() != PLAYER_SETTINGS,
+        Content::Text => !matches!(asset.asset_type(), AssetType::Script | AssetType::Shader),
+        Content::Binary => {
+            matches!(asset.asset_type(), AssetType::Text | AssetType::Other) && asset.size() <= BINARY_BYTES
+        }
+        _ => false,
+    };
+    is_data && Format::of_name(asset.name()).is_none()
+}
