@@ -3,11 +3,15 @@
 use std::io::Write;
 use std::process::Stdio;
 
+use butai_unity::ReadErrorKind;
+
 use super::Git;
 
 /// The object id and size that a pointer states.
 fn parse(bytes: &[u8]) -> Option<(&str, usize)> {
     let text = str::from_utf8(bytes.get(..1024).unwrap_or(bytes)).ok()?.strip_prefix("version https://git-lfs")?;
+    // One that a merge has left in conflict states two objects, and stands for neither.
+    butai_unity::classify(bytes).err().filter(|error| error.kind() == ReadErrorKind::LfsPointer)?;
     let value = |key| text.lines().find_map(|line| line.strip_prefix(key)).map(str::trim);
     let id = value("oid sha256:").filter(|id| id.len() == 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
     Some((id, value("size ")?.parse().ok()?))

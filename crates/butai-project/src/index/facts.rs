@@ -217,6 +217,8 @@ fn has_conflict_markers(bytes: &[u8]) -> bool {
 
 fn content_of(error: &ReadError, bytes: &[u8]) -> Content {
     match error.kind() {
+        // Its references are as hidden as those of any pointer.
+        ReadErrorKind::Conflict if bytes.starts_with(b"version https://git-lfs") => Content::LfsPointer,
         ReadErrorKind::Conflict => Content::Conflicted,
         ReadErrorKind::LfsPointer => Content::LfsPointer,
         ReadErrorKind::Binary if butai_unity::is_binary_serialised(bytes) => Content::UnityBinary,

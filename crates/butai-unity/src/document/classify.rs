@@ -56,11 +56,7 @@ pub fn classify(bytes: &[u8]) -> Result<Format, ReadError> {
             Err(ReadError::syntax(1, "the file ends within its first lines"))
         }
         None if is_marker(text, b'<') => Err(conflict(1)),
-        None if text.starts_with(b"version https://git-lfs") => refuse(
-            ReadErrorKind::LfsPointer,
-            "a Git LFS pointer stands in for the file",
-            "run `git lfs pull` to fetch the content",
-        ),
+        None if text.starts_with(b"version https://git-lfs") => Err(lfs_pointer(text)),
         None if is_serialised(head) => refuse(
             ReadErrorKind::Binary,
             "the file is in Unity's binary serialisation",
@@ -80,6 +76,20 @@ pub fn classify(bytes: &[u8]) -> Result<Format, ReadError> {
             "the file is not in Unity's text format",
             "name a scene, prefab or other text asset",
         ),
+    }
+}
+
+/// Git merges two pointers by line, and keeps the first, which they share.
+fn lfs_pointer(text: &[u8]) -> ReadError {
+    match text.split(|&byte| byte == b'\n').zip(1..).find(|(line, _)| is_marker(line, b'<')) {
+        Some((_, line)) => {
+            let hint = "finish the merge: `butai resolve` merges the content, or takes one side";
+            ReadError::new(ReadErrorKind::Conflict, Some(line), "the Git LFS pointer holds conflict markers", hint)
+        }
+        None => {
+            let hint = "run `git lfs pull` to fetch the content";
+            ReadError::new(ReadErrorKind::LfsPointer, None, "a Git LFS pointer stands in for the file", hint)
+        }
     }
 }
 

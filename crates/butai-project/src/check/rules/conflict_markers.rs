@@ -11,7 +11,8 @@ use crate::{Asset, Content, Error, ErrorKind, Project, paths};
 pub(super) static RULE: Definition = Definition {
     severity: Severity::Error,
     summary: "A file holds the markers of an unfinished merge.",
-    finds: "An unfinished merge in any text file but a manual. For a meta it names both GUIDs and their users",
+    finds: "An unfinished merge in a Git LFS pointer, or in any text file but a manual. For a meta it names both \
+        GUIDs and their users",
     why: "A file with markers holds two versions at once. Unity cannot read such a scene, prefab or meta as either \
         side meant it, and a script with them does not compile.",
     remedy: "Run `butai resolve` on the file, or keep one side of each conflict by hand. For a meta with two GUIDs, \
@@ -47,8 +48,19 @@ fn between_guids(asset: Asset<'_>) -> Option<Finding> {
     ambiguous_guid::two_guids(asset, Rule::ConflictMarkers, "the meta holds conflict markers and two GUIDs")
 }
 
+/// The index has no complaint about an LFS pointer but a conflict, unless the pointer stands for a meta.
+pub(super) fn is_conflicted(indexed: IndexedFile<'_>) -> bool {
+    let project = indexed.asset.project();
+    let has_markers =
+        || project.read(&project.index.path_of(indexed.file)).is_ok_and(|text| first_conflict(&text).is_some());
+    match indexed.file.content() {
+        Content::LfsPointer => indexed.problems().next().is_some() && has_markers(),
+        content => content == Content::Conflicted,
+    }
+}
+
 fn as_indexed(indexed: IndexedFile<'_>, findings: &mut Vec<Finding>) {
-    if indexed.file.content() == Content::Conflicted {
+    if is_conflicted(indexed) {
         for problem in indexed.problems() {
             findings.push(Finding::new(Rule::ConflictMarkers, problem.cause, problem.hint).on_line(problem.line));
         }

@@ -37,7 +37,7 @@ fn while_opening(project: &Project, findings: &mut Vec<Finding>) {
 fn as_indexed(indexed: IndexedFile<'_>, findings: &mut Vec<Finding>) {
     let (project, file) = (indexed.asset.project(), indexed.file);
     let severity = match file.content() {
-        Content::Conflicted => return,
+        _ if conflict_markers::is_conflicted(indexed) => return,
         _ if file.size > project.limits().file_bytes => Severity::Warning,
         // Other programs' formats have more variants than Butai reads.
         Content::Text | Content::Binary if !indexed.is_meta => Severity::Warning,
