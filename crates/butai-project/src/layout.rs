@@ -6,18 +6,21 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::config::{CONFIG_FILE, Config, FileRules};
+use crate::config::{CONFIG_FILE, Config, DEFAULT_ROOT, FileRules};
 use crate::ignore::Ignore;
-use crate::{Error, ErrorKind, encoding, paths};
+use crate::{Error, ErrorKind, encoding, locate, paths};
 
 /// The files that declare packages. The second has the last word.
 pub(crate) const MANIFESTS: [&str; 2] = ["Packages/packages-lock.json", "Packages/manifest.json"];
+
+/// The file that makes a folder a package.
+pub(crate) const PACKAGE_FILE: &str = "package.json";
 
 /// The sort of folder that an asset lies in.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[non_exhaustive]
 pub enum Area {
-    /// `Assets`, or an asset root of a native project.
+    /// `Assets`, an asset root of a native project, or the package that is the whole project.
     Assets,
     /// An embedded or `file:` package.
     Package,
@@ -49,8 +52,13 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub fn read(root: &Path, config: &Config) -> Self {
+        let has_settings = root.join("ProjectSettings").is_dir();
+        let package = locate::package_name(root).filter(|_| !has_settings);
+        // In a package, butai.toml makes a native project only if it has assets of that sort.
+        let is_native = config.exists
+            && (package.is_none() || config.files != FileRules::default() || root.join(DEFAULT_ROOT).is_dir());
         let mut layout = Self {
-            is_unity: !config.exists || root.join("ProjectSettings").is_dir(),
+            is_unity: has_settings || !is_native,
             roots: Vec::new(),
             declared: BTreeMap::new(),
             problems: Vec::new(),
@@ -58,7 +66,9 @@ impl Layout {
             ignore: None,
         };
         if !layout.is_unity {
-            config.files.roots.iter().for_each(|path| layout.add(path.clone(), Area::Assets, None));
+            for path in &config.files.roots {
+                layout.add(path.clone(), Area::Assets, package.clone().filter(|_| path.is_empty()));
+            }
             layout.problems.extend(config.files.roots.iter().filter_map(|path| misspelt_root(root, path)));
             return Self { rules: config.files.clone(), ignore: Some(Ignore::new(root, &config.files)), ..layout };
         }
@@ -66,6 +76,11 @@ impl Layout {
             let cause = "`roots`, `extensions`, `ignore` and `meta-extension` have no effect in a Unity project";
             let problem = Error::new(ErrorKind::Invalid, cause).in_file(CONFIG_FILE, None);
             layout.problems.push(problem.with_hint("remove them: Unity decides which files are assets"));
+        }
+        if package.is_some() {
+            layout.declare(root, PACKAGE_FILE);
+            layout.add(String::new(), Area::Assets, package);
+            return layout;
         }
         layout.add("Assets".into(), Area::Assets, None);
         layout.add("ProjectSettings".into(), Area::Settings, None);
@@ -84,30 +99,32 @@ impl Layout {
         }
     }
 
+    /// Adds the dependencies that `file` names.
+    fn declare(&mut self, root: &Path, file: &str) {
+        let manifest = self.json(root, file).unwrap_or_default();
+        for (name, entry) in manifest["dependencies"].as_object().into_iter().flatten() {
+            let version = entry.as_str().or(entry["version"].as_str()).unwrap_or_default();
+            self.declared.insert(name.clone(), version.into());
+        }
+    }
+
+    /// The folders of the declared `file:` packages, whether or not they are there.
+    pub fn local_packages(&self, root: &Path) -> Vec<String> {
+        self.declared.values().filter_map(|version| local_package(root, version)).collect()
+    }
+
     /// In Unity's order of precedence: embedded, local, downloaded.
     fn add_packages(&mut self, root: &Path) {
-        for file in MANIFESTS {
-            let manifest = self.json(root, file).unwrap_or_default();
-            for (name, entry) in manifest["dependencies"].as_object().into_iter().flatten() {
-                let version = entry.as_str().or(entry["version"].as_str()).unwrap_or_default();
-                self.declared.insert(name.clone(), version.into());
-            }
-        }
+        MANIFESTS.into_iter().for_each(|file| self.declare(root, file));
         for folder in folders_in(&root.join("Packages")) {
             let path = paths::join("Packages", &folder);
-            if root.join(&path).join("package.json").is_file() {
-                let manifest = self.json(root, &paths::join(&path, "package.json")).unwrap_or_default();
+            if root.join(&path).join(PACKAGE_FILE).is_file() {
+                let manifest = self.json(root, &paths::join(&path, PACKAGE_FILE)).unwrap_or_default();
                 self.add(path, Area::Package, Some(manifest["name"].as_str().map_or(folder, Into::into)));
             }
         }
         for (name, version) in self.declared.clone() {
-            let Some(local) = version.strip_prefix("file:").map(|path| path.replace('\\', "/")) else { continue };
-            let path = match Path::new(&local).is_absolute() {
-                true => paths::relative(root, Path::new(&local)).unwrap_or(local),
-                false => paths::tidy(&paths::join("Packages", &local)),
-            };
-            // A package that holds the project itself would be walked without end.
-            if root.join(&path).is_dir() && path.split('/').any(|part| !matches!(part, ".." | "")) {
+            if let Some(path) = local_package(root, &version).filter(|path| root.join(path).is_dir()) {
                 self.add(path, Area::Package, Some(name));
             }
         }
@@ -163,6 +180,8 @@ impl Layout {
             || (name.starts_with('.') && !is_streamed())
             || name.ends_with('~')
             || name.eq_ignore_ascii_case("cvs")
+            // The top of a package's repository also holds what its tools need.
+            || (self.is_unity && folder.is_empty() && [CONFIG_FILE, "node_modules"].contains(&name))
             || (!is_folder && paths::has_extension(name, &["tmp"]))
             || self.ignore.as_ref().is_some_and(|ignore| match described {
                 Some(_) => ignore.meta_of(folder, name),
@@ -170,6 +189,17 @@ impl Layout {
                 None => ignore.file(folder, name),
             })
     }
+}
+
+/// The folder that a `file:` version names, from the project's root.
+fn local_package(root: &Path, version: &str) -> Option<String> {
+    let local = version.strip_prefix("file:")?.replace('\\', "/");
+    let path = match Path::new(&local).is_absolute() {
+        true => paths::relative(root, Path::new(&local)).unwrap_or(local),
+        false => paths::tidy(&paths::join("Packages", &local)),
+    };
+    // A package that holds the project itself would be walked without end.
+    path.split('/').any(|part| !matches!(part, ".." | "")).then_some(path)
 }
 
 /// A root may be absent, since git keeps no empty folder. Beside a folder of nearly its name, it is a slip.

@@ -72,7 +72,7 @@ pub use check::{CheckReport, Finding, FixOptions, FixReport, Repair, Rule, Sever
 pub use error::{Error, ErrorKind, Result};
 pub use find::Filter;
 #[doc(hidden)]
-pub use git::{Git, changes::ChangedFiles};
+pub use git::{Git, changes::ChangedFiles, gap::Gap};
 pub use identity::record::stored_address;
 pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 pub use index::tables::{Content, LinkKind};

@@ -28,7 +28,11 @@ pub(crate) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 
 /// `path` once `from` is at `to`.
 pub(crate) fn rebase(path: &str, from: &str, to: &str) -> String {
-    below(path, from).map_or_else(|| path.into(), |_| [to, &path[from.len()..]].concat())
+    match below(path, from) {
+        Some(rest) if from.is_empty() && !rest.is_empty() => join(to, rest),
+        Some(_) => [to, &path[from.len()..]].concat(),
+        None => path.into(),
+    }
 }
 
 /// The name without its extension, and the extension.

@@ -82,7 +82,7 @@ impl Project {
     /// The root of the project that holds `path`. Unlike opening, this never searches downward.
     #[doc(hidden)]
     pub fn root_above(path: &Path) -> Option<PathBuf> {
-        dunce::canonicalize(path).ok()?.ancestors().find(|folder| locate::is_project(folder)).map(Into::into)
+        locate::root_above(&dunce::canonicalize(path).ok()?).map(Into::into)
     }
 
     pub(crate) fn open_at(root: PathBuf, start: PathBuf, config: Config, options: Options) -> Result<Self> {

@@ -1,6 +1,6 @@
 //! Telling where an answer about references may be incomplete.
 
-use butai_project::{Asset, Content, Error, Project};
+use butai_project::{Asset, Content, Error, Gap, Project};
 
 use crate::output::{self, count};
 
@@ -25,4 +25,18 @@ pub fn note_opaque(project: &Project) {
             first.path()
         ));
     }
+}
+
+/// Reports the first few parts that git could not give, and what followed from that.
+pub fn warn_of_all(gaps: &[Gap], consequence: &str) {
+    const SHOWN: usize = 5;
+    gaps.iter().take(SHOWN).for_each(|gap| output::warn_of(&gap.error(consequence)));
+    if gaps.len() > SHOWN {
+        output::note(format_args!("and likewise {}", count(gaps.len() - SHOWN, "more path")));
+    }
+}
+
+/// Warns of submodules that are not checked out and of a sparse checkout.
+pub fn warn_of_absent(project: &Project, consequence: &str) {
+    project.absence_warnings(consequence).iter().for_each(output::warn_of);
 }

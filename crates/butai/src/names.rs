@@ -46,7 +46,7 @@ pub fn describe(project: &Project, guid: AssetId) -> String {
 
 /// The asset that `ASSET` means, with a warning if its GUID is not its alone.
 pub fn asset<'p>(project: &'p Project, typed: &str) -> Result<Asset<'p>, Error> {
-    let asset = project.find(typed)?;
+    let asset = project.find(typed).inspect_err(|_| crate::gaps::warn_of_absent(project, "so it was not searched"))?;
     let guid = typed.parse::<AssetId>().ok().or(asset.guid());
     for other in guid.into_iter().flat_map(|guid| project.holders(guid)).filter(|&other| other != asset) {
         output::warn(format_args!("{} has the same GUID as {}", other.path(), asset.path()));

@@ -1,6 +1,6 @@
 //! Finding an asset in two versions of a project, and taking back whole files.
 
-use butai_project::{Asset, Content, ErrorKind, Project, Result};
+use butai_project::{Asset, Content, ErrorKind, Gap, Project, Result};
 use butai_unity::edit::adopted;
 
 use crate::Edit;
@@ -21,8 +21,17 @@ pub(super) fn find<'a>(
     name: &str,
     notes: &mut Vec<String>,
 ) -> Result<(Asset<'a>, Option<Asset<'a>>)> {
+    // In a gap the earlier version shows the disk, and so nothing would seem to have changed.
+    let unknown = |gap: &Gap| gap.error("so nothing in it can be restored");
+    if let Some(gap) = earlier.gaps().iter().find(|gap| project.gap_holds(gap, name)) {
+        return Err(unknown(gap));
+    }
     let (old, now) = match (earlier.find(name), project.find(name)) {
-        (Err(_), Err(error)) => return Err(error),
+        (Err(_), Err(error)) => {
+            let Some(gap) = earlier.gaps().first() else { return Err(error) };
+            let gap = gap.error("so the asset may have been there");
+            return Err(error.with_hint(format!("{gap}; {}", gap.hint().unwrap_or_default())));
+        }
         (Ok(old), Err(_)) => (old, follow(old, project)),
         (named, Ok(now)) => match (follow(now, earlier), named.ok()) {
             (Some(old), None) => (old, Some(now)),
@@ -112,16 +121,26 @@ fn fill_folder(old: Asset<'_>, now: Asset<'_>, edit: &mut Edit) -> Result<()> {
             changed.push(present.path());
         }
     }
+    let notes = edit.notes.len();
+    let inner = old.project().gaps().iter().filter(|gap| gap.path().starts_with(&format!("{old_path}/")));
+    edit.notes.extend(inner.map(not_searched));
     let Some(first) = changed.first() else { return Ok(()) };
     let named = if changed.len() == 1 { first.clone() } else { format!("{first} and {} more", changed.len() - 1) };
     if edit.files().is_empty() {
         let own_meta = format!("{}.{}", now.path(), project.meta_extension());
         let hint =
             format!("name a file that has changed, such as {first}, or {own_meta} for the folder's own settings");
-        return Err(refusal("this is a folder, and nothing in it is missing", hint).in_file(now.path(), None));
+        let cause =
+            ["this is a folder, and nothing in it is missing".into()].into_iter().chain(edit.notes.drain(notes..));
+        return Err(refusal(cause.collect::<Vec<_>>().join("; but "), hint).in_file(now.path(), None));
     }
     edit.notes.push(format!("what has changed in the folder stays as it is: {named}; name a file to restore it"));
     Ok(())
+}
+
+/// The note on a gap in what was to be restored.
+pub(super) fn not_searched(gap: &Gap) -> String {
+    gap.error("so it was not looked at").to_string()
 }
 
 fn content(old: Asset<'_>, present: Content) -> Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 //! A file with nothing but noise gets its old bytes, and so does such an object. An object that has really
 //! changed keeps its whole upgrade, and loses only the noise that leaves its shape alone.
 
-use butai_project::{Asset, Content, Project, Result};
+use butai_project::{Asset, AssetType, Content, Project, Result};
 use butai_scene::{NodeId, ObjectId, Reference, Shape};
 use butai_unity::edit::adopted;
 use butai_unity::noise::{Noise, Presence, Rules, Site, is_same_rotation, is_stale};
@@ -44,11 +44,17 @@ pub fn noise(project: &Project, earlier: &Project, name: Option<&str>) -> Result
         }
         return Ok(edit);
     }
-    for now in project.files().filter(|asset| asset.content() == Content::UnityText) {
+    edit.notes.extend(earlier.gaps().iter().map(assets::not_searched));
+    let is_text = |asset: Asset<'_>| asset.content() == Content::UnityText;
+    // These hide their noise, which an empty answer must not deny. Opening them says why.
+    let may_be_text = |asset: Asset<'_>| {
+        is_text(asset)
+            || asset.content() == Content::Conflicted
+            || (asset.is_opaque() && asset.asset_type() != AssetType::Model)
+    };
+    for now in project.files().filter(|&asset| may_be_text(asset)) {
         let old = now.guid().map_or_else(|| earlier.at_path(&now.path()), |guid| earlier.asset(guid));
-        if let Some(Err(error)) =
-            old.filter(|old| old.content() == Content::UnityText).map(|old| clean(old, now, &mut edit))
-        {
+        if let Some(Err(error)) = old.filter(|&old| may_be_text(old)).map(|old| clean(old, now, &mut edit)) {
             edit.notes.push(format!("left as it is: {error}"));
         }
     }

@@ -33,7 +33,7 @@ use verdict::{Base, Judge};
 
 use crate::git::TRY_AGAIN;
 use crate::git::history::History;
-use crate::{Error, ErrorKind, Git, Project, Result};
+use crate::{Error, ErrorKind, Gap, Git, Project, Result};
 
 /// What a check found.
 #[derive(Clone, Debug)]
@@ -46,6 +46,10 @@ pub struct CheckReport {
     pub commits_left: usize,
     /// Why git's history could not be searched, if git failed. Deleted assets may then be missed.
     pub git_failure: Option<Error>,
+    /// The parts of the project that were taken from the disk, since git cannot tell how they are in the revision or
+    /// in what is staged.
+    #[doc(hidden)]
+    pub gaps: Vec<Gap>,
 }
 
 impl CheckReport {
@@ -54,7 +58,12 @@ impl CheckReport {
             Error::new(ErrorKind::Io, format!("not all of git's history was searched for deleted assets: {cause}"))
                 .with_hint(TRY_AGAIN)
         };
-        Self { findings, commits_left: history.commits_left, git_failure: history.failure.as_ref().map(failure) }
+        Self {
+            findings,
+            commits_left: history.commits_left,
+            git_failure: history.failure.as_ref().map(failure),
+            gaps: Vec::new(),
+        }
     }
 
     /// How many findings have this severity.
@@ -84,10 +93,9 @@ impl Project {
     /// Checks what git would commit now, and not the working tree. With `since`, it leaves out the findings that
     /// this revision has too.
     pub fn check_staged(&self, since: Option<&str>) -> Result<CheckReport> {
-        let git = self.git()?;
-        let tree = git.text(["write-tree"]).map_err(|it| it.with_hint("settle and stage any conflicts first"))?;
-        let (staged, packages) = self.at_tree(&git, &tree)?;
-        self.check_state(&staged, &packages, &staged::unstaged(self, &git)?, since)
+        let tree = self.git_for_revisions()?.staged_tree()?;
+        let (staged, packages) = self.at_tree(&tree)?;
+        self.check_state(&staged, &packages, &staged::unstaged(self, &tree)?, since)
     }
 
     /// Checks `state`, which is this project on disk or as it is staged.
@@ -99,7 +107,7 @@ impl Project {
         since: Option<&str>,
     ) -> Result<CheckReport> {
         let git = self.git()?;
-        let old = since.map(|revision| self.at_tree(&git, &git.tree_of(revision)?)).transpose()?;
+        let old = since.map(|revision| self.at_tree(revision)).transpose()?;
         let unresolved = verdict::unresolved(state, packages);
         // With one history for both, a GUID that was gone already has the same verdict in both.
         let history = &self.history_for(&unresolved, Some(&git));
@@ -110,16 +118,19 @@ impl Project {
             let judge = Judge { project, packages, base: None, ..judge };
             since::drop_known(&mut new, findings(&judge, &verdict::unresolved(project, packages)));
         }
-        Ok(CheckReport::new(new, history))
+        let in_base = old.iter().flat_map(|(project, _)| project.gaps());
+        let in_base = in_base.filter(|gap| !gap.is_absent() && !state.gaps().contains(gap));
+        let gaps = state.gaps().iter().chain(in_base).cloned().collect();
+        Ok(CheckReport { gaps, ..CheckReport::new(new, history) })
     }
 
-    fn at_tree(&self, git: &Git, tree: &str) -> Result<(Project, Packages)> {
+    fn at_tree(&self, tree: &str) -> Result<(Project, Packages)> {
         let project = self.at_revision(tree)?;
-        let packages = Packages::new(&project, |path| {
-            let name = format!("{tree}:{}", git.path_from_top(self.root(), path)?);
-            // A lock file is often left out of git.
-            git.run(["cat-file", "blob", &name]).ok().or_else(|| self.read(path).ok())
-        });
+        // With the submodule as it is now on both sides, all that its change broke would pass for old.
+        if let Some(gap) = project.gaps().iter().find(|gap| gap.needs_fetch()) {
+            return Err(gap.failure("so what its change breaks cannot be told"));
+        }
+        let packages = Packages::new(&project, |path| project.read(path).ok());
         Ok((project, packages))
     }
 

@@ -3,17 +3,17 @@
 use butai_scene::AssetId;
 use foldhash::HashMap;
 
-use crate::{Git, Project, Result, paths};
+use crate::{Project, Result};
 
-/// The path of each asset whose file or meta git neither tracks nor ignores.
+/// The path of each asset whose file or meta git does not ignore, and would not commit.
 pub(super) type Unstaged = HashMap<AssetId, String>;
 
-pub(super) fn unstaged(project: &Project, git: &Git) -> Result<Unstaged> {
-    let listed = git.run_on(&["ls-files", "-z", "--others", "--exclude-standard"], &project.paths_in_git(git))?;
-    let asset = |from_top: &str| {
-        let path = paths::relative(project.root(), &git.top().join(from_top))?;
-        let asset = project.at_path(project.layout.asset_of_meta(&path).unwrap_or(&path))?;
+/// `tree` is what is staged. A file of a submodule is in it only once it is committed there, and that commit is staged.
+pub(super) fn unstaged(project: &Project, tree: &str) -> Result<Unstaged> {
+    let changed = project.changed_files(tree, None)?;
+    let asset = |path: &str| {
+        let asset = project.at_path(project.layout.asset_of_meta(path).unwrap_or(path))?;
         Some((asset.guid()?, asset.path()))
     };
-    Ok(crate::git::records(&listed).filter(|path| !path.is_empty()).filter_map(asset).collect())
+    Ok(changed.paths(1).filter(|path| !changed.has(0, path)).filter_map(asset).collect())
 }

@@ -1,81 +1,60 @@
 //! The files in which two states of a project differ.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::{fs, io};
 
-use super::blobs::Blobs;
-use super::revision::is_worth_fetching;
-use super::{Git, PATHS_AT_ONCE, records};
-use crate::{Error, Project, Result, config, paths};
+use foldhash::HashMap;
 
-/// One side of a changed file.
-#[derive(Clone, PartialEq)]
-enum Stored {
-    Absent,
-    Disk,
-    Blob(String),
-    /// A submodule, at this commit.
-    Commit(String),
-}
+use super::Git;
+use super::comparison::{Comparison, Stored};
+use super::gap::{Cause, Gap};
+use super::trees::{Blob, Trees, is_worth_fetching};
+use crate::{Error, Project, Result, config, paths};
 
 /// The files that differ between two revisions, or a revision and the disk, by their paths from the project's
 /// root. A side is 0 for the old and 1 for the new.
 pub struct ChangedFiles<'p> {
     project: &'p Project,
     git: Git,
-    blobs: Blobs,
+    trees: Arc<Trees>,
     files: BTreeMap<String, [Stored; 2]>,
-}
-
-impl Git {
-    /// The id of the tree of `HEAD`, which is the empty tree before the first commit.
-    pub fn head_tree(&self) -> Result<String> {
-        self.tree_of("HEAD").or_else(|_| self.text(["hash-object", "-t", "tree", "--stdin"]))
-    }
+    gaps: Vec<Gap>,
+    /// What a sparse checkout leaves off the disk, if that is the new side.
+    sparse: HashMap<String, Blob>,
 }
 
 impl Project {
-    /// The files in the project's folder and its local packages that differ between two revisions. Without
-    /// `new`, `old` is compared with the disk, and files that git neither tracks nor ignores count as added.
+    /// The files in the project's folder and its local packages that differ between two revisions, those in
+    /// submodules too. Without `new`, `old` is compared with the disk, and files that git neither tracks nor ignores
+    /// count as added.
     #[doc(hidden)]
     pub fn changed_files(&self, old: &str, new: Option<&str>) -> Result<ChangedFiles<'_>> {
-        let git = self.git()?;
-        let trees = [old].into_iter().chain(new).map(|it| git.tree_of(it)).collect::<Result<Vec<_>>>()?;
-        let roots = self.layout.roots.iter().map(|root| root.path.as_str()).filter(|it| it.starts_with(".."));
-        let folders: Vec<_> = roots.chain([""]).filter_map(|root| git.path_from_top(self.root(), root)).collect();
-        let within = |command: &[&str]| {
-            git.run(
-                command
-                    .iter()
-                    .copied()
-                    .chain(["--"])
-                    .chain(folders.iter().map(|it| if it.is_empty() { "." } else { it })),
-            )
-        };
-        let mut command = vec![if new.is_some() { "diff-tree" } else { "diff-index" }];
-        command.extend(["-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty"]);
-        command.extend(trees.iter().map(String::as_str));
+        let git = self.git_for_revisions()?;
+        let (old, new) = (git.tree_of(old)?, new.map(|name| git.tree_of(name)).transpose()?);
+        let mut roots = self.layout.local_packages(self.root());
+        roots.retain(|package| package.starts_with(".."));
+        roots.extend(self.own_roots().filter(|root| root.starts_with("..")).chain([""]).map(Into::into));
+        let folders: Vec<_> = roots.iter().filter_map(|root| Some(self.part_in(&git, root)?.0)).collect();
+        let mut comparison = Comparison::default();
+        let repository = comparison.trees.open(git.clone(), folders.clone())?;
+        comparison.compare(&repository, &old, new.as_deref())?;
 
-        let (listed, mut files) = (within(&command)?, BTreeMap::new());
-        let mut parts = listed.split(|&byte| byte == 0).map(String::from_utf8_lossy);
-        while let Some((details, path)) = parts.next().zip(parts.next()) {
-            if let [old_mode, new_mode, old_id, new_id, _] = details[1..].split(' ').collect::<Vec<_>>()[..] {
-                files.insert(path.into_owned(), [Stored::new(old_mode, old_id), Stored::new(new_mode, new_id)]);
-            }
-        }
-        if new.is_none() {
-            for path in
-                records(&within(&["ls-files", "-z", "--others", "--exclude-standard"])?).filter(|it| !it.is_empty())
-            {
-                files.entry(path.trim_end_matches('/').into()).or_insert([Stored::Absent, Stored::Absent])[1] =
-                    Stored::Disk;
-            }
-            drop_untouched(&git, &mut files);
-        }
-        let from_root =
-            |(path, sides): (String, _)| Some((paths::relative(self.root(), &git.top().join(path))?, sides));
-        let files = files.into_iter().filter(|(_, [old, new])| old != new).filter_map(from_root).collect();
-        Ok(ChangedFiles { project: self, blobs: Blobs::new(git.clone()), git, files })
+        let Comparison { mut trees, files, links, sparse } = comparison;
+        let from_root = |path: &str| paths::relative(self.root(), &git.top().join(path));
+        // What a link leads to shows under its own path, if that is among the folders.
+        let leads_away = |link: &String| {
+            let target = dunce::canonicalize(git.top().join(link)).ok().and_then(|real| git.path_from_top(&real, ""));
+            from_root(link).is_some_and(|path| self.index.file_at(&path).is_some())
+                && !target.is_some_and(|target| folders.iter().any(|folder| paths::below(&target, folder).is_some()))
+        };
+        trees.gaps.extend(links.into_iter().filter(leads_away).map(|link| (link, Cause::Link)));
+        let changed = files.into_iter().filter(|(_, [old, new])| old != new);
+        // The submodule that holds the project is no file of it.
+        let changed = changed.filter(|(path, _)| !self.root().starts_with(git.top().join(path)));
+        let files = changed.filter_map(|(path, sides)| Some((from_root(&path)?, sides))).collect();
+        let sparse = sparse.into_iter().filter_map(|(path, blob)| Some((from_root(&path)?, blob))).collect();
+        Ok(ChangedFiles { project: self, gaps: trees.gaps_of(self, &git)?, git, trees: trees.into(), files, sparse })
     }
 
     /// A test for the paths at or below what was typed: a path, a glob, a GUID or an address. An asset's meta
@@ -98,34 +77,6 @@ impl Project {
     }
 }
 
-/// Git names files whose time has changed. Hashing them takes line endings and filters into account.
-fn drop_untouched(git: &Git, files: &mut BTreeMap<String, [Stored; 2]>) {
-    let is_suspect = |(path, sides): &(&String, &[Stored; 2])| {
-        matches!(sides, [Stored::Blob(_), Stored::Disk]) && git.top().join(path).is_file()
-    };
-    let suspects: Vec<_> = files.iter().filter(is_suspect).map(|(path, _)| path.clone()).collect();
-    for batch in suspects.chunks(PATHS_AT_ONCE) {
-        let ids =
-            git.text(["hash-object", "--"].into_iter().chain(batch.iter().map(String::as_str))).unwrap_or_default();
-        for (path, id) in batch.iter().zip(ids.lines()) {
-            if files[path][0] == Stored::Blob(id.into()) {
-                files.remove(path);
-            }
-        }
-    }
-}
-
-impl Stored {
-    fn new(mode: &str, id: &str) -> Self {
-        match mode {
-            "000000" => Self::Absent,
-            "160000" => Self::Commit(id.into()),
-            _ if id.bytes().all(|digit| digit == b'0') => Self::Disk,
-            _ => Self::Blob(id.into()),
-        }
-    }
-}
-
 impl ChangedFiles<'_> {
     /// The paths that a side has, sorted.
     pub fn paths(&self, side: usize) -> impl Iterator<Item = &str> {
@@ -137,19 +88,42 @@ impl ChangedFiles<'_> {
         self.files.get(path).and_then(|sides| sides.get(side)).is_some_and(|it| *it != Stored::Absent)
     }
 
+    /// The commit that a side has at `path`, if that is a submodule there.
+    pub fn commit(&self, side: usize, path: &str) -> Option<&str> {
+        if let Stored::Commit(commit) = self.files.get(path)?.get(side)? { Some(commit) } else { None }
+    }
+
+    /// What could not be compared.
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+
+    /// The project on disk with the files that a sparse checkout leaves out, if there are any. Without its prefabs, a
+    /// scene would seem to have lost their objects.
+    pub fn whole_work_tree(&self) -> Result<Option<Project>> {
+        (!self.sparse.is_empty()).then(|| self.project.completed(self.trees.clone(), self.sparse.clone())).transpose()
+    }
+
     /// The content of a file on one side, through Git LFS where that can be had. Pictures and sounds are not
     /// downloaded. A link reads as its target, and a submodule as its commit.
     pub fn read(&self, side: usize, path: &str) -> Result<Vec<u8>> {
         let on_disk = self.project.root().join(path);
         let bytes = match self.files.get(path).and_then(|sides| sides.get(side)) {
-            Some(Stored::Blob(id)) => self.blobs.read(id),
+            Some(Stored::Blob(blob)) => self.trees.read(blob, path),
             Some(Stored::Commit(id)) => Ok(id.clone().into()),
             Some(Stored::Disk) => match fs::read_link(&on_disk) {
                 Ok(target) => Ok(target.into_os_string().into_encoded_bytes()),
-                Err(_) => fs::read(on_disk),
+                Err(_) => fs::read(on_disk).map(|bytes| self.through_lfs(bytes, path)),
             },
             _ => Err(io::ErrorKind::NotFound.into()),
         };
-        Ok(self.git.through_lfs(bytes.map_err(|error| Error::io(path, &error))?, is_worth_fetching(path)))
+        bytes.map_err(|error| Error::io(path, &error))
+    }
+
+    /// Each submodule has an LFS store and a server of its own.
+    fn through_lfs(&self, bytes: Vec<u8>, path: &str) -> Vec<u8> {
+        let from_top = self.git.path_from_top(self.project.root(), path).unwrap_or_default();
+        let submodule = paths::ancestors(&from_top).find_map(|folder| self.git.submodule(folder));
+        submodule.as_ref().unwrap_or(&self.git).through_lfs(bytes, is_worth_fetching(path))
     }
 }

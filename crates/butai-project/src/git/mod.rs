@@ -3,9 +3,13 @@
 pub(crate) mod absent;
 mod blobs;
 pub(crate) mod changes;
+mod comparison;
+pub(crate) mod gap;
 pub(crate) mod history;
 mod lfs;
 pub(crate) mod revision;
+mod submodules;
+mod trees;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -20,22 +24,49 @@ pub(crate) const PATHS_AT_ONCE: usize = 100;
 #[derive(Clone, Debug)]
 pub struct Git {
     top: PathBuf,
+    environment: Environment,
 }
+
+/// Which repository the variables of a git process name. In a hook, they name the one that runs the hook.
+#[derive(Clone, Copy, PartialEq, Debug)]
+enum Environment {
+    Inherited,
+    /// None: git finds the repository from its working folder.
+    Cleared,
+    /// The `.git` at the top, as when git itself enters a submodule. A damaged one does not pass for the outer.
+    Submodule,
+    /// The top is git's own folder.
+    NoWorkTree,
+}
+
+/// The variables that tie git to one repository.
+const REPOSITORY_VARIABLES: [&str; 9] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_SHALLOW_FILE",
+    "GIT_PREFIX",
+];
 
 impl Git {
     /// The work tree that holds `folder`.
     pub fn discover(folder: &Path) -> Result<Self> {
-        let asked = || Self::at(folder).text(["rev-parse", "--show-toplevel"]);
+        let environment = if is_hook_of_another(folder) { Environment::Cleared } else { Environment::Inherited };
+        let asked = || Self { top: folder.into(), environment }.text(["rev-parse", "--show-toplevel"]);
         let top = top_in_hook(folder).map_or_else(asked, Ok).map_err(|error| match error.kind() {
             ErrorKind::Io => error,
             _ => error.with_hint("this needs a git repository; run it inside one"),
         })?;
-        Ok(Self { top: dunce::canonicalize(&top).map_err(|error| Error::io(top, &error))? })
+        Ok(Self { top: dunce::canonicalize(&top).map_err(|error| Error::io(top, &error))?, environment })
     }
 
     /// Git as run in `folder`, which is taken for the top without asking and need not be in a repository yet.
     pub fn at(folder: &Path) -> Self {
-        Self { top: folder.into() }
+        Self { top: folder.into(), environment: Environment::Inherited }
     }
 
     /// The top folder of the work tree.
@@ -48,6 +79,15 @@ impl Git {
         let mut command = Command::new("git");
         // Some reading commands would otherwise refresh git's own index.
         command.current_dir(&self.top).args(["--literal-pathspecs", "--no-optional-locks"]).stdin(Stdio::null());
+        for name in REPOSITORY_VARIABLES.iter().filter(|_| self.environment != Environment::Inherited) {
+            command.env_remove(name);
+        }
+        match self.environment {
+            Environment::Inherited | Environment::Cleared => &mut command,
+            Environment::Submodule => command.env("GIT_DIR", ".git"),
+            // Its configuration still names a work tree, which may be gone.
+            Environment::NoWorkTree => command.env("GIT_DIR", ".").env("GIT_WORK_TREE", "."),
+        };
         command
     }
 
@@ -84,6 +124,11 @@ impl Git {
         })
     }
 
+    /// The id of the tree that a commit would have now.
+    pub fn staged_tree(&self) -> Result<String> {
+        self.text(["write-tree"]).map_err(|error| error.with_hint("settle and stage any conflicts first"))
+    }
+
     /// Whether the clone was made with a filter, and so lacks old objects by design.
     pub(crate) fn is_partial(&self) -> bool {
         self.run(["config", "--get-regexp", r"^remote\..*\.promisor$", "true"]).is_ok()
@@ -91,9 +136,27 @@ impl Git {
 
     /// The path from the top of the work tree to `path` below the absolute `root`, unless it lies outside.
     pub fn path_from_top(&self, root: &Path, path: &str) -> Option<String> {
-        let path = paths::tidy(&paths::join(&paths::relative(&self.top, root)?, path));
+        // The work tree may lie below `root`, or beside it, where a path that begins with `..` enters it again.
+        let path = paths::tidy(path);
+        let ups = path.split('/').take_while(|&part| part == "..").count();
+        let rest = path.splitn(ups + 1, '/').nth(ups).unwrap_or_default();
+        let path = paths::relative(&self.top, &root.ancestors().nth(ups)?.join(rest))?;
         (path != ".." && !path.starts_with("../")).then_some(path)
     }
+}
+
+/// The nearest folder at or above the absolute `folder` that has a `.git`.
+pub(crate) fn work_tree_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// Whether git has started this process for a submodule or a superproject of the repository that holds `folder`.
+fn is_hook_of_another(folder: &Path) -> bool {
+    let top = |folder: &Path| Some(work_tree_of(&dunce::canonicalize(folder).ok()?)?.to_owned());
+    let are_nested =
+        |(own, other): (PathBuf, PathBuf)| own != other && (own.starts_with(&other) || other.starts_with(&own));
+    ["GIT_DIR", "GIT_INDEX_FILE"].iter().any(|name| std::env::var_os(name).is_some())
+        && top(folder).zip(top(Path::new("."))).is_some_and(are_nested)
 }
 
 /// Git runs the hooks of a linked work tree with `GIT_DIR` set, and then takes any working folder for the top.

@@ -1,37 +1,37 @@
 //! A project as it was at a git revision.
 //!
 //! Most files of a revision are the same on disk. Those keep their facts from the index and are read from
-//! disk, so opening a revision costs about as much as `git diff`. What git does not track for the project,
-//! such as downloaded packages and submodules, is taken as it is now.
+//! disk, so opening a revision costs about as much as `git diff`. Downloaded packages are taken as they are now,
+//! and so is each [`Gap`].
 
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use super::blobs::Blobs;
-use super::{Git, TRY_AGAIN, records};
+use super::gap::{Cause, Gap};
+use super::trees::{Blob, Entry, Trees};
+use super::{Git, TRY_AGAIN};
 use crate::files::Files;
 use crate::index::facts::{Facts, Reader};
 use crate::index::listing::{EntryKind, Listing};
 use crate::index::{self, Index};
-use crate::layout::Layout;
-use crate::{Area, AssetType, Content, Error, Project, Result, paths};
+use crate::layout::{Layout, MANIFESTS, Root};
+use crate::{Area, Content, Error, Project, Result, paths};
 
 /// The files in which a revision differs from the disk.
 pub(crate) struct Revision {
-    git: Git,
-    blobs: Blobs,
+    trees: Arc<Trees>,
     /// The blob of each such path.
-    differing: HashMap<String, String>,
+    differing: HashMap<String, Blob>,
+    gaps: Vec<Gap>,
 }
 
 impl Revision {
     /// The content of `path`, unless it is the same as on disk.
     pub fn read(&self, path: &str) -> Option<io::Result<Vec<u8>>> {
-        let fetch = is_worth_fetching(path);
-        Some(self.blobs.read(self.differing.get(path)?).map(|bytes| self.git.through_lfs(bytes, fetch)))
+        Some(self.trees.read(self.differing.get(path)?, path))
     }
 }
 
@@ -46,58 +46,84 @@ impl Project {
         Git::discover(self.root())
     }
 
-    /// The folders of assets and settings that lie in the work tree, from its top.
-    pub(crate) fn paths_in_git(&self, git: &Git) -> Vec<String> {
-        let roots = self.layout.roots.iter().filter(|root| root.area != Area::PackageCache);
-        let paths = roots.filter_map(|root| git.path_from_top(self.root(), &root.path));
-        paths.map(|path| if path.is_empty() { ".".into() } else { path }).collect()
+    /// The folders of assets and settings that git may hold.
+    pub(super) fn own_roots(&self) -> impl Iterator<Item = &str> {
+        self.layout.roots.iter().filter(|root| root.area != Area::PackageCache).map(|root| root.path.as_str())
     }
 
-    /// The project as it was at `revision`, under today's settings and list of packages.
+    /// What lies in the work tree of `path`, from the tree's top and from the project's root. Of a folder that holds
+    /// the work tree, as it may a submodule, that is the whole tree.
+    pub(super) fn part_in(&self, git: &Git, path: &str) -> Option<(String, String)> {
+        let whole = || paths::relative(self.root(), git.top()).filter(|top| paths::below(top, path).is_some());
+        match git.path_from_top(self.root(), path) {
+            Some(from_top) => Some((from_top, path.into())),
+            None => whole().map(|top| (String::new(), top)),
+        }
+    }
+
+    /// The folders of assets and settings that lie in the work tree, from its top.
+    pub(crate) fn paths_in_git(&self, git: &Git) -> Vec<String> {
+        let parts: Vec<_> = self.own_roots().filter_map(|root| self.part_in(git, root)).collect();
+        git.pathspecs(parts.iter().map(|(from_top, _)| from_top.as_str()))
+    }
+
+    /// For a project at a revision, the parts that show the disk instead.
+    #[doc(hidden)]
+    pub fn gaps(&self) -> &[Gap] {
+        if let Files::Revision(revision) = &self.files { &revision.gaps } else { &[] }
+    }
+
+    /// The project as it was at `revision`, under today's settings and list of packages. Each submodule is at the
+    /// commit that the revision records, if this clone has that.
     ///
     /// The result is for reading only. It fails on a project that is at a revision itself.
     pub fn at_revision(&self, revision: &str) -> Result<Project> {
         // What git calls unchanged is taken from this index, which must therefore show the disk.
         self.require_disk()?;
-        let git = self.git()?;
-        let tree = git.tree_of(revision)?;
-        let in_git = self.layout.roots.iter().filter(|root| root.area != Area::PackageCache);
-        let roots: Vec<_> =
-            in_git.filter_map(|root| Some((git.path_from_top(self.root(), &root.path)?, &root.path))).collect();
-        let folders = self.paths_in_git(&git);
-        let within = |command: &[&str]| git.run_on(command, &folders);
-        let (listed, changed) = rayon::join(
-            || within(&["ls-tree", "-r", "-z", &tree]),
-            // This may name unchanged files too, which only costs reading them from git.
-            || within(&["diff-index", "--name-only", "--no-renames", "--ignore-submodules", "-z", &tree]),
-        );
-        let (listed, changed) = (listed?, changed?);
-        let changed: HashSet<_> = records(&changed).collect();
+        let git = self.git_for_revisions()?;
+        let (tree, mut trees) = (git.tree_of(revision)?, Trees::default());
+        let manifests = MANIFESTS.into_iter().filter(|_| self.is_unity());
+        let parts: Vec<_> = self.own_roots().chain(manifests).filter_map(|path| self.part_in(&git, path)).collect();
+        let repository = trees.open(git.clone(), parts.iter().map(|(from_top, _)| from_top.clone()).collect())?;
 
-        let (mut files, mut differing, mut untracked) = (Tree::default(), HashMap::default(), Vec::new());
-        for (details, in_git) in records(&listed).filter_map(|record| record.split_once('\t')) {
-            let below = |(top, root): &(String, &String)| Some((paths::below(in_git, top)?, root.to_string()));
-            let (Some((rest, root)), Some((mode, id))) = (roots.iter().find_map(below), details.split_once(' ')) else {
-                continue;
-            };
-            let path = paths::tidy(&paths::join(&root, rest));
-            // A submodule or a link.
-            if !mode.starts_with("100") {
-                untracked.push(path);
-            } else if is_visible(&self.layout, &root, rest) {
-                let same =
-                    self.index.file_at(&path).filter(|it| it.content() != Content::Folder && !changed.contains(in_git));
-                files.add(&root, &path, same.map_or((0, 0), |file| (file.stamp, file.size)));
-                if same.is_none() {
-                    differing.insert(path, id.rsplit(' ').next().unwrap_or(id).to_owned());
+        let (mut files, mut differing) = (Tree::default(), HashMap::default());
+        for (in_git, entry) in trees.list(&repository, &tree, true)? {
+            let below = |(top, part): &(String, String)| Some(paths::join(part, paths::below(&in_git, top)?));
+            let Some(path) = parts.iter().find_map(below).map(|path| paths::tidy(&path)) else { continue };
+            match (entry, self.layout.root_of(&path)) {
+                (Entry::File { blob, is_on_disk }, Some(root)) if is_visible(&self.layout, &root.path, &path) => {
+                    let same = self.index.file_at(&path).filter(|file| is_on_disk && file.content() != Content::Folder);
+                    files.add(&root.path, &path, same.map_or((0, 0), |file| (file.stamp, file.size)));
+                    differing.extend(same.is_none().then_some((path, blob)));
                 }
+                // A manifest, which a sparse checkout may lack.
+                (Entry::File { blob, .. }, None) => differing.extend([(path, blob)]),
+                (Entry::Link(_), _) if self.index.file_at(&path).is_some() => trees.gaps.push((in_git, Cause::Link)),
+                _ => {}
             }
         }
-        let outside = self.layout.roots.iter().filter(|root| roots.iter().all(|(_, path)| **path != root.path));
-        untracked.extend(outside.map(|root| root.path.clone()));
-        files.add_from_disk(&self.index, &self.layout, &untracked);
+        let gaps = trees.gaps_of(self, &git)?;
+        if !gaps.is_empty() || self.layout.roots.iter().any(|root| root.area == Area::PackageCache) {
+            let is_now =
+                |root: &Root, path: &str| root.area == Area::PackageCache || gaps.iter().any(|gap| gap.covers(path));
+            files.add_from_disk(&self.index, &self.layout, is_now);
+        }
+        self.with_revision(files, Revision { trees: trees.into(), differing, gaps })
+    }
 
-        let revision = Revision { blobs: Blobs::new(git.clone()), git, differing };
+    /// The project on disk, and besides the files that only git has, by their paths from the root.
+    pub(super) fn completed(&self, trees: Arc<Trees>, differing: HashMap<String, Blob>) -> Result<Project> {
+        let mut files = Tree::default();
+        files.add_from_disk(&self.index, &self.layout, |_, _| true);
+        for path in differing.keys() {
+            if let Some(root) = self.layout.root_of(path).filter(|root| is_visible(&self.layout, &root.path, path)) {
+                files.add(&root.path, path, (0, 0));
+            }
+        }
+        self.with_revision(files, Revision { trees, differing, gaps: Vec::new() })
+    }
+
+    fn with_revision(&self, files: Tree, revision: Revision) -> Result<Project> {
         let reader = Reader { layout: &self.layout, limits: self.limits() };
         let failure = OnceLock::new();
         let read = |path: &str, size, buffer: &mut _| match revision.read(path) {
@@ -111,16 +137,10 @@ impl Project {
     }
 }
 
-/// Nothing is read from pictures, sounds and the like, so they are not worth a download.
-pub(super) fn is_worth_fetching(path: &str) -> bool {
-    use AssetType::{Audio, Font, Plugin, Texture, Video};
-    !matches!(AssetType::of_name(path), Texture | Audio | Video | Font | Plugin)
-}
-
-/// Whether a walk of `root` would reach the file at `rest` below it.
-fn is_visible(layout: &Layout, root: &str, rest: &str) -> bool {
+/// Whether a walk of `root` would reach the file at `path`.
+fn is_visible(layout: &Layout, root: &str, path: &str) -> bool {
     let mut folder = root.to_owned();
-    let mut parts = rest.split('/').peekable();
+    let mut parts = paths::below(path, root).unwrap_or_default().split('/').peekable();
     while let Some(name) = parts.next() {
         if layout.is_ignored(&folder, name, parts.peek().is_some()) {
             return false;
@@ -145,13 +165,11 @@ impl Tree {
         }
     }
 
-    /// Adds the files at or below `paths` as they are now.
-    fn add_from_disk(&mut self, index: &Index, layout: &Layout, paths: &[String]) {
-        for file in index.files.iter().filter(|file| !paths.is_empty() && file.content() != Content::Folder) {
+    /// Adds the files that `is_wanted`, as they are now.
+    fn add_from_disk(&mut self, index: &Index, layout: &Layout, is_wanted: impl Fn(&Root, &str) -> bool) {
+        for file in index.files.iter().filter(|file| file.content() != Content::Folder) {
             let path = index.path_of(file);
-            if let Some(root) =
-                layout.root_of(&path).filter(|_| paths.iter().any(|it| paths::below(&path, it).is_some()))
-            {
+            if let Some(root) = layout.root_of(&path).filter(|root| is_wanted(root, &path)) {
                 self.add(&root.path, &path, (file.stamp, file.size));
             }
         }

@@ -5,43 +5,56 @@ use std::collections::BTreeMap;
 use butai_scene::AssetId;
 use foldhash::HashSet;
 
-use crate::git::PATHS_AT_ONCE;
+use crate::git::{PATHS_AT_ONCE, records, work_tree_of};
 use crate::{Git, Project, paths};
 
 /// All paths are from the project's root.
 pub(super) struct History<'p> {
     project: &'p Project,
-    git: Git,
+    repositories: Vec<Git>,
 }
 
 impl<'p> History<'p> {
     pub fn of(project: &'p Project) -> Option<Self> {
-        project.root().ancestors().find(|folder| folder.join(".git").exists())?;
-        Some(Self { project, git: project.git().ok()? })
+        work_tree_of(project.root())?;
+        Some(Self { project, repositories: project.repositories(&project.git().ok()?).ok()? })
     }
 
-    fn run(&self, command: &[&str], paths: &[&str]) -> Option<String> {
-        let start = ["-C".as_ref(), self.project.root().as_os_str()];
-        let words = command.iter().chain(&["--"]).chain(paths).map(AsRef::as_ref);
-        Some(String::from_utf8_lossy(&self.git.run(start.into_iter().chain(words)).ok()?).into())
+    /// `paths` in batches, each with the repository that holds them, and with their paths from its top.
+    fn batches<'a>(&self, paths: impl IntoIterator<Item = &'a String>) -> Vec<(&Git, Vec<(&'a String, String)>)> {
+        let mut groups: Vec<_> = self.repositories.iter().map(|git| (git, Vec::new())).collect();
+        for path in paths {
+            // A submodule comes after the repository that holds it.
+            let from_top =
+                |git: &Git| git.path_from_top(self.project.root(), path).filter(|from_top| !from_top.is_empty());
+            if let Some((inside, from_top)) =
+                groups.iter_mut().rev().find_map(|(git, inside)| Some((inside, from_top(git)?)))
+            {
+                inside.push((path, from_top));
+            }
+        }
+        let batches =
+            groups.iter().flat_map(|(git, inside)| inside.chunks(PATHS_AT_ONCE).map(|batch| (*git, batch.to_vec())));
+        batches.collect()
     }
 
     /// The last blob of each file at or below `gone`: staged, committed, or deleted by a commit.
     pub fn last_blobs(&self, gone: &[String]) -> BTreeMap<String, String> {
-        const DELETIONS: [&str; 9] =
-            ["log", "--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=D", "--relative", "-z", "HEAD"];
+        const DELETIONS: [&str; 8] =
+            ["log", "--format=", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=D", "-z", "HEAD"];
         let mut blobs = BTreeMap::new();
         for (command, blob_word) in [(&["ls-files", "-sz"][..], 1), (&["ls-tree", "-rz", "HEAD"], 2), (&DELETIONS, 2)] {
-            let unknown = gone.iter().map(String::as_str).filter(|path| at_or_below(&blobs, path).next().is_none());
-            for some in unknown.collect::<Vec<_>>().chunks(PATHS_AT_ONCE) {
-                let output = self.run(command, some).unwrap_or_default();
-                let mut records = output.split('\0');
+            for (git, batch) in self.batches(gone.iter().filter(|path| at_or_below(&blobs, path).next().is_none())) {
+                let output = run(git, command, &batch);
+                let mut records = records(&output);
                 // A log gives the path as a record of its own.
-                while let Some((details, path)) =
-                    records.next().and_then(|it| it.split_once('\t').or_else(|| Some((it, records.next()?))))
+                while let Some((details, path)) = records
+                    .next()
+                    .and_then(|record| record.split_once('\t').or_else(|| Some((record, records.next()?))))
                 {
-                    if let Some(blob) = details.split_ascii_whitespace().nth(blob_word) {
-                        blobs.entry(path.into()).or_insert_with(|| blob.into());
+                    let path = paths::relative(self.project.root(), &git.top().join(path));
+                    if let Some((path, blob)) = path.zip(details.split_ascii_whitespace().nth(blob_word)) {
+                        blobs.entry(path).or_insert_with(|| blob.into());
                     }
                 }
             }
@@ -51,27 +64,37 @@ impl<'p> History<'p> {
 
     /// The blob that each file would be stored as, after line ends are converted and LFS has run.
     pub fn blobs_of(&self, files: &[String]) -> Vec<Option<String>> {
-        let hash = |some: &[String]| {
-            let output = self.run(&["hash-object"], &some.iter().map(String::as_str).collect::<Vec<_>>());
-            let mut blobs: Vec<_> = output.unwrap_or_default().lines().map(|blob| Some(blob.to_owned())).collect();
-            blobs.resize(some.len(), None);
-            blobs
-        };
-        files.chunks(PATHS_AT_ONCE).flat_map(hash).collect()
+        let mut blobs = BTreeMap::new();
+        for (git, batch) in self.batches(files) {
+            let output = run(git, &["hash-object"], &batch);
+            let ids = String::from_utf8_lossy(&output);
+            blobs.extend(batch.iter().map(|(path, _)| *path).zip(ids.lines().map(String::from)));
+        }
+        files.iter().map(|file| blobs.get(file).cloned()).collect()
     }
 
     /// The GUID in the blob of a meta.
     pub fn guid_in(&self, blob: &str) -> Option<AssetId> {
-        Some(butai_unity::claimed_guids(&self.git.run(["cat-file", "blob", blob]).ok()?).first()?.0)
+        let meta = self.repositories.iter().find_map(|git| git.run(["cat-file", "blob", blob]).ok())?;
+        Some(butai_unity::claimed_guids(&meta).first()?.0)
     }
 
     /// Those of `files` that git tracks.
     pub fn tracked<'f>(&self, files: &'f [String]) -> Vec<&'f String> {
-        let named: Vec<_> = files.iter().map(String::as_str).filter(|_| files.len() <= PATHS_AT_ONCE).collect();
-        let output = self.run(&["ls-files", "-z"], &named).unwrap_or_default();
-        let tracked: HashSet<_> = output.split('\0').collect();
-        files.iter().filter(|file| tracked.contains(file.as_str())).collect()
+        let mut tracked = HashSet::default();
+        for git in &self.repositories {
+            let output = git.run_on(&["ls-files", "-z"], &self.project.paths_in_git(git)).unwrap_or_default();
+            tracked.extend(
+                records(&output).filter_map(|path| paths::relative(self.project.root(), &git.top().join(path))),
+            );
+        }
+        files.iter().filter(|file| tracked.contains(*file)).collect()
     }
+}
+
+fn run(git: &Git, command: &[&str], batch: &[(&String, String)]) -> Vec<u8> {
+    let paths: Vec<_> = batch.iter().map(|(_, from_top)| from_top.clone()).collect();
+    git.run_on(command, &paths).unwrap_or_default()
 }
 
 /// The paths at or below `path`, with their blobs.

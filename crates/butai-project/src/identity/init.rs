@@ -39,7 +39,11 @@ impl Project {
         let root = dunce::canonicalize(folder).map_err(|error| Error::io(folder.display(), &error))?;
         // Only this command can settle an earlier one that was killed before the folder was a project.
         let notices = if init.dry_run || locate::is_project(&root) { Vec::new() } else { lock::recover(&root)? };
-        let around = root.ancestors().find(|it| locate::is_project(it)).map(|it| Self::open_with(it, options.clone()));
+        // Settings of a native project make one even of a package.
+        let is_plain = init.roots.is_empty() && init.meta_extension.is_none();
+        let around = locate::root_above(&root).filter(|&above| is_plain || locate::is_project(above));
+        let around =
+            around.map(|above| Self::open_at(above.into(), above.into(), Config::read(above)?, options.clone()));
         let holds_folder = |project: &Self| {
             paths::relative(project.root(), &root)
                 .is_some_and(|it| it.is_empty() || project.layout.root_of(&it).is_some())

@@ -110,7 +110,14 @@ impl Project {
         let damaged: HashSet<_> = report.problems.iter().map(Error::path).collect();
         report.warnings = self.problems().into_iter().filter(|it| !damaged.contains(&it.path())).collect();
 
-        let mut steps = self.plan(self.survey(&own), options, &mut report)?;
+        let mut survey = self.survey(&own);
+        if !survey.orphans.is_empty() && self.may_lack_files() {
+            // What git has left off the disk has neither moved nor gone, and the team still needs its meta.
+            let absent = self.absent()?;
+            let kept: HashSet<_> = absent.iter().flat_map(|absent| paths::ancestors(&absent.path)).collect();
+            survey.orphans.retain(|orphan| !kept.contains(&*orphan.path()));
+        }
+        let mut steps = self.plan(survey, options, &mut report)?;
         steps.retain(|(_, change)| allowed(change));
         let changes: Vec<_> = steps.iter().map(|(_, change)| change).collect();
         report.warnings.extend([self.replaced_metas(&changes), self.paths_left_behind(&changes)].concat());

@@ -36,6 +36,8 @@ use std::fmt;
 
 pub use butai_unity::noise::Noise;
 pub use file::files;
+#[doc(hidden)]
+pub use revisions::revisions_with_gaps;
 pub use revisions::{Span, revisions};
 
 /// All that differs in one file.

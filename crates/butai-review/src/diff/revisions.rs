@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use butai_project::{Asset, AssetType, ChangedFiles, Content, Error, ErrorKind, Project, Result};
+use butai_project::{Asset, AssetType, ChangedFiles, Content, Error, ErrorKind, Gap, Project, Result};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -22,7 +22,7 @@ impl Span {
     /// Reads revisions as `git diff` does: none, `A`, `A B`, `A..B`, or `A...B` for what `B` did since the two
     /// parted. With none, `HEAD` is compared with the working tree.
     pub fn parse(project: &Project, words: &[String]) -> Result<Self> {
-        let git = project.git()?;
+        let git = project.git_for_revisions()?;
         let or_head = |name: &str| if name.is_empty() { "HEAD".to_owned() } else { name.to_owned() };
         let (old, new) = match words {
             [] => (git.head_tree()?, None),
@@ -46,6 +46,14 @@ impl Span {
         Ok(Self { old: git.tree_of(&old)?, new: new.map(|it| git.tree_of(&it)).transpose()? })
     }
 
+    /// From `revision`, or else `HEAD`, to what git would commit now.
+    #[doc(hidden)]
+    pub fn staged(project: &Project, revision: Option<&str>) -> Result<Self> {
+        let git = project.git_for_revisions()?;
+        let old = revision.map_or_else(|| git.head_tree(), |name| git.tree_of(name))?;
+        Ok(Self { old, new: Some(git.staged_tree()?) })
+    }
+
     /// `project` as it is at the old end, and at the new one.
     pub fn projects(&self, project: &Project) -> Result<[Project; 2]> {
         let at_new = || self.new.as_deref().map_or_else(|| project.reopen(), |it| project.at_revision(it));
@@ -58,13 +66,41 @@ impl Span {
 type Paths<'a> = [Option<&'a str>; 2];
 
 /// Every file of `project` that differs over `span`, sorted by path. Any `paths` narrow that down to files
-/// and folders, each named by a path, a glob, a GUID or an address.
+/// and folders, each named by a path, a glob, a GUID or an address. A submodule's files are compared at the
+/// commits that the revisions record.
 pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec<FileDiff>> {
+    revisions_with_gaps(project, span, paths).map(|(files, _)| files)
+}
+
+/// Like [`revisions`], with the parts that could not be compared and that no file's note tells of.
+#[doc(hidden)]
+pub fn revisions_with_gaps(project: &Project, span: &Span, paths: &[String]) -> Result<(Vec<FileDiff>, Vec<Gap>)> {
     let changed = project.changed_files(&span.old, span.new.as_deref())?;
+    let files = compare_all(project, span, paths, &changed)?;
+    let is_asked = |gap: &Gap| {
+        paths.is_empty()
+            || paths.iter().any(|typed| {
+                typed.contains(['*', '?']) || project.gap_holds(gap, typed) || project.path_test(typed)(gap.path())
+            })
+    };
+    let is_untold = |gap: &&Gap| {
+        is_asked(gap) && files.iter().all(|file| !file.notes.contains(&note(gap)) || file.path != gap.path())
+    };
+    let gaps = changed.gaps().iter().filter(is_untold).cloned().collect();
+    Ok((files, gaps))
+}
+
+fn note(gap: &Gap) -> String {
+    let error = gap.error("so not all of its changes are shown");
+    format!("{}; {}", error.cause(), error.hint().unwrap_or_default())
+}
+
+fn compare_all(project: &Project, span: &Span, paths: &[String], changed: &ChangedFiles<'_>) -> Result<Vec<FileDiff>> {
     if changed.paths(0).chain(changed.paths(1)).next().is_none() {
         return Ok(Vec::new());
     }
-    let at_new = || span.new.as_deref().map(|it| project.at_revision(it)).transpose();
+    let at_new =
+        || span.new.as_deref().map_or_else(|| changed.whole_work_tree(), |new| project.at_revision(new).map(Some));
     let (old, new) = rayon::join(|| project.at_revision(&span.old), at_new);
     let (old, new) = (old?, new?);
     let projects = [&old, new.as_ref().unwrap_or(project)];
@@ -73,7 +109,7 @@ pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec
         [0, 1].into_iter().any(|side| changed.paths(side).any(|path| source_at(projects[side], path).is_some()));
 
     let tests: Vec<_> = paths.iter().map(|typed| project.path_test(typed)).collect();
-    let mut pairs = pair_up(&changed, projects);
+    let mut pairs = pair_up(changed, projects);
     pairs.retain(|pair| tests.is_empty() || pair.iter().flatten().any(|path| tests.iter().any(|test| test(path))));
     let listed: HashSet<_> = pairs.iter().map(|pair| pair.map(|path| path.map(String::from))).collect();
 
@@ -84,7 +120,11 @@ pub fn revisions(project: &Project, span: &Span, paths: &[String]) -> Result<Vec
             [0, 1].map(|side| pair[side].map(|path| projects[side].at_path(path).map_or(path.into(), Asset::path)));
         let is_passenger = owners.each_ref().map(Option::as_deref) != *pair && listed.contains(&owners);
         file.changes.extend(journey(*pair).filter(|_| !is_passenger));
-        if let [Some(old), Some(new)] = *pair {
+        let commits = [0, 1].map(|side| changed.commit(side, pair[side]?));
+        if commits != [None; 2] {
+            file.changes = vec![submodule(journey(*pair).unwrap_or_default(), commits)];
+            file.notes.extend(changed.gaps().iter().filter(|gap| gap.path() == file.path).map(note));
+        } else if let [Some(old), Some(new)] = *pair {
             let folder = |side: usize, meta| projects[side].at_path(meta).filter(|it| it.content() == Content::Folder);
             let folders = folder(0, old).zip(folder(1, new)).filter(|_| old != new);
             file.moved_folder = folders.map(|(old, new)| [old.path(), new.path()]);
@@ -136,6 +176,12 @@ fn pair_up<'c>(changed: &'c ChangedFiles<'_>, [old, new]: [&Project; 2]) -> Vec<
     }
     pairs.extend(free.into_values().map(|path| [None, Some(path)]));
     pairs
+}
+
+/// Adds to the change of a submodule's folder the commits that it is at.
+fn submodule(change: Difference, commits: [Option<&str>; 2]) -> Difference {
+    let short: Vec<_> = commits.into_iter().flatten().map(|commit| commit.get(..7).unwrap_or(commit)).collect();
+    Difference { detail: Some(format!("submodule at {}", short.join(" → "))), ..change }
 }
 
 /// How a file came, went or moved.

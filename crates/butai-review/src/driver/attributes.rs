@@ -94,11 +94,17 @@ pub(super) struct Group {
     pub paths: Vec<String>,
 }
 
-/// Unity's files in the repository by their attributes, with a group for each extension that has no file yet.
-pub(super) fn groups(git: &Git) -> Result<Vec<Group>> {
+/// The paths of Unity's files that git tracks or would add.
+pub(super) fn unity_files(git: &Git) -> Result<Vec<String>> {
     let listed = git.text(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
     let mut paths: Vec<_> = listed.split('\0').filter(|path| extension_of(path).is_some()).map(String::from).collect();
     paths.dedup();
+    Ok(paths)
+}
+
+/// Unity's files in the repository by their attributes, with a group for each extension that has no file yet.
+pub(super) fn groups(git: &Git) -> Result<Vec<Group>> {
+    let mut paths = unity_files(git)?;
     let real = paths.len();
     // Attributes may be set in a project's own folder, so a new file is imagined beside the existing ones.
     let folder = paths.iter().find_map(|path| Some(&path[..path.find("Assets/")?])).unwrap_or_default();

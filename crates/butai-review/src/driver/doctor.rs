@@ -1,12 +1,10 @@
 //! Finding out whether git really runs Butai for a repository's files.
 
-use std::fs::File;
-use std::io::Read;
-
 use butai_project::{Git, Result};
 
 use super::attributes::{self, DRIVER, Group};
-use super::{HEAD_BYTES, install, is_binary, trial};
+use super::contents::Contents;
+use super::{install, submodules, trial};
 
 /// How a [`Finding`] bears on the set-up.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -50,11 +48,38 @@ impl Findings {
     }
 }
 
-/// Tries the drivers that git would use for each of Unity's patterns, in a temporary repository. It changes
-/// nothing in the given one, and starts no merge driver but Butai's. The gravest findings come last.
+/// Tries the drivers that git would use for each of Unity's patterns, in a temporary repository, and likewise for each
+/// submodule. It changes nothing in the given one, and starts no merge driver but Butai's. The gravest findings come
+/// last.
 pub fn diagnose(git: &Git) -> Result<Vec<Finding>> {
-    let (groups, mut findings) = (attributes::groups(git)?, Findings::default());
-    let listed = git.text(["config", "-z", "--get-regexp", r"^(merge|mergetool)\."]).unwrap_or_default();
+    let mut findings = Findings::default();
+    examine(git, &attributes::groups(git)?, &mut findings)?;
+    for (path, git) in submodules::with_unity_files(git)? {
+        let Some(git) = git else {
+            let message = "a submodule that is not checked out, and so was not examined";
+            let hint = "run `git submodule update --init --recursive`, and then `butai git install`";
+            findings.add(Verdict::Warning, path, message, hint);
+            continue;
+        };
+        let mut inner = Findings::default();
+        let examined = attributes::groups(&git).and_then(|mut groups| {
+            groups.retain(|group| !group.paths.is_empty());
+            examine(&git, &groups, &mut inner)
+        });
+        examined.map_err(|error| error.in_file(&path, None))?;
+        for Finding { verdict, subjects, message, hint } in inner.0 {
+            for subject in subjects {
+                findings.add(verdict, format!("{path}/{subject}"), format!("in a submodule: {message}"), hint);
+            }
+        }
+    }
+    findings.0.sort_by_key(|finding| finding.verdict);
+    Ok(findings.0)
+}
+
+fn examine(git: &Git, groups: &[Group], findings: &mut Findings) -> Result<()> {
+    let contents = Contents::of(git, groups)?;
+    let listed = git.text(["config", "-z", "--get-regexp", r"^(merge|mergetool|filter\.lfs)\."]).unwrap_or_default();
     let config: foldhash::HashMap<_, _> = listed.split('\0').filter_map(|entry| entry.split_once('\n')).collect();
     let subject = |group: &Group| {
         let is_rival =
@@ -66,13 +91,19 @@ pub fn diagnose(git: &Git) -> Result<Vec<Finding>> {
         }
     };
 
+    let has_lfs = ["filter.lfs.process", "filter.lfs.clean"].iter().any(|key| config.contains_key(key));
     let mut own = Vec::new();
-    for group in &groups {
+    for group in groups {
         let name = match &group.attributes.merge[..] {
             "unspecified" => config.get("merge.default").copied().unwrap_or("text"),
             name => name,
         };
         let (verdict, message, hint) = match (name, config.get(&*format!("merge.{name}.driver"))) {
+            _ if group.attributes.filter == "lfs" && !has_lfs => (
+                Verdict::Warning,
+                "in LFS, which is not set up here, so a checkout gives pointers and a commit bypasses it".into(),
+                "install git-lfs, and run `git lfs install` and `git lfs pull`",
+            ),
             _ if group.attributes.filter == "lfs" => (
                 Verdict::Warning,
                 "in LFS, so git merges only pointers".into(),
@@ -112,6 +143,7 @@ pub fn diagnose(git: &Git) -> Result<Vec<Finding>> {
         let (results, complaint) = trial::run(git, &own)?;
         for (group, tried) in own.iter().zip(results) {
             let (verdict, message, hint) = match (tried.merges, tried.names) {
+                (true, true) if contents.is_all_serialised(group) => continue,
                 (true, true) => (Verdict::Proven, "the trial merge and diff ran through Butai".into(), ""),
                 (true, false) if group.attributes.diff != DRIVER => (
                     Verdict::Warning,
@@ -134,19 +166,27 @@ pub fn diagnose(git: &Git) -> Result<Vec<Finding>> {
         findings.add(Verdict::Failure, "*".into(), "no file is merged by Butai", INSTALL);
     }
 
-    for path in groups.iter().filter(|group| converts_line_endings(group)).flat_map(|group| &group.paths) {
-        let mut head = Vec::new();
-        let read =
-            File::open(git.top().join(path)).and_then(|file| file.take(HEAD_BYTES as u64).read_to_end(&mut head));
-        if read.is_ok() && is_binary(&head) {
-            let message = "binary, but `text` or `eol` makes git rewrite line endings, which damages them";
-            findings.add(
-                Verdict::Warning,
-                path.clone(),
-                message,
-                "use `text=auto` for the pattern, or `binary` for these files",
-            );
-        }
+    let files = [
+        (
+            &contents.serialised,
+            "in Unity's binary serialisation, so they are never merged or compared, and a conflict loses one side",
+            "in Unity, set Project Settings > Editor > Asset Serialization to Force Text; terrain, lighting and \
+             navigation data stay binary even then",
+        ),
+        (
+            &contents.endangered,
+            "binary, but `text` or `eol` makes git rewrite line endings, which damages them",
+            "use `text=auto` for the pattern, or `binary` for these files",
+        ),
+        (
+            &contents.unseen,
+            "outside the sparse checkout or unreadable, so whether they are text was not seen",
+            "run this in a full checkout",
+        ),
+    ];
+    for (paths, message, hint) in files.into_iter().filter(|(paths, ..)| !paths.is_empty()) {
+        let subjects = paths.iter().map(|&path| path.into()).collect();
+        findings.0.push(Finding { verdict: Verdict::Warning, subjects, message: message.into(), hint });
     }
     let mut tools: Vec<_> = config.iter().filter(|(_, command)| command.to_lowercase().contains(DRIVER)).collect();
     tools.sort();
@@ -156,14 +196,5 @@ pub fn diagnose(git: &Git) -> Result<Vec<Finding>> {
             findings.add(Verdict::Warning, tool.into(), message, "set its trustExitCode to true");
         }
     }
-    findings.0.sort_by_key(|finding| finding.verdict);
-    Ok(findings.0)
-}
-
-/// Whether git does so without looking at the content. Metas are always text.
-fn converts_line_endings(group: &Group) -> bool {
-    let attributes = &group.attributes;
-    let has_eol = matches!(&attributes.eol[..], "lf" | "crlf");
-    let is_forced = attributes.text == "set" || (attributes.text == "unspecified" && has_eol);
-    is_forced && attributes.filter != "lfs" && group.extension != "meta"
+    Ok(())
 }

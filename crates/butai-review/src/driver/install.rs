@@ -8,17 +8,22 @@ use butai_project::{Error, ErrorKind, Git, Result};
 use butai_unity::edit::HEADER_START;
 
 use super::attributes::{self, DRIVER};
+use super::submodules;
 
 /// The name under which Unity's manual and most projects know UnityYAMLMerge.
 const UNITY_DRIVER: &str = "unityyamlmerge";
 /// Beside a driver that Butai stands in for, the command that it had; empty if it had none.
 const REPLACED: &str = "butaireplaced";
+/// A submodule's attributes, in git's own folder. Its `.gitattributes` may be another team's, and `info/attributes`
+/// would win over what that says about LFS and binary files.
+const PRIVATE_ATTRIBUTES: &str = "info/butai-attributes";
+const ATTRIBUTES_KEY: &str = "core.attributesFile";
 
 /// Whose settings are changed.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[non_exhaustive]
 pub enum Scope {
-    /// The repository's configuration, and the `.gitattributes` at its top.
+    /// The repository's configuration and the `.gitattributes` at its top, and the configuration of its submodules.
     Repository,
     /// The user's configuration and attributes, for every repository.
     Global,
@@ -40,6 +45,8 @@ pub enum Change {
     Added(PathBuf, usize),
     /// This many patterns were removed from it.
     Removed(PathBuf, usize),
+    /// The settings of the submodule at this path from the top were changed, and none of its files.
+    Submodule(String),
 }
 
 struct Settings {
@@ -82,21 +89,9 @@ fn own_keys(program: &Path) -> [(String, String); 3] {
 pub fn install(folder: &Path, scope: Scope, program: &Path) -> Result<Vec<Change>> {
     let mut settings = Settings::open(folder, scope)?;
     settings.edit_attributes(attributes::with_own_lines, Change::Added)?;
-    for (key, value) in own_keys(program) {
-        if settings.set(&key, Some(&value))? {
-            settings.changes.push(Change::Set(key));
-        }
-    }
-    for name in settings.unity_drivers()? {
-        let (key, replaced) = (format!("merge.{name}.driver"), format!("merge.{name}.{REPLACED}"));
-        let old = settings.get(&key).unwrap_or_default();
-        if settings.get(&replaced).is_none() || !is_own(&old) {
-            settings.set(&replaced, Some(&old))?;
-        }
-        if settings.set(&key, Some(&merge_command(program)))? {
-            settings.changes.push(Change::StoodIn(name));
-        }
-    }
+    settings.add_drivers(program)?;
+    let submodules = if scope == Scope::Repository { submodules::with_unity_files(&settings.git)? } else { Vec::new() };
+    settings.in_each(submodules, |inner| inner.add_private_attributes().and_then(|()| inner.add_drivers(program)))?;
     Ok(settings.changes)
 }
 
@@ -104,19 +99,10 @@ pub fn install(folder: &Path, scope: Scope, program: &Path) -> Result<Vec<Change
 pub fn uninstall(folder: &Path, scope: Scope) -> Result<Vec<Change>> {
     let mut settings = Settings::open(folder, scope)?;
     settings.edit_attributes(attributes::without_own_lines, Change::Removed)?;
-    for (key, _) in own_keys(Path::new("")) {
-        if settings.set(&key, None)? {
-            settings.changes.push(Change::Unset(key));
-        }
-    }
-    for name in settings.stood_in_for() {
-        let (key, replaced) = (format!("merge.{name}.driver"), format!("merge.{name}.{REPLACED}"));
-        if settings.get(&key).is_some_and(|command| is_own(&command)) {
-            settings.set(&key, settings.get(&replaced).as_deref().filter(|old| !old.is_empty()))?;
-            settings.changes.push(Change::Restored(name));
-        }
-        settings.set(&replaced, None)?;
-    }
+    let undo = |settings: &mut Settings| settings.remove_private_attributes().and_then(|()| settings.remove_drivers());
+    undo(&mut settings)?;
+    let submodules = if scope == Scope::Repository { settings.git.submodules()? } else { Vec::new() };
+    settings.in_each(submodules, undo)?;
     Ok(settings.changes)
 }
 
@@ -129,6 +115,86 @@ impl Settings {
     fn open(folder: &Path, scope: Scope) -> Result<Self> {
         let git = if scope == Scope::Global { Git::at(folder) } else { Git::discover(folder)? };
         Ok(Self { git, scope, changes: Vec::new() })
+    }
+
+    fn in_each(
+        &mut self,
+        submodules: Vec<(String, Option<Git>)>,
+        edit: impl Fn(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        for (path, git) in submodules.into_iter().filter_map(|(path, git)| Some((path, git?))) {
+            let mut inner = Self { git, scope: self.scope, changes: Vec::new() };
+            edit(&mut inner)
+                .map_err(|error| if error.path().is_some() { error } else { error.in_file(&path, None) })?;
+            self.changes.extend((!inner.changes.is_empty()).then_some(Change::Submodule(path)));
+        }
+        Ok(())
+    }
+
+    fn add_drivers(&mut self, program: &Path) -> Result<()> {
+        for (key, value) in own_keys(program) {
+            if self.set(&key, Some(&value))? {
+                self.changes.push(Change::Set(key));
+            }
+        }
+        for name in self.unity_drivers()? {
+            let (key, replaced) = (format!("merge.{name}.driver"), format!("merge.{name}.{REPLACED}"));
+            let old = self.get(&key).unwrap_or_default();
+            if self.get(&replaced).is_none() || !is_own(&old) {
+                self.set(&replaced, Some(&old))?;
+            }
+            if self.set(&key, Some(&merge_command(program)))? {
+                self.changes.push(Change::StoodIn(name));
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_drivers(&mut self) -> Result<()> {
+        for (key, _) in own_keys(Path::new("")) {
+            if self.set(&key, None)? {
+                self.changes.push(Change::Unset(key));
+            }
+        }
+        for name in self.stood_in_for() {
+            let (key, replaced) = (format!("merge.{name}.driver"), format!("merge.{name}.{REPLACED}"));
+            if self.get(&key).is_some_and(|command| is_own(&command)) {
+                self.set(&key, self.get(&replaced).as_deref().filter(|old| !old.is_empty()))?;
+                self.changes.push(Change::Restored(name));
+            }
+            self.set(&replaced, None)?;
+        }
+        Ok(())
+    }
+
+    /// The setting names one file in place of the user's own, whose lines are therefore copied into it.
+    fn add_private_attributes(&mut self) -> Result<()> {
+        if self.get(ATTRIBUTES_KEY).is_some_and(|file| !file.ends_with(PRIVATE_ATTRIBUTES)) {
+            return Ok(());
+        }
+        // Git reads it from the top of the work tree, and so the clone can be moved.
+        let name = self.git.text(["rev-parse", "--path-format=relative", "--git-path", PRIVATE_ATTRIBUTES])?;
+        let users = Self { git: self.git.clone(), scope: Scope::Global, changes: Vec::new() }.attributes_file();
+        let users = users.ok().map(|file| read_attributes(&file)).transpose()?.unwrap_or_default();
+        let (file, (text, patterns)) = (self.git.top().join(&name), attributes::with_own_lines(&users));
+        if read_attributes(&file)? != text {
+            write_attributes(&file, &text)?;
+            self.changes.push(Change::Added(file, patterns));
+        }
+        if self.set(ATTRIBUTES_KEY, Some(&name))? {
+            self.changes.push(Change::Set(ATTRIBUTES_KEY.into()));
+        }
+        Ok(())
+    }
+
+    fn remove_private_attributes(&mut self) -> Result<()> {
+        let Some(name) = self.get(ATTRIBUTES_KEY).filter(|file| file.ends_with(PRIVATE_ATTRIBUTES)) else {
+            return Ok(());
+        };
+        self.set(ATTRIBUTES_KEY, None)?;
+        self.changes.push(Change::Unset(ATTRIBUTES_KEY.into()));
+        let file = self.git.top().join(name);
+        if file.exists() { write_attributes(&file, b"") } else { Ok(()) }
     }
 
     fn config(&self, arguments: &[&str]) -> Result<String> {
@@ -175,8 +241,7 @@ impl Settings {
         }
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let home = || Some(variable("HOME").or_else(env::home_dir)?.join(".config"));
-        let chosen =
-            self.config(&["--includes", "--type=path", "--get", "core.attributesFile"]).ok().map(PathBuf::from);
+        let chosen = self.config(&["--includes", "--type=path", "--get", ATTRIBUTES_KEY]).ok().map(PathBuf::from);
         chosen.or_else(|| Some(variable("XDG_CONFIG_HOME").or_else(home)?.join("git/attributes"))).ok_or_else(|| {
             Error::new(ErrorKind::Invalid, "there is no home folder").with_hint("set git's core.attributesFile")
         })
@@ -188,26 +253,34 @@ impl Settings {
         change: fn(PathBuf, usize) -> Change,
     ) -> Result<()> {
         let path = self.attributes_file()?;
-        let failed = |error| Error::io(path.display(), &error);
-        let old = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            read => read.map_err(failed)?,
-        };
-        if super::is_binary(&old) {
-            let error = Error::new(ErrorKind::Invalid, "git cannot read this file, which may be UTF-16");
-            return Err(error.in_file(path.display(), None).with_hint("save it as UTF-8"));
-        }
+        let old = read_attributes(&path)?;
         let (new, patterns) = edit(&old);
-        if new == old {
-            return Ok(());
+        if new != old {
+            write_attributes(&path, &new)?;
+            self.changes.push(change(path, patterns));
         }
-        if new.is_empty() && !path.is_symlink() {
-            butai_project::retry::remove_file(&path).map_err(failed)?;
-        } else {
-            path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-            butai_project::write_atomically(&path, &new).map_err(failed)?;
-        }
-        self.changes.push(change(path, patterns));
         Ok(())
     }
+}
+
+/// A file that does not exist is empty.
+fn read_attributes(path: &Path) -> Result<Vec<u8>> {
+    let text = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+        read => read.map_err(|error| Error::io(path.display(), &error))?,
+    };
+    if super::is_binary(&text) {
+        let error = Error::new(ErrorKind::Invalid, "git cannot read this file, which may be UTF-16");
+        return Err(error.in_file(path.display(), None).with_hint("save it as UTF-8"));
+    }
+    Ok(text)
+}
+
+fn write_attributes(path: &Path, text: &[u8]) -> Result<()> {
+    let written = if text.is_empty() && !path.is_symlink() {
+        butai_project::retry::remove_file(path)
+    } else {
+        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| butai_project::write_atomically(path, text))
+    };
+    written.map_err(|error| Error::io(path.display(), &error))
 }

@@ -7,11 +7,13 @@
 
 mod attributes;
 mod bases;
+mod contents;
 mod doctor;
 mod files;
 mod install;
 mod resolution;
 mod stages;
+mod submodules;
 mod survivor;
 mod textconv;
 mod trial;

@@ -18,6 +18,12 @@ pub fn conflicted_files(folder: &Path, only_below: bool) -> Result<Vec<PathBuf>>
     let folder = dunce::canonicalize(folder).map_err(|error| Error::io(folder.display(), &error))?;
     let mut found = match Git::discover(&folder) {
         Ok(git) => stages::unmerged(&git, if only_below { &folder } else { git.top() })?,
+        // Only git knows of a conflict that left no markers.
+        Err(error)
+            if folder.ancestors().any(|above| above.join(".git/index").exists() || above.join(".git").is_file()) =>
+        {
+            return Err(error.with_hint("`git status` shows what is wrong; or name the file to resolve"));
+        }
         Err(_) => Vec::new(),
     };
     let mut pending = if found.is_empty() { vec![folder] } else { Vec::new() };

@@ -8,9 +8,14 @@ use butai_project::{Error, ErrorKind, Git, Result};
 use super::survivor::Survivor;
 use crate::merge::{Conflicted, Versions};
 
-/// The unmerged files at or below `path`, from the top of the work tree.
+/// The unmerged files at or below the absolute `path`, those in submodules too.
 pub(super) fn unmerged(git: &Git, path: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = entries(git, path)?.into_iter().map(|entry| git.top().join(entry.path)).collect();
+    for inner in
+        git.submodules()?.into_iter().filter_map(|(_, inner)| inner.filter(|inner| inner.top().starts_with(path)))
+    {
+        paths.extend(entries(&inner, inner.top())?.into_iter().map(|entry| inner.top().join(entry.path)));
+    }
     paths.dedup();
     Ok(paths)
 }

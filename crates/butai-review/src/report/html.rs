@@ -28,6 +28,9 @@ pub fn html(files: &[FileDiff], options: &Options) -> String {
 "#,
         include_str!("page.css"),
     );
+    for gap in &options.gaps {
+        let _ = writeln!(out, r#"<p class="aside">warning: {}</p>"#, escape(&visible(gap)));
+    }
     folded(files, options).iter().for_each(|file| section(file, &mut out));
     out + "</main><script>\n" + include_str!("page.js") + "</script></body></html>\n"
 }

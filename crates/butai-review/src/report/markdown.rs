@@ -19,10 +19,15 @@ const LONGEST_NAME: usize = 300;
 /// A file with more lines starts folded.
 const MOST_UNFOLDED: usize = 25;
 const MOST_AFFECTED: usize = 10;
+const MOST_GAPS: usize = 10;
 
 /// The diff as Markdown, of at most 60,000 bytes. It says how much it leaves out.
 pub fn markdown(files: &[FileDiff], options: &Options) -> String {
     let mut out = format!("**{}**\n", wording::summary(files));
+    options.gaps.iter().take(MOST_GAPS).for_each(|gap| out += &format!("\nWarning: {}\n", code(&visible(gap))));
+    if options.gaps.len() > MOST_GAPS {
+        out += &format!("\n… and {}\n", count(options.gaps.len() - MOST_GAPS, "more warning"));
+    }
     let files = folded(files, options);
     let bodies: Vec<_> = files.iter().map(|file| lines(file, options)).collect();
     let share = share(bodies.iter().map(|lines| lines.iter().map(String::len).sum()).collect());

@@ -21,4 +21,7 @@ pub struct Options {
     pub all: bool,
     /// Use a terminal's colours in [`text`].
     pub color: bool,
+    /// What could not be compared. It stands in [`markdown`] and [`html`], which are read apart from any warning.
+    #[doc(hidden)]
+    pub gaps: Vec<String>,
 }

@@ -47,6 +47,9 @@ impl Args {
                 opaque.path()
             ));
         }
+        if found.iter().any(|dependency| dependency.asset.is_none()) {
+            crate::gaps::warn_of_absent(asset.project(), "so what is used there can be neither named nor followed");
+        }
         Ok(Answer::Yes)
     }
 }

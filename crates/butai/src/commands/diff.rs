@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use butai_project::{Error, Project, write_atomically};
+use butai_project::{Error, ErrorKind, Gap, Project, write_atomically};
 use butai_review::diff::{self, Difference, FileDiff, Span};
 use butai_review::report;
 use serde_json::{Value, json};
@@ -24,6 +24,8 @@ mod pictures {
     pub fn add_to_loose(_: &mut FileDiff, _: [Vec<u8>; 2], _: Project) {}
 }
 
+const NOT_COMPARED: &str = "so it was not compared";
+
 /// Show what changed, by name: between revisions, against the working tree, or between two files
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  butai diff\n  \
@@ -38,6 +40,10 @@ pub struct Args {
     /// Only these files, folders or globs
     #[arg(value_name = "PATH", last = true)]
     paths: Vec<String>,
+
+    /// Compare HEAD, or one REV, with what git would commit now
+    #[arg(long, conflicts_with = "files")]
+    staged: bool,
 
     /// Compare two files; needs neither git nor a project
     #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with_all = ["revisions", "paths"])]
@@ -70,12 +76,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
-        let files = match self.files.as_deref() {
-            Some([old, new]) => self.loose(context, old, new)?,
+        let (files, gaps) = match self.files.as_deref() {
+            Some([old, new]) => (self.loose(context, old, new)?, Vec::new()),
             _ => self.committed(context)?,
         };
         let mut options = report::Options::default();
         (options.all, options.color) = (self.all, output::is_coloured());
+        options.gaps = gaps.iter().map(|gap| gap.error(NOT_COMPARED).to_string()).collect();
         if let Some(page) = &self.html {
             let written = write_atomically(&context.path(page), report::html(&files, &options).as_bytes());
             written.map_err(|error| Error::io(page.display(), &error))?;
@@ -90,6 +97,8 @@ impl Args {
         } else {
             Ok(())
         };
+        let printed = printed.and_then(|()| context.out.flush());
+        crate::gaps::warn_of_all(&gaps, NOT_COMPARED);
         let differs = files.iter().any(|file| self.all || file.shown(false).next().is_some());
         Answer::of(!(self.exit_code && differs)).after(printed)
     }
@@ -98,17 +107,22 @@ impl Args {
         self.html.is_some() && !self.no_pictures
     }
 
-    fn committed(&self, context: &Context) -> Result<Vec<FileDiff>, Error> {
+    fn committed(&self, context: &Context) -> Result<(Vec<FileDiff>, Vec<Gap>), Error> {
         let project = context.project()?;
-        let span = Span::parse(project, &self.revisions).map_err(|error| {
-            match self.revisions.iter().find(|word| context.path(Path::new(word)).exists()) {
+        let span = match &self.revisions[..] {
+            words if !self.staged => Span::parse(project, words),
+            [] | [_] => Span::staged(project, self.revisions.first().map(String::as_str)),
+            _ => Err(Error::new(ErrorKind::Invalid, "--staged takes at most one revision")
+                .with_hint("put `--` before paths")),
+        };
+        let span =
+            span.map_err(|error| match self.revisions.iter().find(|word| context.path(Path::new(word)).exists()) {
                 Some(path) if project.git().is_ok() => {
                     error.with_hint(format!("put `--` before paths, as in `butai diff -- {path}`, or use --files"))
                 }
                 _ => error,
-            }
-        })?;
-        let mut files = diff::revisions(project, &span, &self.paths)?;
+            })?;
+        let (mut files, gaps) = diff::revisions_with_gaps(project, &span, &self.paths)?;
         if self.wants_pictures() {
             pictures::add_to_revisions(&mut files, project, &span);
         }
@@ -118,7 +132,7 @@ impl Args {
         for typed in self.paths.iter().filter(|_| files.is_empty()).filter(is_unknown) {
             output::warn(format_args!("there is no `{typed}` in the working tree"));
         }
-        Ok(files)
+        Ok((files, gaps))
     }
 
     fn loose(&self, context: &Context, old: &Path, new: &Path) -> Result<Vec<FileDiff>, Error> {

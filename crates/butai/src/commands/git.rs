@@ -70,6 +70,10 @@ impl Args {
                 if !global && changes.iter().any(|change| matches!(change, Change::Added(..))) {
                     output::note("commit .gitattributes; every clone needs `butai git install` once");
                 }
+                let submodules = if global { Vec::new() } else { Git::discover(&folder)?.submodules()? };
+                for (path, _) in submodules.iter().filter(|(_, git)| git.is_none()) {
+                    output::note(format_args!("the submodule {path} is not checked out; run this again once it is"));
+                }
                 output::note("`butai git doctor` proves the set-up, and shows which files it leaves out");
                 Ok(Answer::Yes)
             }
@@ -105,6 +109,7 @@ fn report(context: &mut Context, changes: &[Change], if_none: &str) -> io::Resul
         Change::Restored(name) => format!("Put merge.{name}.driver back as it was"),
         Change::Added(file, patterns) => format!("Added {} to {}", count(*patterns, "pattern"), file.display()),
         Change::Removed(file, patterns) => format!("Removed {} from {}", count(*patterns, "pattern"), file.display()),
+        Change::Submodule(path) => format!("Did likewise in the submodule {path}, without changing its files"),
         other => format!("{other:?}"),
     };
     let lines: Vec<_> = changes.iter().map(describe).collect();

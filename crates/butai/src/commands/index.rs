@@ -21,6 +21,7 @@ impl Args {
         let problems = project.problems();
         problems.iter().for_each(output::warn_of);
         crate::gaps::note_opaque(project);
+        crate::gaps::warn_of_absent(project, "so it was not indexed");
         let (assets, references, read) = (project.assets().count(), project.reference_count(), project.files_read());
         if context.json {
             let warnings = output::problems_json(&problems);

@@ -33,6 +33,7 @@ impl Args {
         let project = context.project()?;
         let assets = project.list(&filter)?;
         names::warn_of_gaps(project);
+        crate::gaps::warn_of_absent(project, "so it is not listed");
         if assets.is_empty() && !context.json {
             note_empty(project, &filter);
         }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::gaps::{note_opaque, warn_if_damaged};
+use crate::gaps::{note_opaque, warn_if_damaged, warn_of_absent};
 use crate::names;
 use crate::output::{self, DIM, Output, PATH, STRONG, Safe, count};
 
@@ -99,6 +99,7 @@ fn warn_of_gaps<T>(project: &Project, uses: &[Use<'_, T>]) {
     let unnamed = uses.iter().filter(|it| it.object.is_empty() || it.object.starts_with('&'));
     unnamed.filter(|it| seen.insert(it.user)).for_each(|it| warn_if_damaged(it.user));
     note_opaque(project);
+    warn_of_absent(project, "so uses in it cannot be seen");
 }
 
 fn kind<T>(place: &Use<'_, T>) -> &'static str {

@@ -42,6 +42,7 @@ impl Args {
         (options.dry_run, options.prune, options.assume_new) = (self.dry_run, self.prune, self.new);
         // A watch takes the lock for each round only.
         let project = context.project_for(!self.dry_run && !self.watch)?;
+        crate::gaps::warn_of_absent(&project, "so its metas were not looked at");
         if !self.watch {
             context.out.outlive_reader();
             return self.show(context, &project.sync(&options)?);

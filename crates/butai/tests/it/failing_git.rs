@@ -84,3 +84,19 @@ fn a_repository_without_commits_is_no_failure() {
     butai(&scratch, &["check", "--fix"]).ok();
     assert!(scratch.path(META).exists());
 }
+
+#[test]
+fn nothing_is_called_unchanged_or_merged() {
+    let scratch = committed();
+    scratch.write("Assets/wood.png", "oak");
+    for fatal in ["rev-parse", "ls-files", "diff-index"] {
+        for line in ["diff", "restore --from HEAD Assets/wood.png", "check --staged", "check --since HEAD"] {
+            let failed = with_failing(fatal, &scratch, &line.split(' ').collect::<Vec<_>>());
+            assert_eq!(failed.status, 2, "{line} without {fatal}: {failed}");
+        }
+    }
+    for (fatal, line) in [("rev-parse", "resolve"), ("ls-files", "resolve"), ("ls-files", "git doctor")] {
+        let failed = with_failing(fatal, &scratch, &line.split(' ').collect::<Vec<_>>());
+        assert_eq!(failed.status, 2, "{line} without {fatal}: {failed}");
+    }
+}

@@ -9,7 +9,7 @@ use crate::run::{Run, command};
 const FILE: &str = "Assets/Old boat's.prefab";
 
 /// Runs Butai apart from the user's own git settings.
-fn butai(scratch: &Scratch, args: &[&str]) -> Run {
+pub fn butai(scratch: &Scratch, args: &[&str]) -> Run {
     let mut command = command(scratch, args);
     command.env("GIT_CONFIG_GLOBAL", scratch.cache().with_file_name("no-config")).env("GIT_CONFIG_NOSYSTEM", "1");
     Run::of(command.env("XDG_CONFIG_HOME", scratch.cache()))
@@ -29,7 +29,7 @@ fn installed(attributes: &str) -> Scratch {
 }
 
 /// Leaves `main` at ours, beside a branch `theirs`. An empty text is no file.
-fn diverge(scratch: &Scratch, file: &str, [base, ours, theirs]: [String; 3]) {
+pub fn diverge(scratch: &Scratch, file: &str, [base, ours, theirs]: [String; 3]) {
     let commit = |text: String| {
         if text.is_empty() {
             let _ = std::fs::remove_file(scratch.path(file));

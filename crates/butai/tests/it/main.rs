@@ -1,6 +1,7 @@
 //! The command, run as a user runs it. Most tests read as transcripts.
 
 mod check;
+mod checkouts;
 #[cfg(target_os = "linux")]
 mod completions;
 mod demo;
@@ -16,11 +17,13 @@ mod git;
 mod identity;
 #[cfg(target_os = "linux")]
 mod interruptions;
+mod lfs;
 mod limits;
 mod link;
 #[cfg(all(feature = "gui", unix))]
 mod manual;
 mod merging;
+mod package;
 mod packs;
 mod read_only;
 mod reading;
@@ -31,4 +34,5 @@ mod replay;
 mod robustness;
 mod run;
 mod saved_forms;
+mod submodules;
 mod window;

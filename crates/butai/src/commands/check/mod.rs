@@ -73,7 +73,7 @@ impl Args {
         if self.fix {
             let project = context.project_for(!self.dry_run)?;
             // A misspelt revision must stop the command before anything is written.
-            self.since.iter().try_for_each(|revision| project.git()?.tree_of(revision).map(drop))?;
+            self.since.iter().try_for_each(|revision| project.git_for_revisions()?.tree_of(revision).map(drop))?;
             let mut options = FixOptions::default();
             (options.dry_run, options.keep) = (self.dry_run, self.keep);
             let fixed = project.fix(&options)?;
@@ -95,6 +95,10 @@ impl Args {
             Format::Sarif => context.out.json(&annotations::sarif(project, shown()))?,
         }
         crate::gaps::note_opaque(project);
+        if !self.staged {
+            crate::gaps::warn_of_absent(project, "so it was not checked");
+        }
+        crate::gaps::warn_of_all(&report.gaps, "so it was taken as it is on disk");
         report.git_failure.iter().for_each(output::warn_of);
         if report.commits_left > 0 {
             let left = count(report.commits_left, "older commit");
