@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Breakage, Operation, Plan, destination, relink, tree};
 use crate::index::links::Names;
-use crate::reach::Samples;
+use crate::reach::{Samples, has_unread_meta};
 use crate::uses::direct;
 use crate::{Asset, Error, ErrorKind, Project, Result, UseKind};
 
@@ -94,6 +94,10 @@ impl<'p> Plan<'p> {
                 let hint = "make sure that it is not needed; version control can bring it back";
                 self.warn(&path, format!("it may be in use{others}: {why}"), hint);
             }
+        }
+        if let Some(meta) = project.files().find(|&file| has_unread_meta(file)).and_then(Asset::meta_path) {
+            let cause = "this meta is an LFS pointer or unreadable, so the uses in it and of its asset cannot be seen";
+            self.warn(&meta, cause, "run `git lfs pull`, or restore it from version control");
         }
         for gap in project.unseen() {
             let warning = Error::new(ErrorKind::Invalid, format!("some uses cannot be seen: {}", gap.cause()));

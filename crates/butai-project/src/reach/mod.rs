@@ -25,6 +25,7 @@ pub(crate) use roots::is_streamed;
 pub(crate) use samples::Samples;
 pub(crate) use survey::Survey;
 use survey::{Keeper, Keepers};
+pub(crate) use unseen::has_unread_meta;
 
 use crate::{Area, Asset, Content, LinkKind, Project, Use};
 

@@ -56,7 +56,10 @@ fn gap(cause: String, hint: &str) -> Error {
 
 /// Whether none of the uses that the file or its meta may have are seen. A binary file at least lists its own.
 pub(super) fn is_unread(asset: Asset<'_>) -> bool {
-    let is_lost = |content| !matches!(content, Content::UnityText | Content::Conflicted | Content::Text);
-    (asset.is_opaque() && asset.content() != Content::UnityBinary)
-        || asset.meta_file().is_some_and(|meta| is_lost(meta.content()))
+    (asset.is_opaque() && asset.content() != Content::UnityBinary) || has_unread_meta(asset)
+}
+
+pub(crate) fn has_unread_meta(asset: Asset<'_>) -> bool {
+    let is_read = |content| matches!(content, Content::UnityText | Content::Conflicted | Content::Text);
+    asset.meta_file().is_some_and(|meta| !is_read(meta.content()))
 }

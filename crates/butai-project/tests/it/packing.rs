@@ -71,7 +71,7 @@ pub fn assert_same(packs: &dyn Source, loose: &dyn Source) {
     }
 }
 
-fn reopened(scratch: &Scratch) -> Packs {
+pub fn reopened(scratch: &Scratch) -> Packs {
     let packs = Packs::open(output(scratch)).unwrap();
     assert_same(&packs, &ProjectSource::new(open(scratch)));
     packs

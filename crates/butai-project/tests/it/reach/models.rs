@@ -129,6 +129,26 @@ fn a_mesh_without_a_material_finds_the_one_that_unity_made_for_it() {
 }
 
 #[test]
+fn a_model_is_packed_again_when_its_materials_change_and_it_does_not() {
+    let mut fbx = Fbx::default();
+    let node = fbx.mesh("Plank", 0, &[0]) - 1;
+    fbx.add("Material", "oak", "", node, "");
+    fbx.mesh("Bare", 0, &[0]);
+    let scratch = with_model("Assets/Plank.fbx", fbx.bytes(), "materialImportMode: 2\nmaterialLocation: 0");
+    let universal = "m_Script: {fileID: 11500000, guid: bf2edee5c58d82540a51f03df9d42094, type: 3}";
+    scratch.asset("Assets/Pipeline.asset", 20, data(universal));
+    let graphics = data(&format!("m_CustomRenderPipeline: {}", external(20, 11400000)));
+    let edits: [&dyn Fn(); 3] = [&|| {}, &|| materials(&scratch, &["Materials/Oak"]), &|| {
+        scratch.write("ProjectSettings/GraphicsSettings.asset", &graphics)
+    }];
+    for edit in edits {
+        edit();
+        crate::packing::pack(&scratch);
+        crate::packing::reopened(&scratch);
+    }
+}
+
+#[test]
 fn a_move_or_copy_must_leave_the_model_its_material() {
     let scratch = with_model("Assets/Art/Plank.fbx", plank(), EXTERNAL);
     materials(&scratch, &["Art/Materials/Oak", "Other"]);
@@ -211,6 +231,5 @@ fn a_damaged_model_does_not_stop_the_packs_of_a_native_project() {
     let report = crate::packing::pack(&scratch);
     let flawed: BTreeSet<_> = report.warnings.iter().filter_map(|warning| warning.path()).collect();
     assert_eq!((report.assets, Vec::from_iter(flawed)), (4, vec!["Assets/a.fbx", "Assets/b.gltf"]));
-    let packs = butai_runtime::Packs::open(crate::packing::output(&scratch)).unwrap();
-    crate::packing::assert_same(&packs, &butai_project::ProjectSource::new(open(&scratch)));
+    crate::packing::reopened(&scratch);
 }

@@ -94,6 +94,8 @@ fn a_pointer_counts_as_a_meta_and_as_a_file_that_may_be_used() {
         scratch.write(path, POINTER);
         let doubt = format!("what {} needs cannot be seen (LFS pointer or unreadable)", path.trim_end_matches(".meta"));
         assert_eq!(sorted_unused(&scratch)[0], format!("Spare.png? {doubt}"));
+        // The command notes the other pointers, as it does for `refs`.
+        assert_eq!(removal(&scratch, "Assets/Spare.png").1.len(), usize::from(path.ends_with(".meta")));
     }
 }
 
