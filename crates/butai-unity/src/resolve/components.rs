@@ -23,9 +23,8 @@ impl Hierarchy {
         let added = order::ranks(additions.iter().map(|addition| addition.object));
         plain.sort_by_cached_key(|it| {
             let listed = listers.get(&it.id()).map_or(u32::MAX, |(_, rank)| *rank);
-            // Where no list gives the order, Unity attaches the engine's components before the scripts.
-            let is_late = it.class_id == class::MONO_BEHAVIOUR && it.links.owner.is_some();
-            (listed, added.get(&it.id()).copied().unwrap_or(usize::MAX), is_late)
+            let turn = it.links.owner.map(|_| classes::attaching_turn(it.class_id));
+            (listed, added.get(&it.id()).copied().unwrap_or(usize::MAX), turn)
         });
 
         let mut has_transform = vec![false; self.sprouts.len()];

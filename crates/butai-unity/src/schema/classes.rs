@@ -61,6 +61,19 @@ pub(crate) fn replaces_inherited(class_id: u32) -> bool {
     exclusive_family(class_id).is_some_and(|family| !matches!(family, TRANSFORM | MONO_BEHAVIOUR))
 }
 
+/// Where no list gives the order of added components, Unity attaches them class by class, lowest turn first.
+pub(crate) fn attaching_turn(class_id: u32) -> u8 {
+    const COLLIDERS: [u32; 14] = [58, 60, 61, 64, 65, 66, 68, 70, 135, 136, 143, 146, 154, 19_719_996];
+    const PARTICLE_SYSTEM: u32 = 198;
+    match class_id {
+        _ if BODIES.contains(&class_id) => 0,
+        _ if COLLIDERS.contains(&class_id) => 1,
+        PARTICLE_SYSTEM => 2,
+        MONO_BEHAVIOUR => 4,
+        _ => 3,
+    }
+}
+
 /// The classes for which a row of the table holds.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Scope {

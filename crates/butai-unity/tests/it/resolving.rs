@@ -274,20 +274,22 @@ fn added_to_boat(class_id: u32, class: &str, id: i64) -> String {
 }
 
 #[test]
-fn added_engine_components_come_before_added_scripts_unless_a_list_orders_them() {
+fn added_components_come_class_by_class_unless_a_list_orders_them() {
     let types = |list: &str| {
         let scene = boat().with(91, "Cook.cs", "").scene(&[
             instance(5, 1, 0, &[], list),
             stub(1, "GameObject", 6, 5, 1, 10),
             script(7, 6, 91, ""),
-            added_to_boat(65, "BoxCollider", 8),
             added_to_boat(20, "Camera", 9),
+            added_to_boat(198, "ParticleSystem", 3),
+            added_to_boat(65, "BoxCollider", 8),
+            added_to_boat(50, "Rigidbody2D", 4),
         ]);
         components(&scene, "Boat")[3..].join(" ")
     };
-    assert_eq!(types(""), "BoxCollider Camera Cook");
-    let list = added("m_AddedComponents", &[(10, -1, 7), (10, -1, 9), (10, -1, 8)]);
-    assert_eq!(types(&list), "Cook Camera BoxCollider");
+    assert_eq!(types(""), "Rigidbody2D BoxCollider ParticleSystem Camera Cook");
+    let list = added("m_AddedComponents", &[(10, -1, 7), (10, -1, 9), (10, -1, 8), (10, -1, 4), (10, -1, 3)]);
+    assert_eq!(types(&list), "Cook Camera BoxCollider Rigidbody2D ParticleSystem");
 }
 
 #[test]
