@@ -121,7 +121,6 @@ impl<'a> Change<'a> {
             (None, Ok(rid)) if !is_element && i32::try_from(rid).is_ok() => None,
             (_, Ok(rid)) => Some((rid, Next::Done)),
             _ if text.is_empty() => Some((managed::NULL, Next::Done)),
-            // An element that a size has made holds its neighbour's id, and must not retype that object.
             (Some(rid), _) if is_inherited && rid != managed::NULL => declared(rid),
             _ => declared(self.unused_id),
         }
@@ -148,10 +147,11 @@ impl<'a> Change<'a> {
             array.body = Body::List(Vec::new());
         }
         if let Body::List(items) = &mut array.body {
+            // New elements are zeroed. Only the last one tells their shape.
             let last = items.last().filter(|_| length > items.len());
-            let mut last = last.cloned().unwrap_or(Draft::set(line, Body::Blank));
-            arrays.grow(length.saturating_sub(items.len()).saturating_mul(last.restamp(line)))?;
-            items.resize(length, last);
+            let mut new = last.cloned().unwrap_or(Draft::set(line, Body::Blank));
+            arrays.grow(length.saturating_sub(items.len()).saturating_mul(new.zero(line, self.id_key)))?;
+            items.resize(length, new);
         } else {
             let (hex, width) = self.hex(array, arrays)?;
             arrays.grow(length.saturating_sub(hex.len() / width))?;

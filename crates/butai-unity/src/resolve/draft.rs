@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use butai_scene::{Origin, Properties, PropertiesBuilder, Property, Reference, Shape};
 
-use super::SkipReason;
+use super::{SkipReason, managed};
 
 /// Where a value was set.
 #[derive(Clone, Copy)]
@@ -93,15 +93,24 @@ impl<'a> Draft<'a> {
         Ok(&mut entries[index].1)
     }
 
-    /// Makes the whole value the work of the override on `line`, and returns its rough size in values.
-    pub fn restamp(&mut self, line: u32) -> usize {
-        self.at = At::Override(line);
-        1 + match self.open() {
-            Body::Map(entries) => entries.iter_mut().map(|(_, value)| value.restamp(line)).sum(),
-            Body::List(items) => items.iter_mut().map(|item| item.restamp(line)).sum(),
-            Body::Text(text) => text.len() / 64,
-            _ => 0,
+    /// Zeroes the value as the work of the override on `line`, and returns how many values are left. A text that
+    /// reads as a number is taken for one. `id_key` is the key of a managed reference.
+    pub fn zero(&mut self, line: u32, id_key: &'a str) -> usize {
+        if managed::id_in(self, id_key).is_some() {
+            *self = Self::map(line, [(id_key, Self::text(line, managed::NULL.to_string()))]);
+            return 2;
         }
+        self.at = At::Override(line);
+        match self.open() {
+            Body::Map(entries) => {
+                return 1 + entries.iter_mut().map(|(_, value)| value.zero(line, id_key)).sum::<usize>();
+            }
+            Body::List(items) => items.clear(),
+            Body::Text(text) => *text = if is_number(text) { "0" } else { "" }.into(),
+            Body::Reference(reference) => *reference = Reference::Null,
+            Body::Packed(_) | Body::Blank => {}
+        }
+        1
     }
 
     /// Packs the entries of this map. `file` holds the instance.
@@ -161,4 +170,10 @@ impl<'a> Draft<'a> {
             }
         }
     }
+}
+
+/// Arrays in hex and GUIDs can be all digits too, but start with a zero or are longer than any number.
+fn is_number(text: &str) -> bool {
+    let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9' | b'a'..=b'f', ..]);
+    !is_padded && text.len() < 32 && text.parse::<f64>().is_ok()
 }

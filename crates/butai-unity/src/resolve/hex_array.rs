@@ -14,11 +14,10 @@ pub(super) fn width(hex: &str) -> Result<usize, SkipReason> {
     Ok(if hex.len().is_multiple_of(8) && !is_boolean { 8 } else { 2 })
 }
 
-/// New elements copy the last one.
+/// New elements are zero.
 pub(super) fn resize(hex: &mut String, width: usize, length: usize) {
-    let last = hex.len().checked_sub(width).map_or_else(|| "0".repeat(width), |start| hex[start..].to_owned());
     hex.truncate(length * width);
-    *hex += &last.repeat(length - hex.len() / width);
+    *hex += &"0".repeat(length * width - hex.len());
 }
 
 pub(super) fn set(hex: &mut String, width: usize, index: usize, value: &str) -> Result<(), SkipReason> {

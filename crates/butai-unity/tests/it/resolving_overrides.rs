@@ -73,7 +73,7 @@ fn an_override_of_another_shape_changes_nothing() {
 #[test]
 fn only_a_size_grows_an_array() {
     let two = "a:\n- {x: 1, y: 2}\n- {x: 3, y: 4}";
-    let grown = "[{x: 1, y: 2}, {x: 3, y: 4}, {x: 9, y: 4}]";
+    let grown = "[{x: 1, y: 2}, {x: 3, y: 4}, {x: 9, y: 0}]";
     check(two, &[("a.Array.size", "3"), ("a.Array.data[2].x", "9")], grown, &[]);
     check(two, &[("a.Array.data[2].x", "9"), ("a.Array.size", "3")], grown, &[]);
     check(two, &[("a.Array.size", "1"), ("a.Array.data[1].x", "9")], "[{x: 1, y: 2}]", &[PastTheEnd]);
@@ -86,6 +86,15 @@ fn only_a_size_grows_an_array() {
 }
 
 #[test]
+fn new_elements_are_zeroed() {
+    let row = "a:\n- n: -2.5\n  name: Oak\n  to: {fileID: 11}\n  list:\n  - 1\n  hex: 01000000";
+    let scene = overridden(row, &[("a.Array.size", "2")]);
+    assert_eq!(value(&scene, SCRIPT, "a[1]"), "{n: 0, name: , to: Null, list: [], hex: }");
+    check(VERSION_2, &[("a.Array.size", "2")], "[{rid: 7}, {rid: -2}]", &[]);
+    check("a:\n- id: 7", &[("a.Array.size", "2")], "[{id: 7}, {id: 0}]", &[]);
+}
+
+#[test]
 fn an_empty_element_among_references_is_null() {
     let changes = [("a.Array.size", "3"), ("a.Array.data[0]", &external(7, 21)), ("a.Array.data[1]", "")];
     check("a: []", &changes, &format!("[Asset({}, ObjectId(21)), Null, Null]", yaml::guid(7)), &[]);
@@ -94,10 +103,10 @@ fn an_empty_element_among_references_is_null() {
 #[test]
 fn hex_arrays_are_indexed_and_resized() {
     check("a: 0300000007000000", &[("a.Array.data[1]", "-2")], "03000000feffffff", &[]);
-    check("a: 03000000", &[("a.Array.size", "3"), ("a.Array.data[2]", "258")], "030000000300000002010000", &[]);
+    check("a: 03000000", &[("a.Array.size", "3"), ("a.Array.data[2]", "258")], "030000000000000002010000", &[]);
     check("a: ", &[("a.Array.size", "1"), ("a.Array.data[0]", "5")], "05000000", &[]);
     check("a: 03000000", &[("a.Array.data[1]", "1"), ("a.Array.data[0]", "x")], "03000000", &[PastTheEnd, OtherShape]);
-    check("a: 010001", &[("a.Array.size", "4"), ("a.Array.data[1]", "1")], "01010101", &[]);
+    check("a: 010001", &[("a.Array.size", "4"), ("a.Array.data[1]", "1")], "01010100", &[]);
     check("a: 01010001", &[("a.Array.data[2]", "1")], "01010101", &[]);
     check("a: 010001", &[("a.Array.size", "1"), ("a", "海"), ("a.Array.data[0]", "1")], "海", &[OtherShape]);
 }
