@@ -70,6 +70,10 @@ impl Sources for Project {
         by_name.get(&fold_name(name)).cloned().unwrap_or_default()
     }
 
+    fn package_version(&self, name: &str) -> Option<String> {
+        self.layout.declared.get(name).cloned()
+    }
+
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
         Project::read(self, &paths::join("ProjectSettings", file_name)).ok()
     }

@@ -121,6 +121,10 @@ impl Sources for Reader<'_> {
         self.project.materials_named(name)
     }
 
+    fn package_version(&self, name: &str) -> Option<String> {
+        self.project.package_version(name)
+    }
+
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
         self.project.read_settings(file_name)
     }

@@ -42,6 +42,10 @@ impl Sources for Rewound<'_> {
         self.projects[1].materials_named(name)
     }
 
+    fn package_version(&self, name: &str) -> Option<String> {
+        self.projects[1].package_version(name)
+    }
+
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
         self.projects[1].read_settings(file_name)
     }

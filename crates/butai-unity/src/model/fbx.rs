@@ -7,7 +7,7 @@ use crate::{Limits, ReadErrorKind};
 /// Ids are hashes of whole paths, so their cost grows with the depth.
 const DEPTH: u32 = 1024;
 
-/// The file's nodes, with faces only where the order of materials depends on them, and curves only if it has a take.
+/// The file's nodes, with faces only where materials depend on them, and curves only if it has a take.
 pub(super) fn load(bytes: &[u8], limits: Limits) -> Result<SceneRoot, String> {
     if let Some(error) = crate::classify(bytes).err().filter(|error| error.kind() == ReadErrorKind::LfsPointer) {
         return Err(error.to_string());
@@ -17,8 +17,10 @@ pub(super) fn load(bytes: &[u8], limits: Limits) -> Result<SceneRoot, String> {
     if outline.nodes.len() > limits.nodes {
         return Err(format!("the model has {} nodes, past the limit of {}", outline.nodes.len(), limits.nodes));
     }
-    let faces = outline.nodes.iter().any(|node| node.materials.len() > 1);
-    let curves = takes(&outline).next().is_some();
+    // Before version 7, it is a mesh's layers that tie textures to materials.
+    let has_layered_textures = outline.metadata.version < 7000 && !outline.textures.is_empty();
+    let faces = has_layered_textures || outline.nodes.iter().any(|node| node.materials.len() > 1);
+    let curves = outline.anim_layers.iter().any(|layer| !layer.anim_props.is_empty());
     if !faces && !curves {
         return Ok(outline);
     }
@@ -26,9 +28,14 @@ pub(super) fn load(bytes: &[u8], limits: Limits) -> Result<SceneRoot, String> {
     open(bytes, Detail { faces, curves })
 }
 
-/// The takes that move something.
+/// The takes that move something. Old exporters also write channels without keys.
 pub(super) fn takes(file: &ufbx::Scene) -> impl Iterator<Item = &ufbx::AnimStack> {
-    file.anim_stacks.into_iter().filter(|take| take.layers.iter().any(|layer| !layer.anim_props.is_empty()))
+    let has_keys = |property: &ufbx::AnimProp| {
+        property.anim_value.curves.iter().flatten().any(|curve| !curve.keyframes.is_empty())
+    };
+    file.anim_stacks
+        .into_iter()
+        .filter(move |take| take.layers.iter().flat_map(|layer| &layer.anim_props).any(has_keys))
 }
 
 /// Which of the bulky parts of a file are read.

@@ -48,7 +48,7 @@ fn root<'a>(file: &'a ufbx::Scene, settings: &Settings) -> &'a ufbx::Node {
         node.bone.is_some() || bones.any(|bone| std::ptr::eq(bone, node))
     };
     match &*file.root_node.children {
-        [top] if !settings.preserve_hierarchy && !is_bone(top) => top,
+        [top] if !settings.preserve_hierarchy && !settings.has_extra_root && !is_bone(top) => top,
         _ => &file.root_node,
     }
 }

@@ -11,6 +11,8 @@ use foldhash::{HashMap, HashSet};
 use crate::SubAsset;
 pub(super) use crate::schema::class_ids::*;
 
+pub(super) const SCRIPT: Class = Class("MonoBehaviour", crate::class::MONO_BEHAVIOUR);
+
 /// What the root is called in tables and hashes.
 pub(super) const ROOT_NAME: &str = "//RootNode";
 pub(super) const ROOT_PATH: &str = "//RootNode/root";
@@ -51,10 +53,9 @@ impl Ids {
         }
     }
 
-    /// The id of a GameObject or of one of its components.
+    /// The id of a GameObject or of one of its components, whose path is as [`path_of`] gives it.
     pub fn of_node(&mut self, class: Class, name: &str, path: &str) -> ObjectId {
-        let by_name = self.next_hash(class, name);
-        let by_path = self.next_hash(class, &path_of(class, path));
+        let (by_name, by_path) = (self.next_hash(class, name), self.next_hash(class, path));
         self.choose(class, name, &if self.hashes_paths { [by_path, by_name] } else { [by_name, by_path] })
     }
 

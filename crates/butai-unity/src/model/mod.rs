@@ -10,6 +10,7 @@ mod former;
 mod hierarchy;
 mod ids;
 mod materials;
+mod pipeline;
 mod placement;
 mod prefab;
 mod search;
@@ -62,7 +63,7 @@ fn read_meta(meta: Option<&Document>) -> Result<(Settings, Ids), ReadError> {
 pub(crate) fn root_ids(meta: Option<&Document>) -> [Vec<ObjectId>; 2] {
     [ids::GAME_OBJECT, ids::TRANSFORM].map(|class| {
         let mut ids = read_meta(meta).map_or_else(|_| Ids::new(Vec::new(), true), |(_, ids)| ids);
-        let id = ids.of_node(class, ids::ROOT_NAME, ids::ROOT_PATH);
+        let id = ids.of_node(class, ids::ROOT_NAME, &ids::path_of(class, ids::ROOT_PATH));
         let mut aliases: Vec<_> = ids.into_aliases().into_keys().collect();
         aliases.sort();
         [vec![id], aliases].concat()

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::hierarchy::{self, Part};
 use super::ids::{self, Class, Ids};
+use super::pipeline::{self, Companions, Script};
 use super::placement::{Conversion, Placement, mesh_offset};
 use super::search::MaterialSearch;
 use super::settings::{Materials, Rig, Settings};
@@ -42,6 +43,9 @@ struct Prefab<'a> {
     /// The meshes and materials made so far, by the file's id for them and a mesh's offset in its node.
     made: HashMap<(u32, [u64; 12]), Reference>,
     default_material: Option<Reference>,
+    companions: Vec<Companions>,
+    /// The position of the skin whose renderer each part has taken over.
+    moved_skins: HashMap<usize, usize>,
     /// The id that release 0.1 gave to the mesh of each node.
     former_meshes: HashMap<u32, ObjectId>,
     ids: Ids,
@@ -60,6 +64,8 @@ pub(super) fn build(
 ) -> Imported {
     let conversion = &Conversion::new(file, settings);
     let parts = &hierarchy::parts(file, settings, conversion);
+    let needs_companions =
+        (settings.cameras && !file.cameras.is_empty()) || (settings.lights && !file.lights.is_empty());
     let mut prefab = Prefab {
         asset,
         path,
@@ -74,24 +80,50 @@ pub(super) fn build(
         objects: Vec::with_capacity(parts.len()),
         made: HashMap::default(),
         default_material: None,
+        companions: if needs_companions { pipeline::companions(sources) } else { Vec::new() },
+        moved_skins: HashMap::default(),
         former_meshes: former::mesh_ids(file, settings, ids.clone()),
         ids,
         types: HashMap::default(),
         builder: PropertiesBuilder::new(path.clone()),
         scene: SceneBuilder::new(Space::UNITY),
     };
+    prefab.move_skins();
     prefab.assign_ids();
     prefab.add_nodes();
     Imported { scene: prefab.scene.finish(), aliases: prefab.ids.into_aliases() }
 }
 
 impl Prefab<'_> {
+    /// A bone that has a renderer already takes no other.
+    fn move_skins(&mut self) {
+        for (at, part) in self.parts.iter().enumerate().filter(|_| self.settings.moves_skins) {
+            if let Some(bone) =
+                self.root_bone(&self.skeleton(part.node)).filter(|&bone| self.parts[bone].node.mesh.is_none())
+            {
+                self.moved_skins.entry(bone).or_insert(at);
+            }
+        }
+    }
+
+    fn is_moved(&self, skin: usize) -> bool {
+        self.moved_skins.values().any(|&moved| moved == skin)
+    }
+
+    /// The scripts that render pipelines add to a part.
+    fn scripts(&self, node: &ufbx::Node) -> Vec<Script> {
+        let (has_camera, has_light) =
+            (self.settings.cameras && node.camera.is_some(), self.settings.lights && node.light.is_some());
+        let pairs = self.companions.iter().flat_map(|added| [(added.camera, has_camera), (added.light, has_light)]);
+        pairs.filter_map(|(script, is_there)| is_there.then_some(script)).collect()
+    }
+
     /// Comes first, since a component can refer to objects further down.
     fn assign_ids(&mut self) {
         let exposed: Option<HashSet<&str>> =
             self.settings.exposed.as_ref().map(|paths| paths.iter().map(String::as_str).collect());
-        let has_top_bone =
-            !self.settings.preserve_hierarchy && matches!(&*self.file.root_node.children, [top] if top.bone.is_some());
+        let was_folded =
+            !self.settings.preserve_hierarchy && self.parts[0].node.is_root && self.file.root_node.children.len() == 1;
         let (mut path, mut ends) = (String::from(ids::ROOT_PATH), Vec::new());
         for (at, part) in self.parts.iter().enumerate() {
             ends.truncate(part.depth);
@@ -106,9 +138,12 @@ impl Prefab<'_> {
                 classes.clear();
             }
             let name = if at == 0 { ids::ROOT_NAME } else { &part.name };
-            self.objects.push(classes.into_iter().map(|class| (class, self.ids.of_node(class, name, &path))).collect());
-            // Release 0.1 made a sole top bone the root, so its name is not in the paths that it hashed.
-            if has_top_bone && at > 1 {
+            let engine = classes.into_iter().map(|class| (class, ids::path_of(class, &path)));
+            let script = |script: Script| (ids::SCRIPT, format!("{path}/{}-{}", ids::SCRIPT.0, script.full_name));
+            let objects = engine.chain(self.scripts(part.node).into_iter().map(script));
+            self.objects.push(objects.map(|(class, path)| (class, self.ids.of_node(class, name, &path))).collect());
+            // Release 0.1 made more top nodes the root, so their names are not in the paths that it hashed.
+            if was_folded && at > 0 {
                 for &(class, id) in &self.objects[at] {
                     let former = ids::path_of(class, &format!("{}{}", ids::ROOT_PATH, &path[ends[1]..]));
                     self.ids.add_alias(ids::hash(class, &former, 0), id);
@@ -129,7 +164,7 @@ impl Prefab<'_> {
             (ids::TRANSFORM, true),
             (ids::MESH_FILTER, has_mesh && !is_skinned),
             (ids::MESH_RENDERER, has_mesh && !is_skinned),
-            (ids::SKINNED_RENDERER, is_skinned),
+            (ids::SKINNED_RENDERER, (is_skinned && !self.is_moved(at)) || self.moved_skins.contains_key(&at)),
             (ids::MESH_COLLIDER, has_mesh && !is_skinned && settings.colliders),
             (ids::CAMERA, settings.cameras && node.camera.is_some()),
             (ids::LIGHT, settings.lights && node.light.is_some()),
@@ -153,9 +188,15 @@ impl Prefab<'_> {
                 (depth, placement) = (1, from_root[self.root_bone(&self.skeleton(part.node)).unwrap_or(at)]);
             }
             let mut objects = Vec::new();
+            let mut scripts = self.scripts(part.node).into_iter().peekable();
             for (class, id) in self.objects[at].clone() {
-                let fields = self.fields(at, class, placement, &clips);
-                objects.push(self.object(class, id, &fields));
+                objects.push(match scripts.next_if(|_| class == ids::SCRIPT) {
+                    Some(script) => self.script(id, script),
+                    None => {
+                        let fields = self.fields(at, class, placement, &clips);
+                        self.object(class, id, &fields)
+                    }
+                });
             }
             if !objects.is_empty() {
                 self.scene.add_node(depth, objects.remove(0), objects, None);
@@ -168,6 +209,13 @@ impl Prefab<'_> {
         fields.iter().for_each(|(key, value)| write(&mut self.builder, key, value));
         let object_type = self.types.entry(class).or_insert_with(|| ObjectType::new(class.0));
         Object::new(NodeId::own(id), object_type.clone(), self.builder.finish())
+    }
+
+    fn script(&mut self, id: ObjectId, script: Script) -> Object {
+        let fields =
+            vec![("m_Enabled", flag(true)), (crate::schema::field::SCRIPT, Value::Reference(script.reference()))];
+        let object_type = ObjectType::scripted(ids::SCRIPT.0, script.reference().asset(), Some(script.name()));
+        Object::new(NodeId::own(id), object_type, self.object(ids::SCRIPT, id, &fields).properties().clone())
     }
 
     fn add_loose(&mut self, class: Class, name: &str, preferred: Option<ObjectId>) -> Reference {
@@ -185,7 +233,8 @@ impl Prefab<'_> {
 
     fn fields(&mut self, at: usize, class: Class, placement: Placement, clips: &[Reference]) -> Fields {
         const AXES: [&str; 4] = ["x", "y", "z", "w"];
-        let part = &self.parts[at];
+        let moved = self.moved_skins.get(&at).copied().filter(|_| class == ids::SKINNED_RENDERER);
+        let part = &self.parts[moved.unwrap_or(at)];
         let enabled = ("m_Enabled", flag(true));
         let shown = ("m_Enabled", flag(part.is_visible || !self.settings.visibility));
         match class {
@@ -205,12 +254,18 @@ impl Prefab<'_> {
             ids::MESH_RENDERER => vec![shown, ("m_Materials", self.materials(part.node))],
             ids::SKINNED_RENDERER => {
                 let drawn = [shown, ("m_Materials", self.materials(part.node)), ("m_Mesh", self.mesh(part))];
-                drawn.into_iter().chain(self.bones(part.node)).collect()
+                drawn.into_iter().chain(self.bones(part.node, moved.is_some())).collect()
             }
             ids::CAMERA => {
                 [enabled].into_iter().chain(part.node.camera.iter().flat_map(|it| self.camera(it))).collect()
             }
-            ids::LIGHT => [enabled].into_iter().chain(part.node.light.iter().flat_map(|it| light(it))).collect(),
+            ids::LIGHT => {
+                let has_intensity = !self.companions.iter().any(|added| added.sets_intensity);
+                [enabled]
+                    .into_iter()
+                    .chain(part.node.light.iter().flat_map(|source| light(source, has_intensity)))
+                    .collect()
+            }
             ids::ANIMATOR => {
                 let avatar = self.add_loose(ids::AVATAR, &format!("{}Avatar", self.stem), Some(AVATAR_ID));
                 let controller = Value::Reference(Reference::Null);
@@ -241,6 +296,12 @@ impl Prefab<'_> {
         if let Some(former) = former.filter(|&former| former != id) {
             self.ids.add_alias(former, id);
             fields.push(("formerID", text(former)));
+        }
+        // A loader pairs renderers with the file's meshes in order, which this one has left.
+        let at = self.positions[&node.element.typed_id];
+        if self.is_moved(at) {
+            let earlier = self.parts[..at].iter().filter(|part| part.node.mesh.is_some());
+            fields.push(("movedFrom", text(earlier.count())));
         }
         let mesh = self.object(ids::MESH, id, &fields);
         self.scene.add_loose(mesh);
@@ -273,7 +334,7 @@ impl Prefab<'_> {
         let (name, settings) = (materials::file_name(written), self.settings);
         let remaps = &settings.remapped_materials;
         Value::Reference(match (settings.materials, remaps.get(&name).or(remaps.get(written))) {
-            (Materials::None, _) => self.default_material(),
+            (Materials::None, None) => self.default_material(),
             _ if material.is_none() && !settings.invents_material => {
                 // Release 0.1 made one up, and its scenes may name it.
                 if !settings.is_from_unity {
@@ -299,7 +360,7 @@ impl Prefab<'_> {
     }
 
     fn default_material(&mut self) -> Reference {
-        *self.default_material.get_or_insert_with(|| materials::default(self.sources))
+        *self.default_material.get_or_insert_with(|| pipeline::default_material(self.sources))
     }
 
     /// The positions of the bones of a node's skin.
@@ -319,9 +380,9 @@ impl Prefab<'_> {
         bones.iter().copied().max_by_key(|bone| sizes[bone])
     }
 
-    fn bones(&self, node: &ufbx::Node) -> Fields {
+    fn bones(&self, node: &ufbx::Node, is_moved: bool) -> Fields {
         let bones = if self.settings.exposed.is_none() { self.skeleton(node) } else { Vec::new() };
-        let root = self.root_bone(&bones);
+        let root = self.root_bone(&bones).filter(|_| !is_moved);
         let transform = |at: usize| local(self.objects[at][1].1);
         vec![
             ("m_Bones", Value::List(bones.into_iter().map(transform).collect())),
@@ -358,7 +419,7 @@ impl Prefab<'_> {
     /// Those that the meta cuts, or else one for each take that moves something.
     fn clips(&mut self) -> Vec<Reference> {
         let (settings, file) = (self.settings, self.file);
-        if !settings.animation {
+        if !settings.animation || !settings.has_clips {
             return Vec::new();
         }
         let cut = settings.clips.iter().map(|clip| (&*clip.name, &*clip.take, clip.id));
@@ -389,16 +450,14 @@ fn field_of_view(camera: &ufbx::Camera) -> f64 {
     if tangent.is_normal() { 2.0 * tangent.atan().to_degrees() } else { camera.field_of_view_deg.y }
 }
 
-fn light(light: &ufbx::Light) -> Fields {
+fn light(light: &ufbx::Light, has_intensity: bool) -> Fields {
     let kind = match light.type_ {
         ufbx::LightType::Spot => 0,
         ufbx::LightType::Directional => 1,
         ufbx::LightType::Area => 3,
         _ => 2,
     };
-    vec![
-        ("m_Type", text(kind)),
-        ("m_Color", numbers(["r", "g", "b", "a"], &[light.color.x, light.color.y, light.color.z, 1.0])),
-        ("m_Intensity", number(light.intensity)),
-    ]
+    let color = numbers(["r", "g", "b", "a"], &[light.color.x, light.color.y, light.color.z, 1.0]);
+    let intensity = has_intensity.then(|| ("m_Intensity", number(light.intensity)));
+    [("m_Type", text(kind)), ("m_Color", color)].into_iter().chain(intensity).collect()
 }

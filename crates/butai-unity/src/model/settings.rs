@@ -60,6 +60,8 @@ pub(super) struct Settings {
     pub use_file_scale: bool,
     pub bake_axes: bool,
     pub preserve_hierarchy: bool,
+    /// Whether an earlier import, or that of the model whose avatar is copied, had a root above the top nodes.
+    pub has_extra_root: bool,
     pub sort_by_name: bool,
     pub visibility: bool,
     pub blend_shapes: bool,
@@ -72,9 +74,13 @@ pub(super) struct Settings {
     pub invents_material: bool,
     pub remapped_materials: HashMap<String, Reference>,
     pub rig: Rig,
+    /// Whether a skin's renderer goes to its root bone, as in the deprecated ways to store legacy animation.
+    pub moves_skins: bool,
     /// With "Optimize Game Objects", the paths of the bones that remain.
     pub exposed: Option<Vec<String>>,
     pub animation: bool,
+    /// A legacy rig can be told to make no clips, and still gets its component.
+    pub has_clips: bool,
     pub clips: Vec<Clip>,
 }
 
@@ -131,6 +137,7 @@ impl Settings {
             use_file_scale: flag("meshes.useFileScale", is_new),
             bake_axes: flag("meshes.bakeAxisConversion", false),
             preserve_hierarchy: flag("meshes.preserveHierarchy", false),
+            has_extra_root: flag("humanDescription.hasExtraRoot", false),
             sort_by_name: flag("meshes.sortHierarchyByName", true),
             visibility: flag("meshes.importVisibility", is_new),
             blend_shapes: flag("meshes.importBlendShapes", true),
@@ -142,9 +149,11 @@ impl Settings {
             invents_material: material_mode.map_or(!is_new, |mode| mode != 2),
             remapped_materials: remaps.filter(|(_, target)| *target != Reference::Null).collect(),
             rig,
+            moves_skins: rig == Rig::Legacy && matches!(number("animations.legacyGenerateAnimations"), Some(1..=3)),
             exposed: (rig == Rig::OwnAvatar && flag("animations.optimizeGameObjects", false))
                 .then(|| items("animations.extraExposedTransformPaths").map(|path| text(Some(path))).collect()),
             animation: rig != Rig::None && flag("importAnimation", true),
+            has_clips: rig != Rig::Legacy || number("animations.legacyGenerateAnimations") != Some(0),
             clips: items("animations.clipAnimations").map(clip).collect(),
         }
     }

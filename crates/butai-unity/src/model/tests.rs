@@ -132,6 +132,36 @@ fn a_sole_top_bone_stays_under_the_root_without_a_skin() {
 }
 
 #[test]
+fn a_root_that_an_avatar_has_stays_and_former_ids_lead_below_it() {
+    let model = imported(&ship().bytes(), "humanDescription: {hasExtraRoot: 1}");
+    assert_eq!(paths(&model.scene)[..3], ["Ship.v2", "Ship.v2/Hull", "Ship.v2/Hull/Anchor"]);
+    let [former, now] =
+        ["Mast", "Hull/Mast"].map(|path| ids::hash(ids::GAME_OBJECT, &format!("//RootNode/root/{path}"), 0));
+    assert_eq!(model.aliases[&former], now);
+}
+
+#[test]
+fn a_legacy_rig_can_be_told_to_make_no_clips() {
+    let mut fbx = ship();
+    fbx.take(1, "Lcl Translation", 0, "1,2,3");
+    for (mode, count) in [(0, 0), (4, 1)] {
+        let scene = fbx.import(&format!("animationType: 1;animations.legacyGenerateAnimations: {mode}"));
+        let animation = node(&scene, "Ship.v2").component("Animation").unwrap();
+        assert_eq!(animation.properties().field("m_Animations").unwrap().children().count(), count);
+    }
+}
+
+#[test]
+fn a_take_without_keys_is_no_clip() {
+    let mut fbx = ship();
+    let take = fbx.add("AnimationStack", "Still", "", 0, "");
+    let layer = fbx.add("AnimationLayer", "Base", "", take, "");
+    let channels = fbx.add("AnimationCurveNode", "T", "", layer, "");
+    fbx.link_property(channels, 1, "Lcl Translation");
+    assert!(fbx.import("").loose_objects().all(|loose| loose.object().object_type().class() != "AnimationClip"));
+}
+
+#[test]
 fn siblings_sort_in_lower_case_and_by_number() {
     let sorted =
         ["axle_1", "AXLES", "Door", "Door 3", "Door2", "door03", "Door12", "Door99999999999999999999", "DoorA"];
@@ -249,6 +279,7 @@ fn materials_follow_the_faces_and_the_remaps() {
     let target = butai_testkit::yaml::external(1, 2100000);
     let remap = format!("externalObjects: [{{first: {{type: UnityEngine:Material, name: Canvas}}, second: {target}}}]");
     assert_eq!(slots(&remap), ["2100000", "Rig_Rope"]);
+    assert_eq!(slots(&format!("{remap};materials.importMaterials: 0")), ["2100000", "10303"]);
     let searched = fbx.import("materials.materialLocation: 0");
     assert!(searched.loose_objects().all(|it| it.object().object_type().class() == "Mesh"));
 }

@@ -67,6 +67,12 @@ pub trait Sources: Sync {
         Vec::new()
     }
 
+    /// The version of a package that the project depends on, as its manifest has it.
+    #[doc(hidden)]
+    fn package_version(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// The content of a file in `ProjectSettings`.
     #[doc(hidden)]
     fn read_settings(&self, _file_name: &str) -> Option<Vec<u8>> {

@@ -139,6 +139,15 @@ fn a_skin_rests_where_its_bones_do() {
     let optimised = imported(&Scratch::unity(), &fbx, "animations: {optimizeGameObjects: 1}");
     assert_eq!(optimised.scene().nodes().count(), 2);
     assert_same_points(&world_vertices(&optimised), &expected, "the optimised Body");
+
+    // "Store in Root" hands the renderer to the root bone, which puts it after the cap's.
+    fbx.mesh("Cap", 0, &[0, 0]);
+    let legacy = imported(&Scratch::unity(), &fbx, "animationType: 1\n  animations: {legacyGenerateAnimations: 3}");
+    let shown = legacy.scene().nodes().filter_map(|node| Some((node.name(), legacy.mesh(node.mesh()?.mesh)?)));
+    let shown = Vec::from_iter(shown.map(|(node, mesh)| (node, &*mesh.name, mesh.mesh.indices.len())));
+    assert_eq!(shown, [("Cap", "Cap", 6), ("Hips", "Body", 3)]);
+    let vertices = world_vertices(&legacy);
+    assert_same_points(&vertices[vertices.len() - 3..], &expected, "the moved Body");
 }
 
 fn first_slot(model: &Model) -> Reference {
@@ -188,4 +197,77 @@ fn the_default_material_is_the_render_pipeline_s_and_need_not_be_downloaded() {
     let dock = open(&project.root(), Space::UNITY).load::<SceneAsset>("Assets/Dock.unity").wait().unwrap();
     assert!(dock.material(first_slot(&model)).is_ok());
     assert_eq!(dock.problems(), []);
+}
+
+/// Makes the script `guid` that of the pipeline of the current quality level.
+fn use_pipeline(project: &Scratch, guid: &str) {
+    let script = format!("m_Script: {{fileID: 11500000, guid: {guid}, type: 3}}");
+    project.asset("Assets/Pipeline.asset", 2, yaml::file(&[yaml::object(114, "MonoBehaviour", 11400000, &script)]));
+    let levels = format!(
+        "m_CurrentQuality: 1\nm_QualitySettings:\n- customRenderPipeline: {{fileID: 0}}\n- customRenderPipeline: {}",
+        yaml::external(2, 11400000)
+    );
+    project
+        .write("ProjectSettings/QualitySettings.asset", yaml::file(&[yaml::object(47, "QualitySettings", 1, &levels)]));
+}
+
+#[test]
+fn render_pipelines_add_their_scripts_to_cameras_and_lights() {
+    let mut fbx = Fbx::default();
+    for kind in ["Camera", "Light"] {
+        let holder = fbx.node(kind, 0, &[]);
+        fbx.add("NodeAttribute", "", kind, holder, "");
+    }
+    fbx.mesh("Plate", 0, &[0]);
+    let project = Scratch::unity();
+    let import = |package: &str, version: &str| {
+        let manifest = format!(r#"{{"dependencies": {{"com.unity.render-pipelines.{package}": "{version}"}}}}"#);
+        project.write("Packages/manifest.json", manifest);
+        let settings = "meshes: {importCameras: 1, importLights: 1, fileIdsGeneration: 2}\n  \
+                        materials: {materialImportMode: 2, materialLocation: 1}";
+        imported(&project, &fbx, settings)
+    };
+    let scripts = |model: &Model| {
+        let components = model.scene().nodes().flat_map(|node| node.components());
+        let scripts = components.filter(|component| component.object_type().class() == "MonoBehaviour");
+        Vec::from_iter(scripts.map(|script| (script.object_type().name().to_owned(), script.id().object().0)))
+    };
+    assert_eq!(scripts(&import("universal", "10.3.2")), []);
+    // The ids are those in Unity's own import of a file with these names.
+    let universal = [
+        ("UniversalAdditionalCameraData".to_owned(), -415136158766342463),
+        ("UniversalAdditionalLightData".to_owned(), -5786060314825918683),
+    ];
+    assert_eq!(scripts(&import("universal", "10.4.0")), universal);
+    assert_eq!(scripts(&import("high-definition", "17.0.3")), []);
+
+    use_pipeline(&project, "0cf1dab834d4ec34195b920ea7bbf9ec");
+    let model = import("high-definition", "17.0.3");
+    assert_eq!(
+        Vec::from_iter(scripts(&model).into_iter().map(|(name, _)| name)),
+        ["HDAdditionalCameraData", "HDAdditionalLightData"]
+    );
+    assert_eq!(first_slot(&model).asset().unwrap().0.to_string(), "73c176f402d2c2f4d929aa5da7585d17");
+}
+
+#[test]
+fn a_texture_in_the_layers_of_an_old_file_names_its_material() {
+    let text = "; FBX 6.1.0 project file\nFBXHeaderExtension: {\nFBXVersion: 6100\n}\nObjects: {\n\
+        Model: \"Model::Plank\", \"Mesh\" {\nVertices: 0,0,0,1,0,0,0,1,0\nPolygonVertexIndex: 0,1,-3\n\
+        LayerElementMaterial: 0 {\nMappingInformationType: \"AllSame\"\nMaterials: 0\n}\n\
+        LayerElementTexture: 0 {\nMappingInformationType: \"AllSame\"\nTextureId: 0\n}\n}\n\
+        Material: \"Material::oak\", \"\" {\n}\nTexture: \"Texture::Map\", \"\" {\nFileName: \"Grain.png\"\n}\n}\n\
+        Connections: {\nConnect: \"OO\", \"Model::Plank\", \"Model::Scene\"\n\
+        Connect: \"OO\", \"Material::oak\", \"Model::Plank\"\nConnect: \"OO\", \"Texture::Map\", \"Model::Plank\"\n}\n";
+    let project = Scratch::unity();
+    project.asset(
+        "Assets/Materials/Grain.mat",
+        2,
+        yaml::file(&[yaml::object(21, "Material", 2100000, "m_Name: Grain")]),
+    );
+    project.write("Assets/Plank.fbx", text);
+    project
+        .write("Assets/Plank.fbx.meta", format!("{}ModelImporter:\n  materials: {{materialName: 0}}\n", yaml::meta(1)));
+    let model = open(&project.root(), Space::UNITY).load::<Model>("Assets/Plank.fbx").wait().unwrap();
+    assert_eq!(first_slot(&model).asset().unwrap().0.to_string(), yaml::guid(2));
 }

@@ -2,11 +2,36 @@
 
 use std::cmp::Ordering;
 
-use butai_scene::natural_order;
+use butai_scene::{MeshView, Node, NodeId, Scene, natural_order};
 use foldhash::{HashMap, HashSet};
 
 use super::rules::Rules;
-use crate::kinds::objects::Settings;
+use crate::kinds::objects::{Settings, parse};
+
+/// A node of the hierarchy that shows a mesh.
+pub(super) struct Renderer<'a> {
+    pub node: Node<'a>,
+    pub view: MeshView,
+    /// Whether the node is a bone that the importer has given a skin's renderer.
+    pub is_moved: bool,
+}
+
+/// The renderers in the order of [`mesh_nodes`].
+pub(super) fn renderers(scene: &Scene) -> Vec<Renderer<'_>> {
+    let (mut renderers, mut moved) = (Vec::new(), Vec::new());
+    for (node, view) in scene.nodes().filter_map(|node| Some((node, node.mesh()?))) {
+        let mesh = view.mesh.asset().and_then(|(_, id)| scene.get(NodeId::own(id)));
+        match parse::<usize>(mesh.and_then(|mesh| mesh.object().properties().field("movedFrom"))) {
+            Some(position) => moved.push((position, Renderer { node, view, is_moved: true })),
+            None => renderers.push(Renderer { node, view, is_moved: false }),
+        }
+    }
+    moved.sort_by_key(|(position, _)| *position);
+    for (position, renderer) in moved {
+        renderers.insert(position.min(renderers.len()), renderer);
+    }
+    renderers
+}
 
 /// The nodes that have a mesh, under the names and in the order that they have in the imported hierarchy.
 pub(super) fn mesh_nodes<'a>(

@@ -16,6 +16,7 @@ use foldhash::HashSet;
 use glam::Mat4;
 use ufbx::{AllocatorOpts, ErrorType, FileFormat, LoadOpts, SceneRoot};
 
+use self::hierarchy::Renderer;
 use self::material::Materials;
 use self::rules::Rules;
 use super::{ModelMesh, Parts, hashed_id};
@@ -31,9 +32,9 @@ pub(super) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Pa
     let rules = Rules::of(&scene);
     let settings = Settings::read(context, "ModelImporter")?;
     let mismatch = || Error::invalid("the model changed while it was read").with_hint("load it again");
-    let shown = scene.nodes().filter_map(|node| Some((node, node.mesh()?)));
+    let shown = hierarchy::renderers(&scene);
     let meshes = hierarchy::mesh_nodes(&file, &settings, rules);
-    if shown.clone().count() != meshes.len() {
+    if shown.len() != meshes.len() {
         return Err(mismatch());
     }
 
@@ -41,9 +42,10 @@ pub(super) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Pa
     let worlds: Vec<Mat4> = scene.world_matrices().into_iter().map(Mat4::from).collect();
     let (mut parts, mut materials) = (Parts::new(context.entry().id()), Materials::default());
     let (mut done, conversion) = (HashSet::default(), Space::UNITY.to(context.space()));
-    for ((node, view), (name, source)) in shown.zip(&meshes) {
+    for (Renderer { node, view, is_moved }, (name, source)) in shown.into_iter().zip(&meshes) {
         // The root is named after the file.
-        let (_, id) = view.mesh.asset().filter(|_| node.depth() == 0 || node.name() == name).ok_or_else(mismatch)?;
+        let fits = node.depth() == 0 || is_moved || node.name() == name;
+        let (_, id) = view.mesh.asset().filter(|_| fits).ok_or_else(mismatch)?;
         let slots = mesh::slots(source);
         let mut linked = Vec::new();
         for (&slot, &reference) in slots.iter().zip(&view.materials) {
@@ -89,7 +91,11 @@ fn is_outside(context: &Context<'_>, asset: AssetId, rules: Rules) -> bool {
 
 /// An animated file at the start of its first take but not before time 0, which is how the imported hierarchy has it.
 fn at_rest(file: &ufbx::Scene) -> Result<Option<SceneRoot>> {
-    let take = file.anim_stacks.iter().find(|take| take.layers.iter().any(|layer| !layer.anim_props.is_empty()));
+    let has_keys = |property: &ufbx::AnimProp| {
+        property.anim_value.curves.iter().flatten().any(|curve| !curve.keyframes.is_empty())
+    };
+    let take =
+        file.anim_stacks.iter().find(|take| take.layers.iter().flat_map(|layer| &layer.anim_props).any(has_keys));
     let Some(take) = take else { return Ok(None) };
     ufbx::evaluate_scene(file, &take.anim, take.time_begin.max(0.0), Default::default()).map(Some).map_err(unreadable)
 }
