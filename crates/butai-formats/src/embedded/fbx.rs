@@ -99,11 +99,17 @@ fn slots(scene: &ufbx::Scene, is_outline: bool) -> BTreeSet<Option<MaterialSlot>
 }
 
 fn load(bytes: &[u8]) -> Result<SceneRoot, Error> {
+    let outline = open(bytes, false)?;
+    // Before version 7, it is a mesh's layers that tie textures to materials.
+    if outline.metadata.version < 7000 && !outline.textures.is_empty() { open(bytes, true) } else { Ok(outline) }
+}
+
+fn open(bytes: &[u8], with_geometry: bool) -> Result<SceneRoot, Error> {
     // A small file that asks for gigabytes is damaged.
     let limited = || AllocatorOpts { memory_limit: bytes.len().saturating_mul(64) | (256 << 20), ..Default::default() };
     let options = LoadOpts {
         file_format: FileFormat::Fbx,
-        ignore_geometry: true,
+        ignore_geometry: !with_geometry,
         ignore_animation: true,
         skip_skin_vertices: true,
         temp_allocator: limited(),

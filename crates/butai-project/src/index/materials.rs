@@ -40,7 +40,7 @@ pub(crate) fn search_of(index: &Index, model: &File) -> Option<MaterialSearch> {
 
 /// The names that the file of a slot's material may have, the likeliest first. None if it is not looked for.
 pub(crate) fn file_names(index: &Index, search: &MaterialSearch, model: &str, slot: &Note) -> Vec<String> {
-    search.file_names(model, index.str(slot.text).split_once('\0'))
+    search.file_names(model, index.str(slot.text).split_once('\0'), |asset| !index.claims_to(asset).is_empty())
 }
 
 /// The path and the row of each material, by its folded name.

@@ -45,6 +45,15 @@ pub(super) fn of(project: &Project, sightings: &Sightings) -> Vec<u64> {
             stamps[asset.at as usize] = mix(&[stamps[asset.at as usize], times]);
         }
     }
+    // A model takes its default material and some scripts from the render pipeline.
+    let settings =
+        ["GraphicsSettings", "QualitySettings"].map(|name| project.at_path(&format!("ProjectSettings/{name}.asset")));
+    let packages = project.layout.declared.iter().filter(|(name, _)| name.starts_with("com.unity.render-pipelines."));
+    let pipeline = settings.iter().flatten().map(|file| stamps[file.at as usize]);
+    let pipeline: Vec<_> = pipeline.chain(packages.map(|(_, version)| xxh3_64(version.as_bytes()))).collect();
+    for model in project.files().filter(|file| !pipeline.is_empty() && paths::has_extension(file.name(), &["fbx"])) {
+        stamps[model.at as usize] = mix(&[stamps[model.at as usize], mix(&pipeline)]);
+    }
     let holders: Vec<_> =
         project.files().filter(|it| it.content() == Content::UnityText && !it.links().is_empty()).collect();
     follow_sources(&holders, &mut stamps);

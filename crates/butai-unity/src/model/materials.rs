@@ -31,7 +31,7 @@ pub(super) fn find(
         let mut paths = texture.flat_map(|texture| [&*texture.absolute_filename, &*texture.relative_filename]);
         (&*material.element.name, paths.find(|path| !path.is_empty()).unwrap_or_default())
     });
-    search.file_names(path, named).iter().find_map(|name| {
+    search.file_names(path, named, |asset| sources.path(asset).is_some()).iter().find_map(|name| {
         let ranked = sources.materials_named(name).into_iter().filter_map(|asset| {
             let material = sources.path(asset)?;
             Some((search.distance(path, &material)?, material, asset))

@@ -2,11 +2,14 @@
 
 use butai_scene::{AssetId, ObjectId, Reference};
 
-use crate::{Document, Field, FileRef, Sources, package_script_name};
+use crate::{Document, Field, FileRef, Sources};
 
 /// Default-Material, of the built-in render pipeline.
 const BUILT_IN_MATERIAL: Reference =
     Reference::Asset(AssetId::from_bytes([0, 0, 0, 0, 0, 0, 0, 0, 0xf0, 0, 0, 0, 0, 0, 0, 0]), ObjectId(10303));
+/// The scripts of the pipelines' assets.
+const UNIVERSAL_ASSET: &str = "bf2edee5c58d82540a51f03df9d42094";
+const HIGH_DEFINITION_ASSET: &str = "0cf1dab834d4ec34195b920ea7bbf9ec";
 /// The first release of each pipeline that adds its scripts to a model.
 const ADDS_SCRIPTS_SINCE: [u32; 2] = [10, 4];
 
@@ -72,16 +75,16 @@ pub(super) fn companions(sources: &dyn Sources) -> Vec<Companions> {
     };
     let is_universal = adds_scripts("com.unity.render-pipelines.universal");
     let is_high_definition = adds_scripts("com.unity.render-pipelines.high-definition")
-        && active_class(sources) == Some("HDRenderPipelineAsset");
+        && active_script(sources).as_deref() == Some(HIGH_DEFINITION_ASSET);
     is_high_definition.then_some(HIGH_DEFINITION).into_iter().chain(is_universal.then_some(UNIVERSAL)).collect()
 }
 
 pub(super) fn default_material(sources: &dyn Sources) -> Reference {
-    match active_class(sources) {
+    match active_script(sources).as_deref() {
         // Lit.mat
-        Some("UniversalRenderPipelineAsset") => main_object("31321ba15b8f8eb4c954353edc038b1d", 2_100_000),
+        Some(UNIVERSAL_ASSET) => main_object("31321ba15b8f8eb4c954353edc038b1d", 2_100_000),
         // DefaultHDMaterial.mat
-        Some("HDRenderPipelineAsset") => main_object("73c176f402d2c2f4d929aa5da7585d17", 2_100_000),
+        Some(HIGH_DEFINITION_ASSET) => main_object("73c176f402d2c2f4d929aa5da7585d17", 2_100_000),
         _ => BUILT_IN_MATERIAL,
     }
 }
@@ -90,20 +93,19 @@ fn main_object(guid: &str, id: i64) -> Reference {
     AssetId::from_hex(guid.as_bytes()).map_or(Reference::Null, |asset| Reference::Asset(asset, ObjectId(id)))
 }
 
-/// The class of the pipeline's asset: that of the current quality level, or else that of the graphics settings.
-fn active_class(sources: &dyn Sources) -> Option<&'static str> {
+/// The script of the pipeline's asset: that of the current quality level, or else that of the graphics settings.
+fn active_script(sources: &dyn Sources) -> Option<String> {
     let of_quality = |settings: Field<'_>| {
         let level = settings.get("m_CurrentQuality")?.parse()?;
         settings.get("m_QualitySettings")?.children().nth(level)?.get("customRenderPipeline")?.reference()
     };
     let of_graphics = |settings: Field<'_>| settings.get("m_CustomRenderPipeline")?.reference();
-    let class = |pipeline: FileRef| {
+    let script = |pipeline: FileRef| {
         let bytes = sources.read(pipeline.asset()?).ok()?;
-        let script = find(bytes, |asset| asset.get(crate::schema::field::SCRIPT)?.reference())?;
-        package_script_name(script.asset()?, script.object())
+        Some(find(bytes, |asset| asset.get(crate::schema::field::SCRIPT)?.reference())?.asset()?.to_string())
     };
-    let by_quality = || class(find(sources.read_settings("QualitySettings.asset")?, of_quality)?);
-    by_quality().or_else(|| class(find(sources.read_settings("GraphicsSettings.asset")?, of_graphics)?))
+    let by_quality = || script(find(sources.read_settings("QualitySettings.asset")?, of_quality)?);
+    by_quality().or_else(|| script(find(sources.read_settings("GraphicsSettings.asset")?, of_graphics)?))
 }
 
 /// The first reference that `pick` finds in an object of the file.

@@ -8,7 +8,7 @@ use ufbx::CoordinateAxis;
 use super::fbx;
 use super::settings::Settings;
 
-/// A node's place relative to its parent, in Unity's space.
+/// A node's place relative to its parent.
 #[derive(Clone, Copy)]
 pub(super) struct Placement {
     pub position: DVec3,
@@ -27,11 +27,19 @@ impl Placement {
     }
 }
 
+impl From<ufbx::Transform> for Placement {
+    fn from(ufbx::Transform { translation, rotation, scale }: ufbx::Transform) -> Self {
+        let rotation = DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w);
+        Self { position: vector(translation), rotation, scale: vector(scale) }
+    }
+}
+
 /// How one file's space maps to Unity's.
 pub(super) struct Conversion<'a> {
     settings: &'a Settings,
     /// The take at whose start the model rests.
     take: Option<&'a ufbx::AnimStack>,
+    frame_rate: f64,
     /// From the file's axes to y up.
     upright: DQuat,
     metres: f64,
@@ -79,18 +87,27 @@ impl<'a> Conversion<'a> {
             true => DQuat::IDENTITY,
             false => DQuat::from_mat3(&DMat3::from_cols(right, up, front)).inverse(),
         };
+        let frame_rate = Some(file.settings.frames_per_second).filter(|rate| rate.is_normal()).unwrap_or(24.0).abs();
         let metres = settings.global_scale * if settings.use_file_scale { file.settings.unit_meters } else { 1.0 };
-        Self { settings, take: fbx::takes(file).next(), upright, metres }
+        Self { settings, take: fbx::takes(file).next(), frame_rate, upright, metres }
     }
 
     pub fn metres(&self) -> f64 {
         self.metres
     }
 
-    /// An animated node stores whichever frame was showing at the export, which Unity ignores. It also
-    /// skips the frames before time 0, where riggers like to keep a T-pose.
-    fn rest(&self, node: &ufbx::Node) -> ufbx::Transform {
-        self.take.map_or(node.local_transform, |take| node.evaluate_transform(&take.anim, take.time_begin.max(0.0)))
+    /// An animated node stores whichever frame was showing at the export, which Unity ignores. It also skips the
+    /// frames before time 0, where riggers like to keep a T-pose, and sees curves only at whole frames.
+    fn rest(&self, node: &ufbx::Node) -> Placement {
+        let Some(take) = self.take else { return node.local_transform.into() };
+        let start = take.time_begin.max(0.0) * self.frame_rate;
+        let [before, after] = [start.floor(), start.ceil()]
+            .map(|frame| Placement::from(node.evaluate_transform(&take.anim, frame / self.frame_rate)));
+        Placement {
+            position: before.position.lerp(after.position, start.fract()),
+            rotation: before.rotation.lerp(after.rotation, start.fract()),
+            scale: before.scale.lerp(after.scale, start.fract()),
+        }
     }
 
     /// The point of a node's own space that Unity makes its origin, moving the mesh and the children back. It is
@@ -102,15 +119,14 @@ impl<'a> Conversion<'a> {
         }
         let [rotation_pivot, scaling_pivot, scaling_offset] =
             ["RotationPivot", "ScalingPivot", "ScalingOffset"].map(|name| point(node, name));
-        let scale = vector(self.rest(node).scale);
+        let scale = self.rest(node).scale;
         let shift = ((scaling_pivot - rotation_pivot) * (scale - 1.0) - scaling_offset) / scale;
         rotation_pivot + DVec3::select(shift.is_finite_mask(), shift, DVec3::ZERO)
     }
 
     pub fn place(&self, node: &ufbx::Node) -> Placement {
-        let ufbx::Transform { translation, rotation, scale } = self.rest(node);
-        let (rotation, scale) = (DQuat::from_xyzw(rotation.x, rotation.y, rotation.z, rotation.w), vector(scale));
-        let position = vector(translation) + rotation * (scale * self.pivot(node));
+        let Placement { position, rotation, scale } = self.rest(node);
+        let position = position + rotation * (scale * self.pivot(node));
         let (rotation, scale) = if is_animated(node) { with_equal_signs(rotation, scale) } else { (rotation, scale) };
         // Each node has a frame of its own, turned against the file's; its children are turned back.
         let (outer, origin) = match node.parent.as_deref().filter(|parent| !parent.is_root) {

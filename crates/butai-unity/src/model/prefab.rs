@@ -342,19 +342,20 @@ impl Prefab<'_> {
                 }
                 self.default_material()
             }
+            (Materials::Searched(..), remapped) => {
+                let found =
+                    self.search.as_ref().and_then(|search| materials::find(self.sources, search, self.path, material));
+                match found.or(remapped.copied()) {
+                    Some(found) => found,
+                    // Unity would make the file, so a null would wrongly claim that the slot is empty.
+                    None => return text(name),
+                }
+            }
             (_, Some(remapped)) => *remapped,
             (Materials::Embedded, None) => {
                 let material = self.embedded(key, &name);
                 self.add_alias(ids::hash(ids::MATERIAL, written, 0), material);
                 material
-            }
-            (Materials::Searched(..), None) => {
-                match self.search.as_ref().and_then(|search| materials::find(self.sources, search, self.path, material))
-                {
-                    Some(found) => found,
-                    // Unity would make the file, so a null would wrongly claim that the slot is empty.
-                    None => return text(name),
-                }
             }
         })
     }

@@ -2,10 +2,12 @@
 //!
 //! The importer and a project's index both ask here, so a reference is in both or in neither.
 
+use butai_scene::AssetId;
+
 use super::materials::{file_name, stem};
 use super::prefab::NO_NAME;
 use super::settings::{Materials, Naming, Reach, Settings};
-use crate::Document;
+use crate::{Document, package_asset};
 
 const NAMINGS: [Naming; 4] =
     [Naming::Texture, Naming::Material, Naming::ModelAndMaterial, Naming::TextureOrModelAndMaterial];
@@ -17,8 +19,8 @@ pub struct MaterialSearch {
     naming: Naming,
     reach: Reach,
     invents_material: bool,
-    /// The names of the materials for which the meta gives a file, sorted.
-    remapped: Vec<String>,
+    /// The names of the materials for which the meta gives a file, sorted, each with that file.
+    remapped: Vec<(String, AssetId)>,
 }
 
 impl MaterialSearch {
@@ -29,7 +31,11 @@ impl MaterialSearch {
 
     pub(super) fn of(settings: &Settings) -> Option<Self> {
         let Materials::Searched(naming, reach) = settings.materials else { return None };
-        let mut remapped: Vec<_> = settings.remapped_materials.keys().cloned().collect();
+        let mut remapped: Vec<_> = settings
+            .remapped_materials
+            .iter()
+            .filter_map(|(name, target)| Some((name.clone(), target.asset()?.0)))
+            .collect();
         remapped.sort();
         Some(Self { naming, reach, invents_material: settings.invents_material, remapped })
     }
@@ -42,11 +48,19 @@ impl MaterialSearch {
     /// The names that the file of a slot's material may have, the likeliest first; none if it is not looked for.
     ///
     /// `model` is a path. `material` has the name in the model and the path of the base texture, which may be empty.
-    /// Unity names the file after a texture only if it finds that texture.
-    pub fn file_names(&self, model: &str, material: Option<(&str, &str)>) -> Vec<String> {
+    /// Unity names the file after a texture only if it finds that texture. It also looks for a remapped material
+    /// whose file is gone, as `is_present` tells.
+    pub fn file_names(
+        &self,
+        model: &str,
+        material: Option<(&str, &str)>,
+        is_present: impl Fn(AssetId) -> bool,
+    ) -> Vec<String> {
         let (written, texture) = material.unwrap_or((NO_NAME, ""));
         let name = file_name(written);
-        let is_remapped = self.remapped.iter().any(|remapped| *remapped == name || remapped == written);
+        let mut targets = self.remapped.iter().filter(|(remapped, _)| *remapped == name || remapped == written);
+        let is_remapped =
+            targets.any(|&(_, file)| is_present(file) || file.is_built_in() || package_asset(file).is_some());
         if is_remapped || (material.is_none() && !self.invents_material) {
             return Vec::new();
         }
@@ -76,7 +90,7 @@ impl MaterialSearch {
     /// As a text that a cache can keep.
     pub fn encode(&self) -> String {
         let head = format!("{}{}{}", self.naming as u8, self.reach as u8, u8::from(self.invents_material));
-        self.remapped.iter().fold(head, |text, name| text + "\0" + name)
+        self.remapped.iter().fold(head, |text, (name, file)| format!("{text}\0{file} {name}"))
     }
 
     /// The reverse of [`encode`](Self::encode).
@@ -84,11 +98,12 @@ impl MaterialSearch {
         let mut parts = text.split('\0');
         let head = parts.next()?;
         let digit = |at: usize| head.get(at..=at)?.parse::<usize>().ok();
+        let remap = |part: &str| part.split_once(' ').and_then(|(file, name)| Some((name.into(), file.parse().ok()?)));
         Some(Self {
             naming: NAMINGS.into_iter().find(|&naming| Some(naming as usize) == digit(0))?,
             reach: REACHES.into_iter().find(|&reach| Some(reach as usize) == digit(1))?,
             invents_material: digit(2)? == 1,
-            remapped: parts.map(Into::into).collect(),
+            remapped: parts.map(remap).collect::<Option<_>>()?,
         })
     }
 }

@@ -152,6 +152,15 @@ fn a_legacy_rig_can_be_told_to_make_no_clips() {
 }
 
 #[test]
+fn a_take_that_starts_between_frames_rests_between_their_poses() {
+    let mut fbx = ship();
+    fbx.settings = block(&[("TimeMode", "14"), ("CustomFrameRate", "0.5")]);
+    // The frames lie at seconds 0 and 2, and miss the key between them.
+    fbx.take(1, "Lcl Translation", 1, "100,400,800");
+    assert_eq!(value(&fbx.import(""), "Ship.v2", "Transform", "m_LocalPosition.y"), "4.5");
+}
+
+#[test]
 fn a_take_without_keys_is_no_clip() {
     let mut fbx = ship();
     let take = fbx.add("AnimationStack", "Still", "", 0, "");

@@ -1,8 +1,9 @@
 //! FBX models, against what Maya exported beside them.
 
 use butai_formats::{Model, SceneAsset};
-use butai_runtime::Data;
-use butai_scene::{Reference, Space};
+use butai_project::ProjectSource;
+use butai_runtime::{Data, Source};
+use butai_scene::{AssetId, Reference, Space};
 use butai_testkit::fbx::{Fbx, block};
 use butai_testkit::{Scratch, yaml};
 use glam::Vec3;
@@ -178,6 +179,34 @@ fn a_material_is_found_by_the_name_and_in_the_folders_that_the_meta_asks_for() {
 }
 
 #[test]
+fn a_remapped_material_that_is_gone_is_looked_for_by_name() {
+    let mut fbx = Fbx::default();
+    let plank = fbx.mesh("Plank", 0, &[0]) - 1;
+    fbx.add("Material", "Oak", "", plank, &block(&[]));
+    let (project, material) = (Scratch::unity(), yaml::file(&[yaml::object(21, "Material", 2100000, "m_Name: Oak")]));
+    let remap = format!("{{first: {{type: UnityEngine:Material, name: Oak}}, second: {}}}", yaml::external(3, 2100000));
+    let settings = format!("externalObjects: [{remap}]\n  materials: {{materialLocation: 0}}");
+    for (file, number) in [("Materials/Oak", 2), ("Teak", 3)] {
+        project.asset(&format!("Assets/{file}.mat"), number, &material);
+        let model = imported(&project, &fbx, &settings);
+        let (asset, _) = first_slot(&model).asset().unwrap();
+        assert_eq!(asset.to_string(), yaml::guid(number));
+        assert!(dependencies(&project, "Assets/Ships/Small/Boat.fbx").contains(&asset));
+    }
+}
+
+/// What a pack of the asset would have to hold.
+fn dependencies(project: &Scratch, path: &str) -> Vec<AssetId> {
+    source(project).catalog().find(path).unwrap().dependencies().to_vec()
+}
+
+fn source(project: &Scratch) -> ProjectSource {
+    let mut options = butai_project::Options::default();
+    options.cache = None;
+    ProjectSource::open_with(project.root(), options).unwrap()
+}
+
+#[test]
 fn the_default_material_is_the_render_pipeline_s_and_need_not_be_downloaded() {
     let mut fbx = Fbx::default();
     fbx.mesh("Plate", 0, &[0]);
@@ -241,7 +270,10 @@ fn render_pipelines_add_their_scripts_to_cameras_and_lights() {
     assert_eq!(scripts(&import("universal", "10.4.0")), universal);
     assert_eq!(scripts(&import("high-definition", "17.0.3")), []);
 
+    let stamp = || source(&project).catalog().find("Assets/Ships/Small/Boat.fbx").unwrap().stamp();
+    let before = stamp();
     use_pipeline(&project, "0cf1dab834d4ec34195b920ea7bbf9ec");
+    assert_ne!(stamp(), before, "the model must be loaded and packed again");
     let model = import("high-definition", "17.0.3");
     assert_eq!(
         Vec::from_iter(scripts(&model).into_iter().map(|(name, _)| name)),
@@ -270,4 +302,5 @@ fn a_texture_in_the_layers_of_an_old_file_names_its_material() {
         .write("Assets/Plank.fbx.meta", format!("{}ModelImporter:\n  materials: {{materialName: 0}}\n", yaml::meta(1)));
     let model = open(&project.root(), Space::UNITY).load::<Model>("Assets/Plank.fbx").wait().unwrap();
     assert_eq!(first_slot(&model).asset().unwrap().0.to_string(), yaml::guid(2));
+    assert!(dependencies(&project, "Assets/Plank.fbx").contains(&yaml::guid(2).parse().unwrap()));
 }
