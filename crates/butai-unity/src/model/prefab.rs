@@ -170,7 +170,7 @@ impl Prefab<'_> {
             (ids::LIGHT, settings.lights && node.light.is_some()),
             (ids::ANIMATOR, is_root && settings.rig == Rig::OwnAvatar),
             (ids::ANIMATION, is_root && settings.rig == Rig::Legacy && settings.animation),
-            (ids::LOD_GROUP, is_root && self.lod_parts().any(|(level, _)| level == 0)),
+            (ids::LOD_GROUP, is_root && self.has_lods()),
         ];
         classes.into_iter().filter_map(|(class, is_there)| is_there.then_some(class)).collect()
     }
@@ -404,6 +404,11 @@ impl Prefab<'_> {
     fn lod_parts(&self) -> impl Iterator<Item = (usize, usize)> {
         let meshes = self.parts.iter().enumerate().skip(1).filter(|(_, part)| part.node.mesh.is_some());
         meshes.filter_map(|(at, part)| Some((lod_level(&part.name)?, at)))
+    }
+
+    /// The first level alone makes no group.
+    fn has_lods(&self) -> bool {
+        self.lod_parts().any(|(level, _)| level == 0) && self.lod_parts().any(|(level, _)| level > 0)
     }
 
     fn lods(&self) -> Value {
