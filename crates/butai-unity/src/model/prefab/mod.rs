@@ -1,5 +1,9 @@
 //! The GameObjects, components and sub-assets that the importer makes of a model's parts.
 
+mod optics;
+mod skins;
+mod sub_assets;
+
 use std::sync::Arc;
 
 use butai_scene::{AssetId, NodeId, Object, ObjectId, ObjectType, PropertiesBuilder, Reference, SceneBuilder, Space};
@@ -8,16 +12,14 @@ use foldhash::{HashMap, HashSet};
 use super::hierarchy::{self, Part};
 use super::ids::{self, Class, Ids};
 use super::pipeline::{self, Companions, Script};
-use super::placement::{Conversion, Placement, mesh_offset};
+use super::placement::{Conversion, Placement};
 use super::search::MaterialSearch;
-use super::settings::{Materials, Rig, Settings};
+use super::settings::{Rig, Settings};
 use super::value::{Fields, Value, flag, local, number, numbers, text, write};
-use super::{Imported, fbx, former, materials};
+use super::{Imported, former, materials};
 use crate::Sources;
 
 const AVATAR_ID: ObjectId = ObjectId(9_000_000);
-/// Tells a loader by which rules to build the meshes of a stored hierarchy. Those of release 0.1 have no version.
-const IMPORT_VERSION: u32 = 2;
 /// The material that a mesh without one gets in the legacy mode.
 pub(super) const NO_NAME: &str = "No Name";
 
@@ -95,21 +97,6 @@ pub(super) fn build(
 }
 
 impl Prefab<'_> {
-    /// A bone that has a renderer already takes no other.
-    fn move_skins(&mut self) {
-        for (at, part) in self.parts.iter().enumerate().filter(|_| self.settings.moves_skins) {
-            if let Some(bone) =
-                self.root_bone(&self.skeleton(part.node)).filter(|&bone| self.parts[bone].node.mesh.is_none())
-            {
-                self.moved_skins.entry(bone).or_insert(at);
-            }
-        }
-    }
-
-    fn is_moved(&self, skin: usize) -> bool {
-        self.moved_skins.values().any(|&moved| moved == skin)
-    }
-
     /// The scripts that render pipelines add to a part.
     fn scripts(&self, node: &ufbx::Node) -> Vec<Script> {
         let (has_camera, has_light) =
@@ -218,19 +205,6 @@ impl Prefab<'_> {
         Object::new(NodeId::own(id), object_type, self.object(ids::SCRIPT, id, &fields).properties().clone())
     }
 
-    fn add_loose(&mut self, class: Class, name: &str, preferred: Option<ObjectId>) -> Reference {
-        let id = self.ids.of_loose(class, name, preferred);
-        let object = self.object(class, id, &vec![("m_Name", text(name))]);
-        self.scene.add_loose(object);
-        Reference::Asset(self.asset, id)
-    }
-
-    fn add_alias(&mut self, alias: ObjectId, loose: Reference) {
-        if let Some((_, id)) = loose.asset() {
-            self.ids.add_alias(alias, id);
-        }
-    }
-
     fn fields(&mut self, at: usize, class: Class, placement: Placement, clips: &[Reference]) -> Fields {
         const AXES: [&str; 4] = ["x", "y", "z", "w"];
         let moved = self.moved_skins.get(&at).copied().filter(|_| class == ids::SKINNED_RENDERER);
@@ -256,14 +230,15 @@ impl Prefab<'_> {
                 let drawn = [shown, ("m_Materials", self.materials(part.node)), ("m_Mesh", self.mesh(part))];
                 drawn.into_iter().chain(self.bones(part.node, moved.is_some())).collect()
             }
-            ids::CAMERA => {
-                [enabled].into_iter().chain(part.node.camera.iter().flat_map(|it| self.camera(it))).collect()
-            }
+            ids::CAMERA => [enabled]
+                .into_iter()
+                .chain(part.node.camera.iter().flat_map(|source| optics::camera(source, self.conversion.metres())))
+                .collect(),
             ids::LIGHT => {
                 let has_intensity = !self.companions.iter().any(|added| added.sets_intensity);
                 [enabled]
                     .into_iter()
-                    .chain(part.node.light.iter().flat_map(|source| light(source, has_intensity)))
+                    .chain(part.node.light.iter().flat_map(|source| optics::light(source, has_intensity)))
                     .collect()
             }
             ids::ANIMATOR => {
@@ -278,126 +253,6 @@ impl Prefab<'_> {
             ],
             _ => vec![("m_LODs", self.lods()), enabled],
         }
-    }
-
-    /// A mesh is named after the first node that shows it, without the number that sets equal names apart. The
-    /// pivot is worked into the vertices, so nodes whose pivots differ cannot share one.
-    fn mesh(&mut self, part: &Part) -> Value {
-        let (node, name) = (part.node, &*part.node.element.name);
-        let geometry = node.mesh.as_ref().map_or(0, |mesh| mesh.element.element_id);
-        let key = (geometry, mesh_offset(node, self.conversion.pivot(node)));
-        if let Some(&made) = self.made.get(&key) {
-            return Value::Reference(made);
-        }
-        // Equal names trade ids when their order changes, so a model that Unity never saw keeps those that it had.
-        let former = self.former_meshes.get(&node.element.typed_id).copied();
-        let id = self.ids.of_loose(ids::MESH, name, former.filter(|_| !self.settings.is_from_unity));
-        let mut fields = vec![("m_Name", text(name)), ("importVersion", text(IMPORT_VERSION))];
-        if let Some(former) = former.filter(|&former| former != id) {
-            self.ids.add_alias(former, id);
-            fields.push(("formerID", text(former)));
-        }
-        // A loader pairs renderers with the file's meshes in order, which this one has left.
-        let at = self.positions[&node.element.typed_id];
-        if self.is_moved(at) {
-            let earlier = self.parts[..at].iter().filter(|part| part.node.mesh.is_some());
-            fields.push(("movedFrom", text(earlier.count())));
-        }
-        let mesh = self.object(ids::MESH, id, &fields);
-        self.scene.add_loose(mesh);
-        Value::Reference(*self.made.entry(key).or_insert(Reference::Asset(self.asset, id)))
-    }
-
-    /// A material inside the model. `key` is the file's id for it.
-    fn embedded(&mut self, key: u32, name: &str) -> Reference {
-        let key = (key, [0; 12]);
-        let reference = self.made.get(&key).copied().unwrap_or_else(|| self.add_loose(ids::MATERIAL, name, None));
-        self.made.insert(key, reference);
-        reference
-    }
-
-    /// One for each material that a face uses, in the order of first use.
-    fn materials(&mut self, node: &ufbx::Node) -> Value {
-        let order = node.mesh.iter().filter(|_| node.materials.len() > 1).flat_map(|mesh| {
-            let is_used = |&slot: &usize| mesh.material_parts.get(slot).is_some_and(|part| part.num_faces > 0);
-            mesh.material_part_usage_order.iter().map(|&slot| slot as usize).filter(is_used)
-        });
-        let mut slots: Vec<_> = order.collect();
-        if slots.is_empty() {
-            slots.push(0);
-        }
-        Value::List(slots.into_iter().map(|slot| self.material(node.materials.get(slot).map(|it| &**it))).collect())
-    }
-
-    fn material(&mut self, material: Option<&ufbx::Material>) -> Value {
-        let (key, written) = material.map_or((u32::MAX, NO_NAME), |it| (it.element.element_id, &*it.element.name));
-        let (name, settings) = (materials::file_name(written), self.settings);
-        let remaps = &settings.remapped_materials;
-        Value::Reference(match (settings.materials, remaps.get(&name).or(remaps.get(written))) {
-            (Materials::None, None) => self.default_material(),
-            _ if material.is_none() && !settings.invents_material => {
-                // Release 0.1 made one up, and its scenes may name it.
-                if !settings.is_from_unity {
-                    self.embedded(key, NO_NAME);
-                }
-                self.default_material()
-            }
-            (Materials::Searched(..), remapped) => {
-                let found =
-                    self.search.as_ref().and_then(|search| materials::find(self.sources, search, self.path, material));
-                match found.or(remapped.copied()) {
-                    Some(found) => found,
-                    // Unity would make the file, so a null would wrongly claim that the slot is empty.
-                    None => return text(name),
-                }
-            }
-            (_, Some(remapped)) => *remapped,
-            (Materials::Embedded, None) => {
-                let material = self.embedded(key, &name);
-                self.add_alias(ids::hash(ids::MATERIAL, written, 0), material);
-                material
-            }
-        })
-    }
-
-    fn default_material(&mut self) -> Reference {
-        *self.default_material.get_or_insert_with(|| pipeline::default_material(self.sources))
-    }
-
-    /// The positions of the bones of a node's skin.
-    fn skeleton(&self, node: &ufbx::Node) -> Vec<usize> {
-        let skin = node.mesh.as_ref().and_then(|mesh| mesh.skin_deformers.first());
-        let clusters = skin.into_iter().filter(|_| self.settings.rig != Rig::None).flat_map(|skin| &skin.clusters);
-        let nodes = clusters.filter_map(|cluster| cluster.bone_node.as_ref());
-        nodes.filter_map(|bone| self.positions.get(&bone.element.typed_id).copied()).collect()
-    }
-
-    /// The bone with the most of the others below it, and of equals the last.
-    fn root_bone(&self, bones: &[usize]) -> Option<usize> {
-        let mut sizes = HashMap::<usize, usize>::default();
-        for above in bones.iter().flat_map(|&bone| std::iter::successors(Some(bone), |&at| self.parts[at].parent)) {
-            *sizes.entry(above).or_default() += 1;
-        }
-        bones.iter().copied().max_by_key(|bone| sizes[bone])
-    }
-
-    fn bones(&self, node: &ufbx::Node, is_moved: bool) -> Fields {
-        let bones = if self.settings.exposed.is_none() { self.skeleton(node) } else { Vec::new() };
-        let root = self.root_bone(&bones).filter(|_| !is_moved);
-        let transform = |at: usize| local(self.objects[at][1].1);
-        vec![
-            ("m_Bones", Value::List(bones.into_iter().map(transform).collect())),
-            ("m_RootBone", root.map_or(Value::Reference(Reference::Null), transform)),
-        ]
-    }
-
-    fn camera(&self, camera: &ufbx::Camera) -> Fields {
-        vec![
-            ("near clip plane", number(camera.near_plane * self.conversion.metres())),
-            ("far clip plane", number(camera.far_plane * self.conversion.metres())),
-            ("field of view", number(field_of_view(camera))),
-            ("orthographic", flag(camera.projection_mode == ufbx::ProjectionMode::Orthographic)),
-        ]
     }
 
     /// The level and position of each mesh that is named as a level of detail.
@@ -421,49 +276,4 @@ impl Prefab<'_> {
         };
         Value::List((0..=self.lod_parts().map(|(level, _)| level).max().unwrap_or(0)).map(lod).collect())
     }
-
-    /// Those that the meta cuts, or else one for each take that moves something.
-    fn clips(&mut self) -> Vec<Reference> {
-        let (settings, file) = (self.settings, self.file);
-        if !settings.animation || !settings.has_clips {
-            return Vec::new();
-        }
-        let cut = settings.clips.iter().map(|clip| (&*clip.name, &*clip.take, clip.id));
-        let takes: Vec<&str> =
-            fbx::takes(file).filter(|_| settings.clips.is_empty()).map(|take| &*take.element.name).collect();
-        // The sole take of `Hero@Walk.fbx` is called Walk.
-        let suffix = self.stem.split_once('@').map(|(_, name)| name).filter(|_| takes.len() == 1);
-        let whole = takes.iter().map(|&take| (suffix.unwrap_or(take), take, None));
-        let add = |(name, take, id): (&str, &str, Option<ObjectId>)| {
-            let by_take = (name != take).then(|| self.ids.next_hash(ids::CLIP, take));
-            let clip = self.add_loose(ids::CLIP, name, id.or(by_take.filter(|_| settings.clips.is_empty())));
-            by_take.into_iter().for_each(|alias| self.add_alias(alias, clip));
-            clip
-        };
-        cut.chain(whole).map(add).collect()
-    }
-}
-
-/// The vertical angle in degrees. It is that of the whole film, where ufbx cuts the film to the picture's shape.
-fn field_of_view(camera: &ufbx::Camera) -> f64 {
-    const MM_PER_INCH: f64 = 25.4;
-    let film = camera.film_size_inch;
-    let tangent = match camera.aperture_mode {
-        ufbx::ApertureMode::FocalLength => film.y * MM_PER_INCH / 2.0 / camera.focal_length_mm,
-        ufbx::ApertureMode::Horizontal => camera.field_of_view_tan.x * film.y / film.x,
-        _ => return camera.field_of_view_deg.y,
-    };
-    if tangent.is_normal() { 2.0 * tangent.atan().to_degrees() } else { camera.field_of_view_deg.y }
-}
-
-fn light(light: &ufbx::Light, has_intensity: bool) -> Fields {
-    let kind = match light.type_ {
-        ufbx::LightType::Spot => 0,
-        ufbx::LightType::Directional => 1,
-        ufbx::LightType::Area => 3,
-        _ => 2,
-    };
-    let color = numbers(["r", "g", "b", "a"], &[light.color.x, light.color.y, light.color.z, 1.0]);
-    let intensity = has_intensity.then(|| ("m_Intensity", number(light.intensity)));
-    [("m_Type", text(kind)), ("m_Color", color)].into_iter().chain(intensity).collect()
 }
