@@ -6,9 +6,11 @@ mod instance;
 mod links;
 mod lists;
 mod material;
+pub mod origins;
 pub(crate) mod overrides;
 mod overriding;
 mod positions;
+pub mod shaders;
 
 pub use controller::{ControllerFault, Controllers, transition_destination};
 pub use generation::{Generation, StubTarget, has_sibling_indices};

@@ -1,13 +1,21 @@
-//! The assets of Unity's own packages, which a checkout refers to but does not hold.
+//! The assets of common packages, which a checkout refers to but does not hold.
+//!
+//! The table has what a project can refer to, from every version in the range that [`versions`] gives. It leaves out
+//! the packages' samples and manuals, most tests and editor icons, shader includes, and most scripts that define no
+//! component or asset. It is searched where it lies, so nothing is built when a process starts.
+
+mod versions;
 
 use std::sync::LazyLock;
 
 use butai_scene::{AssetId, ObjectId};
+pub use versions::{KnownPackage, known_package, release};
 
 use crate::assembly::script_id;
 
-/// Lines of GUID, package and file name, sorted, so that they can be searched where they lie.
-const TABLE: &str = include_str!("packages.tsv");
+/// Sorted lines of GUID, packages and file name, and for a shader its texture properties. Unity's own packages are
+/// written without their `com.unity`. `<1.2.0` after a package means that this version and later ones lack the file.
+const TABLE: &str = include_str!("assets.tsv");
 
 /// Up to Unity 2019.1, uGUI was this file of the editor's installation.
 const OLD_UI: &str = "UnityEngine.UI.dll";
@@ -28,30 +36,43 @@ const OLD_UI_CLASSES: [(&str, &str); 2] = [
     ),
 ];
 
-/// An asset of one of Unity's own packages.
+/// An asset of a common package.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct PackageAsset {
-    /// One line of the table for each package that holds it.
-    rows: &'static str,
+    row: &'static str,
 }
 
 impl PackageAsset {
     /// The file's name, such as `Image.cs`.
     pub fn name(self) -> &'static str {
-        self.column(2).next().unwrap_or_default()
+        self.column(2).unwrap_or_default()
     }
 
     /// The packages that hold it, such as `com.unity.ugui`. There are two where one package absorbed another.
     pub fn packages(self) -> impl Iterator<Item = &'static str> {
-        self.column(1)
+        self.homes().map(|(package, _)| package)
     }
 
-    fn column(self, index: usize) -> impl Iterator<Item = &'static str> {
-        self.rows.lines().filter_map(move |row| row.split('\t').nth(index))
+    /// Each of its packages, with the version from which that one lacks it, if there is such a version.
+    #[doc(hidden)]
+    pub fn homes(self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> {
+        self.column(1).unwrap_or_default().split(' ').filter_map(|home| {
+            let (package, end) = home.split_once('<').map_or((home, None), |(package, end)| (package, Some(end)));
+            Some((known_package(package)?.name(), end))
+        })
+    }
+
+    /// The texture properties that any version of the shader has, with spaces between them, if they are known.
+    pub(crate) fn texture_slots(self) -> Option<&'static str> {
+        self.column(3).map(|slots| slots.trim_start_matches('-'))
+    }
+
+    fn column(self, index: usize) -> Option<&'static str> {
+        self.row.split('\t').nth(index)
     }
 }
 
-/// Looks `guid` up in the table of Unity's commonest packages. The table is not complete, so `None` proves nothing.
+/// Looks `guid` up in the table of common packages. The table is not complete, so `None` proves nothing.
 ///
 /// ```
 /// let image = butai_unity::package_asset("fe87c0e1cc204ed48ad3b37840f39efc".parse()?).unwrap();
@@ -68,10 +89,7 @@ pub fn package_asset(guid: AssetId) -> Option<PackageAsset> {
         let start = memchr::memrchr(b'\n', &table[..middle]).map_or(0, |before| before + 1);
         if guid_at(start) < Some(guid) { low = next_row(start) } else { high = start }
     }
-    while guid_at(high) == Some(guid) {
-        high = next_row(high);
-    }
-    (low < high).then(|| PackageAsset { rows: &TABLE[low..high] })
+    TABLE[low..].lines().next().filter(|_| guid_at(low) == Some(guid)).map(|row| PackageAsset { row })
 }
 
 fn guid_at(start: usize) -> Option<AssetId> {
@@ -82,7 +100,7 @@ fn next_row(start: usize) -> usize {
     TABLE[start..].find('\n').map_or(TABLE.len(), |offset| start + offset + 1)
 }
 
-/// The class name of the script that `object` of `guid` names, if that is in one of Unity's own packages.
+/// The class name of the script that `object` of `guid` names, if that is in one of the common packages.
 pub fn package_script_name(guid: AssetId, object: ObjectId) -> Option<&'static str> {
     static OLD_UI_SCRIPTS: LazyLock<Vec<(ObjectId, &str)>> = LazyLock::new(|| {
         let scripts = |(namespace, classes): (&'static str, &'static str)| {
@@ -107,12 +125,30 @@ mod tests {
 
     #[test]
     fn every_row_is_found() {
-        assert!(TABLE.lines().is_sorted());
+        assert!(TABLE.lines().is_sorted_by(|a, b| a[..32] < b[..32]));
         for row in TABLE.lines() {
-            let [id, package, _] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
-            let asset = package_asset(guid(id)).expect(row);
-            assert!(asset.packages().any(|found| found == package), "{row}");
-            assert!(asset.rows.lines().all(|found| found.starts_with(id)), "{row}");
+            let asset = package_asset(guid(&row[..32])).expect(row);
+            assert_eq!(asset.row, row);
+            assert!(!asset.name().is_empty(), "{row}");
+        }
+        let lists: std::collections::BTreeSet<_> = TABLE.lines().filter_map(|row| row.split('\t').nth(1)).collect();
+        for home in lists.iter().flat_map(|list| list.split(' ')) {
+            let (package, end) = home.split_once('<').unwrap_or((home, "1.0.0"));
+            assert!(known_package(package).and(release(end)).is_some(), "{home}");
+        }
+    }
+
+    #[test]
+    fn common_components_are_known_across_major_versions() {
+        for (id, package, class) in [
+            ("d5a57f767e5e46a458fc5d3c628d0cbb", "com.unity.netcode.gameobjects", "NetworkObject"),
+            ("45e653bab7fb20e499bda25e1b646fea", "com.unity.cinemachine", "CinemachineVirtualCamera"),
+            ("f9dfa5b682dcd46bda6128250e975f58", "com.unity.cinemachine", "CinemachineCamera"),
+            ("56eb0353ae6e5124bb35b17aff880f16", "com.unity.localization", "LocalizeStringEvent"),
+            ("7a5ac11cc976e418e8d13136b07e1f52", "com.unity.ai.navigation", "NavMeshSurface"),
+        ] {
+            assert!(package_asset(guid(id)).expect(class).packages().eq([package]), "{class}");
+            assert_eq!(package_script_name(guid(id), ObjectId(11500000)), Some(class));
         }
     }
 
