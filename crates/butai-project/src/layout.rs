@@ -210,12 +210,6 @@ fn misspelt_root(root: &Path, path: &str) -> Option<Error> {
     Some(missing.in_file(CONFIG_FILE, None).with_hint(format!("did you mean `{near}`?")))
 }
 
-/// The packages that a manifest, lock file or `package.json` depends on, unless it is no JSON.
-pub(crate) fn package_names(bytes: &[u8]) -> Option<Vec<String>> {
-    let json = encoding::json("", bytes, "").ok()?;
-    Some(json["dependencies"].as_object().into_iter().flat_map(|it| it.keys().cloned()).collect())
-}
-
 fn folders_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
     let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();

@@ -2,12 +2,15 @@
 //!
 //! An error must be provable from the checkout. Each of the [`rules`] hooks into one shared [`pass`], which goes
 //! over the index and opens every text file, in parallel; [`subjects`] are what it shows them. Before that, each
-//! GUID that no asset has gets one [`verdict`], from the declared [`packages`] and git's history, so that dead
-//! [`references`] can be told from live ones. For [`since`], the same runs on a revision. [`settings`] has the last
-//! word on what is reported, and on what [`fix`] repairs.
+//! GUID that no asset has gets one [`verdict`], from the declared [`packages`], what is [`unseen`], git's history and
+//! the [`heirs`] of what it lost, so that dead [`references`] can be told from live ones. The place of a reference can
+//! add a [`suspicion`], or show it to be in one of a material's unused [`slots`]. For [`since`], the same runs on a
+//! revision. [`settings`] has the last word on what is reported, and on what [`fix`] repairs.
 
 mod finding;
 mod fix;
+mod heirs;
+pub(crate) mod manifest;
 mod metas;
 mod packages;
 mod pass;
@@ -16,9 +19,12 @@ mod rule;
 mod rules;
 pub(crate) mod settings;
 mod since;
+mod slots;
 mod staged;
 mod subjects;
+mod suspicion;
 mod targets;
+mod unseen;
 mod verdict;
 
 use butai_scene::AssetId;
@@ -29,6 +35,7 @@ use packages::Packages;
 pub use rule::Severity;
 pub use rules::Rule;
 use staged::Unstaged;
+use unseen::Unseen;
 use verdict::{Base, Judge};
 
 use crate::git::TRY_AGAIN;
@@ -41,10 +48,9 @@ use crate::{Error, ErrorKind, Gap, Git, Project, Result};
 pub struct CheckReport {
     /// The findings, sorted by path and line.
     pub findings: Vec<Finding>,
-    /// How many commits were not searched for deleted assets, because time ran out. The next check goes on
-    /// from there.
+    /// Always 0. The search of history once had a time limit, and this counted the commits beyond it.
     pub commits_left: usize,
-    /// Why git's history could not be searched, if git failed. Deleted assets may then be missed.
+    /// Why git could not be asked, if it failed. Assets that were deleted or never added may then be missed.
     pub git_failure: Option<Error>,
     /// The parts of the project that were taken from the disk, since git cannot tell how they are in the revision or
     /// in what is staged.
@@ -58,12 +64,7 @@ impl CheckReport {
             Error::new(ErrorKind::Io, format!("not all of git's history was searched for deleted assets: {cause}"))
                 .with_hint(TRY_AGAIN)
         };
-        Self {
-            findings,
-            commits_left: history.commits_left,
-            git_failure: history.failure.as_ref().map(failure),
-            gaps: Vec::new(),
-        }
+        Self { findings, commits_left: 0, git_failure: history.failure.as_ref().map(failure), gaps: Vec::new() }
     }
 
     /// How many findings have this severity.
@@ -78,16 +79,36 @@ impl Project {
         let git = self.git().ok();
         let packages = Packages::new(self, |path| self.read(path).ok());
         let unresolved = verdict::unresolved(self, &packages);
-        let history = self.history_for(&unresolved, git.as_ref());
-        let (git, unstaged) = (git.as_ref(), &Unstaged::default());
-        let judge = Judge { project: self, packages: &packages, git, history: &history, unstaged, base: None };
+        let (history, unseen) = self.ask_git(&unresolved, git.as_ref());
+        let judge =
+            Judge { project: self, packages: &packages, history: &history, unseen: &unseen, disk: None, base: None };
         CheckReport::new(findings(&judge, &unresolved), &history)
     }
 
     /// Like [`check`](Self::check), without the findings that the git `revision` has too.
+    ///
+    /// It also finds an asset that is only on disk, while a use of it is committed or staged.
     pub fn check_since(&self, revision: &str) -> Result<CheckReport> {
         let packages = Packages::new(self, |path| self.read(path).ok());
-        self.check_state(self, &packages, &Unstaged::default(), Some(revision))
+        let mut report = self.check_state(self, &packages, None, Some(revision))?;
+        if !since::git_may_lack_used_assets(self, &self.git()?)? {
+            return Ok(report);
+        }
+        match self.check_staged(Some(revision)) {
+            Ok(staged) => {
+                let is_left_out = |finding: &Finding| {
+                    finding.rule == Rule::MissingAsset && finding.guid.is_some_and(|guid| self.asset(guid).is_some())
+                };
+                report.findings.extend(staged.findings.into_iter().filter(is_left_out));
+                sort(&mut report.findings);
+            }
+            Err(error) => {
+                let cause = format!("whether git has the files that are used was not checked: {}", error.cause());
+                let hint = error.hint().unwrap_or(TRY_AGAIN);
+                report.git_failure.get_or_insert(Error::new(error.kind(), cause).with_hint(hint));
+            }
+        }
+        Ok(report)
     }
 
     /// Checks what git would commit now, and not the working tree. With `since`, it leaves out the findings that
@@ -95,7 +116,7 @@ impl Project {
     pub fn check_staged(&self, since: Option<&str>) -> Result<CheckReport> {
         let tree = self.git_for_revisions()?.staged_tree()?;
         let (staged, packages) = self.at_tree(&tree)?;
-        self.check_state(&staged, &packages, &staged::unstaged(self, &tree)?, since)
+        self.check_state(&staged, &packages, Some(&staged::unstaged(self, &tree)?), since)
     }
 
     /// Checks `state`, which is this project on disk or as it is staged.
@@ -103,20 +124,28 @@ impl Project {
         &self,
         state: &Project,
         packages: &Packages,
-        unstaged: &Unstaged,
+        unstaged: Option<&Unstaged>,
         since: Option<&str>,
     ) -> Result<CheckReport> {
         let git = self.git()?;
-        let old = since.map(|revision| self.at_tree(revision)).transpose()?;
         let unresolved = verdict::unresolved(state, packages);
+        let old = match since {
+            Some(revision) => Some(self.at_tree(revision)?),
+            // What is staged is a change of `HEAD`, if there is a commit yet.
+            None => (!unresolved.is_empty()).then(|| self.at_tree("HEAD").ok()).flatten(),
+        };
         // With one history for both, a GUID that was gone already has the same verdict in both.
-        let history = &self.history_for(&unresolved, Some(&git));
-        let base = since.zip(old.as_ref()).map(|(name, (project, packages))| Base { name, project, packages });
-        let judge = Judge { project: state, packages, git: Some(&git), history, unstaged, base };
+        let (history, unseen) = &self.ask_git(&unresolved, Some(&git));
+        let base = old.as_ref().map(|(project, packages)| Base { name: since.unwrap_or("HEAD"), project, packages });
+        let disk = unstaged.map(|unstaged| (self, unstaged));
+        let judge = Judge { project: state, packages, history, unseen, disk, base };
         let mut new = findings(&judge, &unresolved);
-        if let Some((project, packages)) = old.as_ref().filter(|_| !new.is_empty()) {
-            let judge = Judge { project, packages, base: None, ..judge };
-            since::drop_known(&mut new, findings(&judge, &verdict::unresolved(project, packages)));
+        if let Some(base @ Base { project, packages, .. }) = base.filter(|_| since.is_some()) {
+            new.retain(|finding| !since::is_old_doubt(finding, &judge, base));
+            if !new.is_empty() {
+                let judge = Judge { project, packages, base: None, ..judge };
+                since::drop_known(&mut new, findings(&judge, &verdict::unresolved(project, packages)));
+            }
         }
         let in_base = old.iter().flat_map(|(project, _)| project.gaps());
         let in_base = in_base.filter(|gap| !gap.is_absent() && !state.gaps().contains(gap));
@@ -134,8 +163,11 @@ impl Project {
         Ok((project, packages))
     }
 
-    fn history_for(&self, unresolved: &[AssetId], git: Option<&Git>) -> History {
-        git.filter(|_| !unresolved.is_empty()).map(|git| History::read(self, git)).unwrap_or_default()
+    fn ask_git<'g>(&self, unresolved: &[AssetId], git: Option<&'g Git>) -> (History, Unseen<'g>) {
+        if unresolved.is_empty() {
+            return Default::default();
+        }
+        rayon::join(|| git.map(|git| History::read(self, git)).unwrap_or_default(), || Unseen::new(self, git))
     }
 }
 
@@ -143,9 +175,13 @@ fn findings(judge: &Judge<'_>, unresolved: &[AssetId]) -> Vec<Finding> {
     let project = judge.project;
     let mut findings = pass::run(project, judge.verdicts(unresolved));
     project.config.check.apply(&mut findings, &project.layout);
+    sort(&mut findings);
+    findings
+}
+
+fn sort(findings: &mut Vec<Finding>) {
     findings.sort_by(|a, b| {
         (&a.path, a.line, a.rule, &a.property, &a.message).cmp(&(&b.path, b.line, b.rule, &b.property, &b.message))
     });
     findings.dedup();
-    findings
 }

@@ -1,64 +1,164 @@
-//! Which packages a project declares, and which of them the index cannot see.
+//! Which packages a project declares, which of them the index cannot see, and which of those the table knows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::layout::{MANIFESTS, package_names};
-use crate::{Area, ErrorKind, Git, Project, encoding, paths};
+use butai_unity::PackageAsset;
+use butai_unity::objects::origins::{known_package, release};
+
+use super::manifest::{Dependency, dependencies};
+use crate::layout::{MANIFESTS, PACKAGE_FILE, Root};
+use crate::{Area, ErrorKind, Project, encoding, paths};
 
 pub(super) struct Packages {
-    pub declared: BTreeSet<String>,
-    /// Those that may hold assets, and are not on disk.
+    /// What the lock file, the manifest and other packages ask for, in that order. The table's dependencies add
+    /// names without a version.
+    pub declared: BTreeMap<String, Vec<Dependency>>,
+    /// Those that may hold assets, and are not on disk in that version.
     pub absent: BTreeSet<String>,
+    /// Those of the absent whose assets the table of packages does not list, or not for that version.
+    pub unlisted: BTreeSet<String>,
     /// Whether the dependencies of dependencies are among the declared.
     pub is_locked: bool,
-    /// Whether every folder that may hold assets was indexed.
-    pub is_whole: bool,
-    /// Up to Unity 2019.1, components came in libraries of the editor's installation.
-    pub has_editor_libraries: bool,
+    /// Whether no package is left out of the declared, and no folder failed to be read.
+    is_complete: bool,
+    editor: Option<[u32; 3]>,
 }
 
 impl Packages {
     /// `read` gives a file of the project, on disk or at a revision.
     pub fn new(project: &Project, read: impl Fn(&str) -> Option<Vec<u8>>) -> Self {
         let roots = &project.layout.roots;
-        let [lock, manifest] = MANIFESTS.map(|path| package_names(&read(path).filter(|_| project.is_unity())?));
-        let (is_locked, has_manifest) = (lock.is_some(), manifest.is_some());
-        let mut declared: BTreeSet<_> = [lock, manifest].into_iter().flatten().flatten().collect();
-        for root in roots.iter().filter(|root| root.package.is_some()) {
-            let own = project.read(&paths::join(&root.path, "package.json")).ok().filter(|_| !is_locked);
-            declared.extend(own.and_then(|bytes| package_names(&bytes)).into_iter().flatten());
-            declared.extend(root.package.clone().filter(|_| root.area == Area::Package));
+        let [lock, manifest] = MANIFESTS.map(|path| dependencies(&read(path).filter(|_| project.is_unity())?));
+        let is_locked =
+            lock.as_ref().is_some_and(|lock| manifest.iter().flatten().all(|(name, _)| lock.contains_key(name)));
+        let has_manifest = manifest.is_some();
+        let mut declared = BTreeMap::<_, Vec<_>>::new();
+        for (name, dependency) in [lock, manifest].into_iter().flatten().flatten() {
+            declared.entry(name).or_default().push(dependency);
         }
-        let is_indexed = |name: &String| {
-            let mut roots = roots.iter().filter(|root| root.package.as_ref() == Some(name));
-            roots.any(|root| project.index.folder(&root.path).is_some_and(|folder| !folder.files.rows().is_empty()))
+        for root in roots.iter().filter(|root| root.package.is_some()) {
+            let own = project.read(&paths::join(&root.path, PACKAGE_FILE)).ok().filter(|_| !is_locked);
+            for (name, dependency) in own.and_then(|bytes| dependencies(&bytes)).into_iter().flatten() {
+                declared.entry(name).or_default().push(dependency);
+            }
+            if let Some(name) = root.package.clone().filter(|_| root.area != Area::PackageCache) {
+                declared.entry(name).or_default();
+            }
+        }
+        let seen = seen_packages(project);
+        // A feature holds no assets, but only a lock file says which packages it brings.
+        let is_empty = |name: &str| {
+            name.starts_with("com.unity.modules.") || (is_locked && name.starts_with("com.unity.feature."))
         };
-        let is_empty = |name: &str| name.starts_with("com.unity.modules.") || name.starts_with("com.unity.feature.");
-        let absent: BTreeSet<_> =
-            declared.iter().filter(|name| !is_empty(name) && !is_indexed(name)).cloned().collect();
-        let is_whole = (has_manifest || !project.is_unity())
-            && absent.is_empty()
+        let is_absent = |name: &str| !is_empty(name) && !seen.contains(name);
+        let mut unexpanded: Vec<_> = declared.keys().filter(|name| !is_locked && is_absent(name)).cloned().collect();
+        while let Some(name) = unexpanded.pop() {
+            for needed in known_package(&name).into_iter().flat_map(|known| known.dependencies()) {
+                unexpanded.extend((!declared.contains_key(needed) && is_absent(needed)).then(|| needed.into()));
+                declared.entry(needed.into()).or_default();
+            }
+        }
+        let absent: BTreeSet<_> = declared.keys().filter(|name| is_absent(name)).cloned().collect();
+        let is_listed = |name: &String| {
+            known_package(name).is_some_and(|known| declared[name].iter().all(|asked| known.covers(&asked.version)))
+        };
+        let unlisted = absent.iter().filter(|name| !is_listed(name)).cloned().collect();
+        let is_complete = (has_manifest || !project.is_unity())
             && project.open_problems().all(|problem| problem.kind() != ErrorKind::Io);
-        let has_editor_libraries = project.is_unity() && editor_version(project).is_some_and(|it| it < (2019, 2));
-        Self { declared, absent, is_locked, is_whole, has_editor_libraries }
+        let editor = editor_version(project).filter(|_| project.is_unity());
+        Self { declared, absent, unlisted, is_locked, is_complete, editor }
+    }
+
+    /// Whether every folder that may hold assets was indexed.
+    pub fn are_all_seen(&self) -> bool {
+        self.is_complete && self.absent.is_empty()
+    }
+
+    /// Whether every package was indexed, or has its assets in the table.
+    pub fn are_all_known(&self) -> bool {
+        self.is_complete && self.unlisted.is_empty()
+    }
+
+    /// Whether a declared package holds the asset, in the version that is asked for.
+    pub fn provide(&self, asset: PackageAsset) -> bool {
+        asset.homes().any(|(name, end)| {
+            let is_too_new = |asked: &Dependency| end.is_some_and(|end| release(&asked.version) >= release(end));
+            let is_in_editor =
+                name == "com.unity.ugui" && self.has_editor_libraries() && asset.name().ends_with(".dll");
+            is_in_editor || self.declared.get(name).is_some_and(|asked| !asked.first().is_some_and(is_too_new))
+        })
+    }
+
+    /// Whether no package but those that the table names can hold an asset that they do not [provide](Self::provide).
+    pub fn rule_out(&self, asset: PackageAsset) -> bool {
+        // A fork, or the package before Unity took it over, mostly keeps the last part of the name. One that Unity
+        // absorbed starts alike, and a preview from git may have any name.
+        let may_hold_it = |other: &String, name: &str| {
+            let is_from_git = || self.declared[other].iter().any(|asked| asked.version.contains(".git"));
+            let is_related = || other.split('.').nth(2) == name.split('.').nth(2) && known_package(other).is_none();
+            other.rsplit('.').next() == name.rsplit('.').next()
+                || (other.starts_with("com.unity.") && (is_related() || is_from_git()))
+        };
+        let is_renamed = |name: &str| self.unlisted.iter().any(|other| other != name && may_hold_it(other, name));
+        // Other makers' libraries are also copied into packages.
+        let is_unitys = |name: &str| name.starts_with("com.unity.") && !is_renamed(name);
+        self.are_all_known() || (self.is_locked && asset.packages().all(is_unitys))
+    }
+
+    /// Up to Unity 2019.1, components came in libraries of the editor's installation.
+    pub fn has_editor_libraries(&self) -> bool {
+        self.editor.is_some_and(|version| version < [2019, 2, 0])
+    }
+
+    /// The unlisted packages that `old` lacks or has in another version, and which may so have brought any asset.
+    pub fn changed_since<'a>(&'a self, old: &'a Self) -> impl Iterator<Item = &'a String> {
+        self.unlisted.iter().filter(move |name| {
+            let (now, Some(before)) = (&self.declared[*name], old.declared.get(*name)) else { return true };
+            // A lock file that has just come into git adds a commit, and changes nothing.
+            let is_same = |a: &Dependency, b: &Dependency| {
+                a.version == b.version && (a.commit == b.commit || before.iter().all(|old| old.commit.is_none()))
+            };
+            // Some of Unity's packages are part of the editor, and change with it under one number.
+            !now.iter().all(|asked| before.iter().any(|old| is_same(asked, old)))
+                || (self.editor != old.editor && name.starts_with("com.unity."))
+        })
+    }
+
+    /// Whether `old` has a package that is no longer declared.
+    pub fn lost_any_of(&self, old: &Self) -> bool {
+        old.absent.iter().any(|name| !self.declared.contains_key(name))
     }
 }
 
-fn editor_version(project: &Project) -> Option<(u32, u32)> {
-    let path = "ProjectSettings/ProjectVersion.txt";
-    let text = encoding::decode(path, &project.read(path).ok()?).ok()?;
-    let mut numbers = text.split_once("m_EditorVersion:")?.1.trim_start().split('.');
-    Some((numbers.next()?.parse().ok()?, numbers.next()?.parse().ok()?))
+/// The packages that were indexed. After a pull, Unity's cache holds the former versions until the editor runs.
+///
+/// A revision is compared with the disk under one cache, so here the disk's manifests count for both.
+fn seen_packages(project: &Project) -> BTreeSet<&str> {
+    let on_disk = |path: &str| std::fs::read(project.root().join(path)).ok();
+    let wanted = std::cell::LazyCell::new(|| MANIFESTS.iter().find_map(|path| dependencies(&on_disk(path)?)));
+    let is_outdated = |root: &Root, name: &str| {
+        let wanted = wanted.as_ref()?.get(name)?;
+        let (_, suffix) = root.path.rsplit_once('@')?;
+        // Unity 6 names the folder by a fingerprint of 12 digits, and older editors by the version or the commit.
+        if let Some(commit) = &wanted.commit {
+            return Some(suffix.len() == 10 && !commit.starts_with(suffix));
+        }
+        let stated = || encoding::json("", &on_disk(&paths::join(&root.path, PACKAGE_FILE))?, "").ok();
+        Some(release(suffix).or_else(|| release(stated()?["version"].as_str()?))? != release(&wanted.version)?)
+    };
+    let roots = project.layout.roots.iter().filter_map(|root| Some((root, root.package.as_deref()?)));
+    let is_seen = |&(root, name): &(&Root, &str)| {
+        project.index.folder(&root.path).is_some_and(|folder| !folder.files.rows().is_empty())
+            && (root.area != Area::PackageCache || is_outdated(root, name) != Some(true))
+    };
+    roots.filter(is_seen).map(|(_, name)| name).collect()
 }
 
-/// Whether git has left out assets: the checkout is sparse, or a submodule among them is not fetched.
-pub(super) fn is_partial(project: &Project, git: &Git) -> bool {
-    let mut folders = project.paths_in_git(git);
-    folders.extend(git.path_from_top(project.root(), "Packages"));
-    let Ok(listed) = git.run_on(&["ls-files", "-z", "-t", "--stage"], &folders) else { return false };
-    crate::git::records(&listed).filter_map(|record| record.split_once('\t')).any(|(details, path)| {
-        let is_unfetched =
-            || std::fs::read_dir(git.top().join(path)).map_or(true, |mut entries| entries.next().is_none());
-        details.starts_with("S ") && !git.top().join(path).exists() || details.contains(" 160000 ") && is_unfetched()
-    })
+fn editor_version(project: &Project) -> Option<[u32; 3]> {
+    let path = "ProjectSettings/ProjectVersion.txt";
+    let text = encoding::decode(path, &project.read(path).ok()?).ok()?;
+    let mut numbers =
+        text.split_once("m_EditorVersion:")?.1.trim_start().split(|letter: char| !letter.is_ascii_digit());
+    let mut number = || numbers.next()?.parse().ok();
+    Some([number()?, number()?, number().unwrap_or_default()])
 }

@@ -12,8 +12,9 @@ use super::finding::without_indices;
 use super::pass::Pass;
 use super::rule::hooks;
 use super::subjects::{IndexedFile, TextFile, UnityFile};
-use super::verdict::Verdict;
-use super::{Finding, Severity};
+use super::suspicion::{Suspicion, is_pipeline_field, suspect};
+use super::verdict::{Doubt, Verdict};
+use super::{Finding, Severity, slots};
 use crate::index::tables::NoteKind;
 use crate::uses::direct::{Site, find_sites, name_sites};
 use crate::{Asset, LinkKind, UseKind, paths};
@@ -23,8 +24,11 @@ use crate::{Asset, LinkKind, UseKind, paths};
 pub(super) struct DeadReference<'a> {
     pub guid: AssetId,
     pub fault: Fault<'a>,
+    /// Why an asset that is nowhere is probably lost.
+    pub suspicion: Option<Suspicion>,
     /// The place and the object in which it lies. A binary file gives neither.
     site: Option<(&'a Site, ObjectId)>,
+    is_unused_slot: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +39,23 @@ pub(super) enum Fault<'a> {
     Object(Asset<'a>, ObjectId, Severity),
 }
 
-impl DeadReference<'_> {
+impl<'a> DeadReference<'a> {
+    /// A text that is not in Unity's format has no `holder`, and a binary file no `site` either.
+    fn new(
+        guid: AssetId,
+        fault: Fault<'a>,
+        indexed: IndexedFile<'_>,
+        site: Option<&'a Site>,
+        holder: Option<RawObject<'_>>,
+    ) -> Self {
+        let suspicion = match fault {
+            Fault::Asset(Verdict::Unknown(Doubt::Nowhere(nowhere))) => suspect(guid, nowhere, indexed, site, holder),
+            _ => None,
+        };
+        let site = site.map(|site| (site, holder.map_or(ObjectId(0), RawObject::id)));
+        Self { guid, fault, suspicion, site, is_unused_slot: false }
+    }
+
     /// What the reference wants: a prefab, a script or an asset.
     pub fn noun(&self) -> &'static str {
         let was_script = matches!(self.fault, Fault::Asset(verdict)
@@ -54,13 +74,22 @@ impl DeadReference<'_> {
         format!("{} {} {holder} {}", self.guid, site.mention.object, without_indices(&site.property))
     }
 
+    /// What is in doubt is reported once for each file, at the place that matters most.
     fn report(&self, most: Severity, findings: &mut Vec<Finding>) {
         for finding in hooks!(DeadReference).filter_map(|check| check(self)) {
-            let finding = finding.at_most(most).about(Some(self.guid));
-            findings.push(match self.site {
-                Some((site, _)) => finding.on_line(site.line).at(&site.object, &site.property),
-                None => finding,
-            });
+            let mut finding = finding.at_most(most).about(Some(self.guid));
+            if let Some((site, _)) = self.site {
+                finding = finding.on_line(site.line).at(&site.object, &site.property);
+            }
+            if self.is_unused_slot {
+                finding.message += "; the material's shader does not have this slot";
+            }
+            let is_in_doubt = matches!(self.fault, Fault::Asset(Verdict::Unknown(_)));
+            match findings.iter_mut().take_while(|_| is_in_doubt).find(|earlier| earlier.guid == finding.guid) {
+                Some(earlier) if earlier.severity < finding.severity => *earlier = finding,
+                Some(_) => {}
+                None => findings.push(finding),
+            }
         }
     }
 }
@@ -86,7 +115,11 @@ pub(super) fn in_text(pass: &Pass<'_>, indexed: IndexedFile<'_>, text: TextFile<
     };
     for site in &sites(text.bytes, &faults, |mention| !(is_effect && is_comment(mention))) {
         let Some(fault) = fault_of(&faults, &site.mention) else { continue };
-        DeadReference { guid: site.mention.asset, fault, site: Some((site, ObjectId(0))) }.report(most, findings);
+        // An assembly definition also names the packages that it can do without.
+        let is_optional = matches!(fault, Fault::Asset(Verdict::Unknown(Doubt::Undeclared { .. })))
+            && paths::has_extension(text.path, &["asmdef"]);
+        let most = if is_optional { Severity::Note } else { most };
+        DeadReference::new(site.mention.asset, fault, indexed, Some(site), None).report(most, findings);
     }
 }
 
@@ -96,7 +129,7 @@ pub(super) fn in_binary(pass: &Pass<'_>, indexed: IndexedFile<'_>, findings: &mu
     for mention in &pass.project.index.mentions[indexed.file.mentions.rows()] {
         let guid = AssetId::from_bytes(mention.guid);
         if let Some(verdict) = pass.verdicts.get(&guid) {
-            DeadReference { guid, fault: Fault::Asset(verdict), site: None }.report(Severity::Warning, findings);
+            DeadReference::new(guid, Fault::Asset(verdict), indexed, None, None).report(Severity::Warning, findings);
         }
     }
 }
@@ -127,11 +160,13 @@ pub(super) fn in_document(
         let (Some(object), Some(fault)) = (holder(&site.mention), fault_of(&faults, &site.mention)) else { continue };
         // The record of a legacy prefab has overrides that apply to nothing.
         let is_leftover = || file.resolved().is_some_and(|resolved| resolved.instance_root(object.id()).is_none());
+        let is_in_other_version = || matches!(fault, Fault::Asset(Verdict::Unknown(Doubt::Undeclared { .. })));
         let most = match site.kind {
             Some(UseKind::Undecidable) => Severity::Warning,
             Some(UseKind::Override) if is_leftover() => continue,
             // Render pipelines put a version object into materials, which work without its script.
             _ if site.property == field::SCRIPT && paths::has_extension(file.asset.name(), &["mat"]) => Severity::Note,
+            _ if is_in_other_version() && is_pipeline_field(indexed, site, *object) => Severity::Note,
             Some(kind) if kind.is_live() => Severity::Error,
             _ => continue,
         };
@@ -141,7 +176,12 @@ pub(super) fn in_document(
             || site.property.ends_with("m_AssetGUID")
             || matches!(fault, Fault::Asset(verdict) if verdict.former_asset().is_some());
         if is_surely_asset {
-            DeadReference { guid: site.mention.asset, fault, site: Some((site, object.id())) }.report(most, findings);
+            let reference = DeadReference::new(site.mention.asset, fault, indexed, Some(site), Some(*object));
+            let is_harmless = matches!(fault, Fault::Asset(verdict) if verdict.is_harmless());
+            let is_unused_slot =
+                !is_harmless && slots::is_unused(pass.project, file.document, *object, site.mention.span.start);
+            let most = if is_unused_slot { Severity::Note } else { most };
+            DeadReference { is_unused_slot, ..reference }.report(most, findings);
         }
     }
 }
@@ -169,14 +209,14 @@ fn fault_of<'a>(faults: &Faults<'a>, mention: &Mention) -> Option<Fault<'a>> {
     faults.get(&(mention.asset, mention.object)).copied().filter(|_| is_use)
 }
 
-/// Every place of a proven fault, and the first place of each unknown GUID.
+/// Every place of a fault, but only the first of a GUID that is probably a package's.
 fn sites(bytes: &[u8], faults: &Faults<'_>, counts: impl Fn(&Mention) -> bool) -> Vec<Site> {
     if faults.is_empty() {
         return Vec::new();
     }
     let mut seen = HashSet::default();
     find_sites(bytes, |mention| match fault_of(faults, mention) {
-        Some(Fault::Asset(Verdict::Unknown(_))) => counts(mention) && seen.insert(mention.asset),
+        Some(Fault::Asset(verdict)) if verdict.is_harmless() => counts(mention) && seen.insert(mention.asset),
         fault => fault.is_some() && counts(mention),
     })
 }

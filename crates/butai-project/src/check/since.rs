@@ -2,7 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::Finding;
+use super::verdict::{Base, Judge};
+use super::{Finding, Rule};
+use crate::git::records;
+use crate::{Asset, Git, LinkKind, Project, Result, paths};
 
 /// Drops each of `findings` that has a counterpart in `old`, which serves once.
 ///
@@ -17,4 +20,33 @@ pub(super) fn drop_known(findings: &mut Vec<Finding>, mut old: Vec<Finding>) {
         findings.retain(|it| file(it).and_then(|_| known.get_mut(&identity(it))?.pop()).is_none());
         old = known.into_values().flatten().collect();
     }
+}
+
+/// Whether the finding is a doubt about an asset that its file lacked at `base` too. What is known of such an asset
+/// changes with an upgrade or a save, and the fault does not. Only the removal of a package can have made it one.
+pub(super) fn is_old_doubt(finding: &Finding, judge: &Judge<'_>, base: Base<'_>) -> bool {
+    let is_doubt = matches!(finding.rule, Rule::MissingAsset | Rule::UnknownAsset);
+    let Some(guid) = finding.guid.filter(|guid| is_doubt && finding.key == guid.to_string()) else { return false };
+    let is_same_file =
+        |user: Asset<'_>| user.guid().map_or(user.path() == finding.path, |own| Some(own) == finding.owner);
+    let mut uses = base.project.index.links_to(guid).filter(|link| link.kind() >= LinkKind::Guid);
+    base.project.asset(guid).is_none()
+        && uses.any(|link| is_same_file(Asset::new(base.project, link.asset)))
+        && !judge.packages.lost_any_of(base.packages)
+}
+
+/// Whether anything uses an asset whose file or meta git does not track, or a submodule differs from what is staged.
+pub(super) fn git_may_lack_used_assets(project: &Project, git: &Git) -> Result<bool> {
+    let untracked = git.run_on(&["ls-files", "-z", "--others"], &project.paths_in_git(git))?;
+    let is_used = |from_top: &str| {
+        let path = paths::relative(project.root(), &git.top().join(from_top))?;
+        let asset = project.at_path(project.layout.asset_of_meta(&path).unwrap_or(&path))?;
+        project.index.links_to(asset.guid()?).next()
+    };
+    // Of a repository that was never added, git names only the folder.
+    if records(&untracked).any(|path| path.ends_with('/') || is_used(path).is_some()) {
+        return Ok(true);
+    }
+    let changed = || git.run(["diff-files", "--raw", "-z", "--ignore-submodules=none"]);
+    Ok(git.top().join(".gitmodules").exists() && records(&changed()?).any(|record| record.starts_with(":160000")))
 }

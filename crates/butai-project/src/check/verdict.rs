@@ -6,10 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::finding::listed;
 use super::metas;
-use super::packages::{self, Packages};
+use super::packages::Packages;
 use super::staged::Unstaged;
+use super::unseen::Unseen;
+use crate::git::absent::Absent;
 use crate::git::history::{History, Loss};
-use crate::{AssetType, Content, Git, LinkKind, Project, paths};
+use crate::{Asset, Content, LinkKind, Project};
 
 pub(super) enum Verdict {
     Missing(Proof),
@@ -27,16 +29,31 @@ pub(super) enum Proof {
     Nowhere,
 }
 
-/// Why a package may provide an asset.
+/// Why an asset is not proven to be missing.
 pub(super) enum Doubt {
-    /// It left the project, and the packages that are listed here may have taken its place.
+    /// It left the project, and what is listed here may have taken its place.
     Superseded(Gone, String),
-    /// Its package is not declared, but not all were seen. With a lock file, indirect dependencies were counted.
+    /// Its package is not declared in a version that has it, but not all were seen. It is suspect if no other
+    /// package can have brought it, or none came with its first use.
     Undeclared {
         asset: PackageAsset,
-        is_locked: bool,
+        is_suspect: bool,
     },
-    NoEvidence,
+    /// It is on disk at this path, and git ignores it. Teams do that to what each member installs.
+    Ignored(String),
+    /// Git has it at this path, outside the sparse checkout.
+    Sparse(String),
+    /// It may be in this part of the project, which is not on disk.
+    Unread(Absent),
+    Nowhere(Nowhere),
+}
+
+/// What speaks against a package, for an asset that has left no trace.
+pub(super) struct Nowhere {
+    /// The revision at which nothing used it, if no package has changed since that could have brought it.
+    pub new_since: Option<String>,
+    /// Whether every package is on disk or in the table.
+    pub is_ruled_out: bool,
 }
 
 /// An asset that the project had.
@@ -50,6 +67,8 @@ pub(super) struct Gone {
 pub(super) enum Fate {
     /// It is on disk, and a commit would leave it out.
     Unstaged,
+    /// The same, because git ignores its file or its meta.
+    Ignored,
     OnlyMetaLeft,
     NewGuid {
         guid: AssetId,
@@ -69,9 +88,20 @@ impl Verdict {
             _ => None,
         }
     }
+
+    /// Whether a package is its likely home, whichever of a file's references is looked at.
+    pub fn is_harmless(&self) -> bool {
+        match self {
+            Self::Unknown(Doubt::Nowhere(nowhere)) => nowhere.new_since.is_none() && !nowhere.is_ruled_out,
+            Self::Unknown(Doubt::Undeclared { is_suspect, .. }) => !is_suspect,
+            Self::Unknown(Doubt::Sparse(_) | Doubt::Unread(_)) => true,
+            Self::Unknown(Doubt::Superseded(..) | Doubt::Ignored(_)) | Self::Missing(_) => false,
+        }
+    }
 }
 
-/// The revision of `--since`.
+/// The revision that a change is compared with.
+#[derive(Clone, Copy)]
 pub(super) struct Base<'a> {
     pub name: &'a str,
     pub project: &'a Project,
@@ -82,56 +112,87 @@ pub(super) struct Base<'a> {
 pub(super) fn unresolved(project: &Project, packages: &Packages) -> Vec<AssetId> {
     let links = project.index.links.iter().filter(|link| link.kind() >= LinkKind::Guid);
     let guids: HashSet<_> = links.map(|link| AssetId::from_bytes(link.guid)).collect();
-    let is_provided = |known: PackageAsset| {
-        known.packages().any(|name| packages.declared.contains(name))
-            || (packages.has_editor_libraries && paths::has_extension(known.name(), &["dll"]))
-    };
+    let is_provided = |known| packages.provide(known);
     let is_found = |guid| project.claimants(guid).any(|it| it.file().is_some() || metas::is_folder(it));
     let is_unresolved = |&guid: &AssetId| !is_found(guid) && !butai_unity::package_asset(guid).is_some_and(is_provided);
     guids.into_iter().filter(is_unresolved).collect()
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Judge<'a> {
     pub project: &'a Project,
     pub packages: &'a Packages,
-    pub git: Option<&'a Git>,
     pub history: &'a History,
-    pub unstaged: &'a Unstaged,
+    pub unseen: &'a Unseen<'a>,
+    /// Where a commit is checked and not the disk: the project on disk, and what of it is not staged.
+    pub disk: Option<(&'a Project, &'a Unstaged)>,
     pub base: Option<Base<'a>>,
 }
 
 impl Judge<'_> {
     pub fn verdicts(&self, guids: &[AssetId]) -> HashMap<AssetId, Verdict> {
-        let is_partial = || self.git.is_some_and(|git| packages::is_partial(self.project, git));
-        let sees_all = !guids.is_empty() && self.packages.is_whole && !is_partial();
-        guids.iter().map(|&guid| (guid, self.verdict(guid, sees_all))).collect()
+        guids.iter().map(|&guid| (guid, self.verdict(guid))).collect()
     }
 
-    fn verdict(&self, guid: AssetId, sees_all: bool) -> Verdict {
-        let gone = |path, fate| Gone { path, commit: None, fate };
+    fn verdict(&self, guid: AssetId) -> Verdict {
+        let missing = |path, fate| Verdict::Missing(Proof::Gone(Gone { path, commit: None, fate }));
         if guid.is_zero() {
             return Verdict::Missing(Proof::Zero);
         }
-        if let Some(path) = self.unstaged.get(&guid) {
-            return Verdict::Missing(Proof::Gone(gone(path.clone(), Fate::Unstaged)));
+        if let Some(path) = self.disk.and_then(|(_, unstaged)| unstaged.get(&guid)) {
+            return missing(path.clone(), Fate::Unstaged);
+        }
+        let has_other_guid =
+            |path: &str| self.project.at_path(path).and_then(Asset::guid).is_some_and(|old| old != guid);
+        match (self.in_checkout(guid), self.disk.and_then(|(project, _)| project.asset(guid))) {
+            (_, Some(changed)) if has_other_guid(&changed.path()) => missing(changed.path(), Fate::Unstaged),
+            (Verdict::Missing(_), Some(ignored)) => missing(ignored.path(), Fate::Ignored),
+            (Verdict::Unknown(_), Some(ignored)) => Verdict::Unknown(Doubt::Ignored(ignored.path())),
+            (verdict, None) => verdict,
+        }
+    }
+
+    fn in_checkout(&self, guid: AssetId) -> Verdict {
+        let gone = |path, fate| Gone { path, commit: None, fate };
+        // A commit holds what the sparse checkout lacks.
+        if let Some(path) = self.unseen.path_of(guid).filter(|_| self.disk.is_none()) {
+            return Verdict::Unknown(Doubt::Sparse(path.clone()));
         }
         if let Some(orphan) = self.project.claimants(guid).next() {
             return Verdict::Missing(Proof::Gone(gone(orphan.path(), Fate::OnlyMetaLeft)));
         }
         if let Some(loss) = self.history.loss(guid) {
-            return self.unless_in_package(self.lost(loss), |name| loss.added_packages.contains(name));
+            return self.unless_moved(guid, self.lost(loss), &loss.changed_packages);
         }
-        if let Some((base, old)) = self.base.as_ref().and_then(|base| Some((base, base.project.asset(guid)?.path()))) {
-            let gone = gone(old, Fate::DeletedSince(base.name.into()));
-            return self.unless_in_package(gone, |name| !base.packages.declared.contains(name));
+        if let Some((base, old)) = self.base.and_then(|base| Some((base, base.project.asset(guid)?.path()))) {
+            return self.unless_moved(guid, gone(old, Fate::DeletedSince(base.name.into())), &[]);
         }
-        let is_missing = sees_all && !self.may_be_editor_library(guid);
+        if let Some(absent) = self.unseen.unread() {
+            return Verdict::Unknown(Doubt::Unread(absent.clone()));
+        }
+        let packages = self.packages;
+        let is_open = self.unseen.has_failed || self.may_be_editor_library(guid);
+        let (is_missing, is_ruled_out) = (!is_open && packages.are_all_seen(), !is_open && packages.are_all_known());
+        let new_since = self.base.filter(|base| !is_open && self.is_new_since(base, guid)).map(|base| base.name.into());
         match butai_unity::package_asset(guid) {
             Some(asset) if is_missing => Verdict::Missing(Proof::Undeclared(asset)),
-            Some(asset) => Verdict::Unknown(Doubt::Undeclared { asset, is_locked: self.packages.is_locked }),
+            Some(asset) => {
+                let is_suspect = new_since.is_some() || packages.rule_out(asset);
+                Verdict::Unknown(Doubt::Undeclared { asset, is_suspect })
+            }
             None if is_missing => Verdict::Missing(Proof::Nowhere),
-            None => Verdict::Unknown(Doubt::NoEvidence),
+            None => Verdict::Unknown(Doubt::Nowhere(Nowhere { new_since, is_ruled_out })),
         }
+    }
+
+    fn is_new_since(&self, base: &Base<'_>, guid: AssetId) -> bool {
+        // The lock file names an embedded package by its folder. If that is absent, it is what was forgotten.
+        let is_embedded = |name: &String| {
+            let is_folder = |folder: &str| !folder.contains(['/', '\\']) && !folder.ends_with(".tgz");
+            self.packages.declared[name].iter().any(|asked| asked.version.strip_prefix("file:").is_some_and(is_folder))
+        };
+        base.project.index.links_to(guid).all(|link| link.kind() < LinkKind::Guid)
+            && self.packages.changed_since(base.packages).all(is_embedded)
     }
 
     fn lost(&self, loss: &Loss) -> Gone {
@@ -143,24 +204,10 @@ impl Judge<'_> {
         Gone { path: loss.path.clone(), commit: loss.commit.clone(), fate }
     }
 
-    /// Teams replace a library in `Assets` by its package, which has the same GUIDs. The signs are that the
-    /// package came with the deletion, or that it is named like a folder of code that has gone.
-    fn unless_in_package(&self, gone: Gone, came_with_it: impl Fn(&String) -> bool) -> Verdict {
-        let path = &gone.path;
-        let is_code = matches!(AssetType::of_name(path), AssetType::Script | AssetType::Plugin | AssetType::Shader);
-        let letters = |name: &str| name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
-        let folders = path.match_indices('/').map(|(at, _)| &path[..at]);
-        let vanished: Vec<_> = folders
-            .filter(|it| self.project.index.folder(it).is_none())
-            .map(|it| letters(paths::split(it).1))
-            .collect();
-        let is_namesake = |name: &str| {
-            vanished.contains(&letters(name))
-                || (is_code && vanished.contains(&letters(paths::split_extension(name).1)))
-        };
-        let heirs = self.packages.absent.iter().filter(|name| came_with_it(name) || is_namesake(name));
-        match listed(heirs.cloned()) {
-            heirs if heirs.is_empty() || self.project.at_path(path).is_some() => Verdict::Missing(Proof::Gone(gone)),
+    fn unless_moved(&self, guid: AssetId, gone: Gone, changed_packages: &[String]) -> Verdict {
+        let is_replaced = self.project.at_path(&gone.path).is_some();
+        match listed(if is_replaced { Vec::new() } else { self.heirs(guid, &gone, changed_packages) }) {
+            heirs if heirs.is_empty() => Verdict::Missing(Proof::Gone(gone)),
             heirs => Verdict::Unknown(Doubt::Superseded(gone, heirs)),
         }
     }
@@ -170,6 +217,6 @@ impl Judge<'_> {
         let is_hash = |id: i64| i32::try_from(id).is_ok() && id % 100_000 != 0;
         let index = &self.project.index;
         let hides_ids = |row| index.file(row).is_some_and(|file| file.content() == Content::UnityBinary);
-        self.packages.has_editor_libraries && index.links_to(guid).all(|it| is_hash(it.object) || hides_ids(it.file))
+        self.packages.has_editor_libraries() && index.links_to(guid).all(|it| is_hash(it.object) || hides_ids(it.file))
     }
 }

@@ -67,6 +67,15 @@ impl Blobs {
     }
 }
 
+impl Git {
+    /// Gives the staged content of files by their paths from the top, as far as this clone has it.
+    pub(crate) fn staged_reader(&self) -> impl Fn(&str) -> Option<Vec<u8>> + use<> {
+        let blobs = Blobs::local(self.clone());
+        // A line break would end the question, and leave the answers out of step.
+        move |path| blobs.read(&format!(":0:{}", Some(path).filter(|path| !path.contains('\n'))?)).ok()
+    }
+}
+
 impl Drop for Blobs {
     fn drop(&mut self) {
         if let Some((mut child, output)) = self.process.get_mut().unwrap_or_else(PoisonError::into_inner).take() {

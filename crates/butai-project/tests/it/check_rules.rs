@@ -14,7 +14,7 @@ const SCENE: &str = "Assets/Tilemap/Destructible/Destructible.unity";
 const CONTROLLER: &str = "Assets/Tilemap/Destructible/Explosion/GameObject.controller";
 const SCRIPT: &str = "Assets/Tilemap/Destructible/Scripts/Explosion.cs";
 
-/// A copy of a real project that has neither errors nor warnings.
+/// A copy of a real project that has no errors, and only some old references to what is nowhere.
 struct Planted {
     scratch: Scratch,
     before: Vec<Finding>,
@@ -24,7 +24,7 @@ impl Planted {
     fn new() -> Option<Self> {
         let scratch = Scratch::copy_of(&butai_testkit::project("techdemos2d")?);
         let before = open(&scratch).check().findings;
-        assert!(before.iter().all(|it| it.severity() == Severity::Note && it.rule().id() == "unknown-asset"));
+        assert!(before.iter().all(|it| it.severity() < Severity::Error && it.rule().id().ends_with("-asset")));
         Some(Self { scratch, before })
     }
 

@@ -1,5 +1,6 @@
 //! `missing-asset`
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use butai_scene::AssetId;
@@ -9,21 +10,22 @@ use butai_unity::{Field, PackageAsset, RawObject, WarningKind, class};
 use memchr::memmem::Finder;
 
 use super::stale_path;
-use crate::Project;
 use crate::check::references::{DeadReference, Fault};
 use crate::check::rule::{Definition, Hook};
 use crate::check::subjects::UnityFile;
-use crate::check::verdict::{Fate, Gone, Proof, Verdict};
+use crate::check::suspicion::Suspicion;
+use crate::check::verdict::{Doubt, Fate, Gone, Proof, Verdict};
 use crate::check::{Finding, Rule, Severity};
 use crate::embedded::StrayPath;
+use crate::{Project, paths};
 
 pub(super) static RULE: Definition = Definition {
     severity: Severity::Error,
     summary: "A script, prefab or other asset is used and does not exist.",
     finds: "A script, prefab, build scene or other asset that is used and gone, a dead path in a model or effect, \
-        the texture of an `.effect` file, a fileID with an all-zero GUID. A warning for a component whose script is \
-        null, in a binary file, and where Unity goes on without it: assembly definitions, UXML, USS, disabled \
-        scenes",
+        the texture of an `.effect` file, a fileID with an all-zero GUID. A warning for an asset that is probably lost \
+        or never added, for a component whose script is null, in a binary file, and where Unity goes on without it: \
+        assembly definitions, UXML, USS, disabled scenes. A note in a slot that the material's shader lacks",
     why: "The reference is null when the game runs: a component does nothing, an instance is empty, a mesh has no \
         material. Unity shows it only to someone who looks at that object.",
     remedy: "Restore the asset together with its meta, or change what uses it; the finding names the commit that \
@@ -31,6 +33,7 @@ pub(super) static RULE: Definition = Definition {
         `[check]` in `butai.toml`.",
     hooks: &[
         Hook::DeadReference(by_guid),
+        Hook::DeadReference(suspected),
         Hook::StrayPath(by_path),
         Hook::Project(build_scenes),
         Hook::Document(null_scripts),
@@ -55,6 +58,33 @@ fn by_guid(reference: &DeadReference<'_>) -> Option<Finding> {
     Some(Finding::new(Rule::MissingAsset, format!("the {} {story}", reference.noun()), hint).keyed(reference.key()))
 }
 
+fn suspected(reference: &DeadReference<'_>) -> Option<Finding> {
+    const ADD: &str = "`git add` it and its meta where it was made; if a package has it, add the GUID to \
+        `ignore-guids` under [check] in butai.toml";
+    let (noun, guid) = (reference.noun(), reference.guid);
+    let (story, hint) = match (reference.fault, &reference.suspicion) {
+        (Fault::Asset(Verdict::Unknown(Doubt::Ignored(path))), _) => {
+            describe_loss(&Gone { path: path.clone(), commit: None, fate: Fate::Ignored }, guid)
+        }
+        (_, suspicion) => (describe_suspicion(suspicion.as_ref()?, guid), ADD.into()),
+    };
+    Some(Finding::new(Rule::MissingAsset, format!("the {noun} {story}"), hint).at_most(Severity::Warning).keyed(guid))
+}
+
+fn describe_suspicion(suspicion: &Suspicion, guid: AssetId) -> String {
+    match suspicion {
+        Suspicion::OwnClass { assembly, class } => {
+            format!("{class} ({guid}) is not in this checkout, and was in the project's own assembly {assembly}")
+        }
+        Suspicion::OwnPath(path) => format!("{guid} is not in this checkout, and its address says that it was {path}"),
+        Suspicion::Baked(sort) => format!("{guid} is not in this checkout, and is a scene's own {sort}"),
+        Suspicion::NewSince(revision) => {
+            format!("{guid} is not in this checkout; its use is new since {revision}, and no package came with it")
+        }
+        Suspicion::NoPackage => format!("{guid} is not in this checkout, nor among the known assets of its packages"),
+    }
+}
+
 /// The rest of a sentence that starts "the asset", and a hint.
 pub(super) fn describe_loss(gone: &Gone, guid: AssetId) -> (String, String) {
     let (verb, when, source) = match gone.commit.as_deref().map(|commit| &commit[..commit.len().min(10)]) {
@@ -64,6 +94,12 @@ pub(super) fn describe_loss(gone: &Gone, guid: AssetId) -> (String, String) {
     let restore = |source| format!("restore it and its meta from {source}, or change what uses it");
     let (what, hint) = match &gone.fate {
         Fate::Unstaged => ("is on disk, but not in the commit".into(), "`git add` it and its meta".into()),
+        Fate::Ignored => (
+            "is on disk, but git ignores it or its meta".into(),
+            "`git add --force` both, or mend the rule that `git check-ignore -v` shows; if everyone installs it, add \
+             the GUID to `ignore-guids` under [check] in butai.toml"
+                .into(),
+        ),
         Fate::OnlyMetaLeft => (
             "is gone, and only its meta is left".into(),
             "restore the file; if it was moved, run `butai sync` to move its meta after it".into(),
@@ -84,11 +120,16 @@ pub(super) fn describe_loss(gone: &Gone, guid: AssetId) -> (String, String) {
     (format!("{} ({guid}) {what}", gone.path), hint)
 }
 
-/// Like [`describe_loss`], for an asset of one of Unity's packages.
+/// Like [`describe_loss`], for an asset of a common package.
 pub(super) fn describe_undeclared(asset: PackageAsset, guid: AssetId) -> (String, String) {
-    let packages = asset.packages().collect::<Vec<_>>().join(" or ");
+    let home = |(name, end): (&str, Option<&str>)| end.map_or(name.into(), |end| format!("{name} before {end}"));
+    let packages = asset.homes().map(home).collect::<Vec<_>>().join(" or ");
     let story = format!("{} ({guid}) is in {packages}, which the project does not declare", asset.name());
-    (story, "add the package to Packages/manifest.json, or remove what uses it".into())
+    let hint = match asset.homes().all(|(_, end)| end.is_some()) {
+        true => "if later versions have it as a sample or resource, import and commit that; else replace what uses it",
+        false => "add the package to Packages/manifest.json, or remove what uses it",
+    };
+    (story, hint.into())
 }
 
 fn by_path(stray: &StrayPath<'_>) -> Option<Finding> {
@@ -101,8 +142,11 @@ fn by_path(stray: &StrayPath<'_>) -> Option<Finding> {
 fn build_scenes(project: &Project, findings: &mut Vec<Finding>) {
     let Some((settings, scenes)) = project.build_scenes() else { return };
     let is_in_absent_package = |path: &str| path.starts_with("Packages/") && project.layout.real_path(path).is_none();
+    let absent = LazyCell::new(|| project.absent().unwrap_or_default());
+    let is_not_checked_out = |path| absent.iter().any(|absent| paths::below(path, &absent.path).is_some());
     for scene in &scenes {
-        if scene.asset.is_some() || scene.path.is_empty() || is_in_absent_package(&scene.path) {
+        let path = &*scene.path;
+        if scene.asset.is_some() || path.is_empty() || is_in_absent_package(path) || is_not_checked_out(path) {
             continue;
         }
         let (severity, which) = if scene.is_enabled { (Severity::Error, "") } else { (Severity::Warning, "disabled ") };

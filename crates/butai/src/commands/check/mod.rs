@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
-use crate::output::{self, count};
+use crate::output;
 
 /// Find missing assets, duplicate GUIDs, conflict markers and other faults
 ///
@@ -100,12 +100,6 @@ impl Args {
         }
         crate::gaps::warn_of_all(&report.gaps, "so it was taken as it is on disk");
         report.git_failure.iter().for_each(output::warn_of);
-        if report.commits_left > 0 {
-            let left = count(report.commits_left, "older commit");
-            output::note(format_args!(
-                "{left} were not searched for deleted assets; the next check goes on from there"
-            ));
-        }
         if has_failed {
             return Err(Error::new(ErrorKind::Io, "not every repair could be written").into());
         }

@@ -1,5 +1,8 @@
 //! When `check` calls an asset missing, with and without git, and what `--since` counts as new.
 
+mod evidence;
+mod slots;
+
 use std::fs;
 
 use butai_project::{ErrorKind, Project, Severity};
