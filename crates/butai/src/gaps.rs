@@ -40,3 +40,11 @@ pub fn warn_of_all(gaps: &[Gap], consequence: &str) {
 pub fn warn_of_absent(project: &Project, consequence: &str) {
     project.absence_warnings(consequence).iter().for_each(output::warn_of);
 }
+
+/// Says that history is cut short, if it is. An asset that was deleted before that passes for a package's.
+pub fn note_shallow(project: &Project) {
+    let answer = project.git().and_then(|git| git.text(["rev-parse", "--is-shallow-repository"]));
+    if answer.is_ok_and(|answer| answer == "true") {
+        output::note("this clone is shallow, so an unknown asset may be one that an older commit deleted");
+    }
+}

@@ -167,7 +167,7 @@ impl Project {
         if unresolved.is_empty() {
             return Default::default();
         }
-        rayon::join(|| git.map(|git| History::read(self, git)).unwrap_or_default(), || Unseen::new(self, git))
+        rayon::join(|| git.map_or_else(|| History::of(self), |git| History::read(self, git)), || Unseen::new(self, git))
     }
 }
 

@@ -75,3 +75,14 @@ fn doctor_warns_of_binary_scenes() {
     assert!(findings[1]["message"].as_str().unwrap().contains("binary serialisation"));
     assert_says(&butai(&scratch, &["restore", "--from", "HEAD", "--noise"]), 0, "left as it is: Assets/Harbour.unity");
 }
+
+#[test]
+fn a_shallow_clone_is_told_of() {
+    let scratch = project();
+    scratch.git(&["rm", "--quiet", "-r", "Assets/Kit", "Assets/Kit.meta"]);
+    let head = scratch.commit("Delete the boat");
+    assert_says(&butai(&scratch, &["check"]), 1, "was deleted in commit");
+    scratch.write(".git/shallow", head + "\n");
+    assert!(butai(&scratch, &["check"]).stderr.contains("this clone is shallow"));
+    assert_says(&butai(&scratch, &["diff", "HEAD~"]), 2, "in a shallow clone, fetch that revision first");
+}

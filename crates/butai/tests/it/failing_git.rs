@@ -74,6 +74,8 @@ fn restore_and_check_say_that_git_failed() {
     assert!(failed.status == 2 && failed.stderr.contains("`git cat-file` ended"), "{failed}");
     let checked = with_failing("cat-file", &scratch, &["check"]);
     assert!(checked.stderr.contains("not all of git's history was searched"), "{checked}");
+    let checked = with_failing("rev-parse", &scratch, &["check"]);
+    assert!(checked.stderr.contains("not all of git's history was searched"), "{checked}");
 }
 
 #[test]

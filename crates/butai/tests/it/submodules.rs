@@ -350,3 +350,14 @@ fn sync_learns_from_a_submodules_history_what_has_moved() {
     butai(&scratch, &["sync"]).ok();
     assert_eq!(scratch.read("Assets/Kit/Parts/Float.prefab.meta"), yaml::meta(3));
 }
+
+#[test]
+fn check_searches_a_submodules_history() {
+    let scratch = project();
+    git_in(&scratch, KIT, &["rm", "--quiet", "wood.png", "wood.png.meta"]);
+    assert_says(&butai(&scratch, &["check"]), 1, "Assets/Kit/wood.png");
+    commit(&scratch, &[KIT, "."]);
+    let commit = git_in(&scratch, KIT, &["rev-parse", "--short=10", "HEAD"]);
+    // The second answer comes from the cache.
+    (0..2).for_each(|_| assert_says(&butai(&scratch, &["check"]), 1, &format!("was deleted in commit {commit}")));
+}

@@ -15,8 +15,8 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Git;
-use crate::Project;
 use crate::index::snapshot;
+use crate::{Project, paths};
 
 /// How far back from `HEAD` commits are examined.
 const MOST_COMMITS: usize = 20_000;
@@ -92,7 +92,21 @@ impl History {
         }
     }
 
+    /// The history of `git`, which is the project's repository, and the losses of its submodules.
     pub fn read(project: &Project, git: &Git) -> Self {
+        let (mut history, repositories) = (Self::of_repository(project, git), project.repositories(git));
+        for submodule in repositories.iter().flatten().skip(1) {
+            let inner = Self::of_repository(project, submodule);
+            for (guid, loss) in inner.losses {
+                history.losses.entry(guid).or_insert(loss);
+            }
+            history.times.extend(inner.times);
+            history.failure = history.failure.or(inner.failure);
+        }
+        Self { failure: history.failure.or(repositories.err().map(|error| error.to_string())), ..history }
+    }
+
+    fn of_repository(project: &Project, git: &Git) -> Self {
         let most = format!("--max-count={MOST_COMMITS}");
         let listed = match git.text(["rev-list", "--timestamp", "--parents", "--ignore-missing", &most, "HEAD", "--"]) {
             Ok(listed) if !listed.is_empty() => listed,
@@ -164,7 +178,11 @@ fn committed(changes: &mut Changes<'_>, commits: &[Commit<'_>], scope: &[String]
     let age = |commit: &Option<String>| ages.get(commit.as_deref()?).copied();
 
     let cache = project.options.cache.as_ref();
-    let file = cache.map(|cache| snapshot::location(cache, project.root()).with_extension("history"));
+    // Paths are kept from the project's root, so two projects cannot share what they learn of one submodule.
+    let submodule =
+        paths::relative(project.root(), changes.git.top()).filter(|_| !project.root().starts_with(changes.git.top()));
+    let owner = submodule.map_or_else(|| project.root().to_owned(), |path| project.root().join(path).join(".git"));
+    let file = cache.map(|cache| snapshot::location(cache, &owner).with_extension("history"));
     let mut key = [scope, &[project.layout.meta_of(env!("CARGO_PKG_VERSION"))]].concat();
     // A merge's losses were dropped in favour of its branches', which a shallower clone may no longer show.
     key.extend(oldest.iter().map(|commit| commit.id.into()));

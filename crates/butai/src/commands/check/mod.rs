@@ -99,6 +99,9 @@ impl Args {
             crate::gaps::warn_of_absent(project, "so it was not checked");
         }
         crate::gaps::warn_of_all(&report.gaps, "so it was taken as it is on disk");
+        if self.since.is_none() && report.findings.iter().any(|finding| finding.rule() == Rule::UnknownAsset) {
+            crate::gaps::note_shallow(project);
+        }
         report.git_failure.iter().for_each(output::warn_of);
         if has_failed {
             return Err(Error::new(ErrorKind::Io, "not every repair could be written").into());
