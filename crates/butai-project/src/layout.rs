@@ -67,7 +67,9 @@ impl Layout {
         };
         if !layout.is_unity {
             for path in &config.files.roots {
-                layout.add(path.clone(), Area::Assets, package.clone().filter(|_| path.is_empty()));
+                // Here npm's package.json has a meta too, but its name is no reversed domain.
+                let package = package.clone().filter(|name| path.is_empty() && name.contains('.'));
+                layout.add(path.clone(), Area::Assets, package);
             }
             layout.problems.extend(config.files.roots.iter().filter_map(|path| misspelt_root(root, path)));
             return Self { rules: config.files.clone(), ignore: Some(Ignore::new(root, &config.files)), ..layout };

@@ -84,3 +84,11 @@ fn a_damaged_manifest_is_an_error() {
     scratch.write("package.json", "{\n\"name\": }");
     assert_says(&butai(&scratch, &["check"]), 1, "package.json:2");
 }
+
+#[test]
+fn the_dependencies_of_npm_excuse_no_missing_asset() {
+    let scratch = package_in(".");
+    scratch.write("butai.toml", "roots = [\".\"]\n");
+    scratch.write("package.json", r#"{"name": "web-game", "dependencies": {"three": "0.160.0"}}"#);
+    assert_says(&butai(&scratch, &["check"]), 1, "error[missing-asset]");
+}
