@@ -33,7 +33,7 @@ fn a_sparse_checkout_is_told_of() {
     assert_eq!(changes(&scratch, &["HEAD~", "HEAD"]), [format!("{BOAT} changed 5")]);
     assert_eq!(changes(&scratch, &["HEAD~", "--", BOAT]), [format!("{BOAT} changed 5")]);
     scratch.write("Assets/Harbour.unity", yaml::file(&[yaml::instance(5, 2, 0, &[(12, "m_Drag", "3")], "")]));
-    assert_eq!(changes(&scratch, &[]), ["Assets/Harbour.unity changed 3"]);
+    assert_eq!(changes(&scratch, &["--", "Assets"]), ["Assets/Harbour.unity changed 3"]);
     assert_eq!(butai(&scratch, &["check", "--staged"]).to_string(), "0 errors, 0 warnings, 0 notes\n");
 }
 
