@@ -243,3 +243,16 @@ fn a_clean_check_says_what_it_could_not_read() {
     note: references in Assets/Old.unity cannot all be seen (binary, LFS pointer or unreadable)
     ");
 }
+
+#[test]
+fn a_forgotten_script_is_annotated() {
+    use butai_testkit::yaml::{file, node, script};
+    let scratch = Scratch::unity();
+    scratch.write("Packages/manifest.json", r#"{"dependencies": {"com.example.tools": "1.0.0"}}"#);
+    scratch.commit("Start");
+    scratch.asset("Assets/Gate.prefab", 1, file(&[node(10, "Gate", 0, &[], &[20]), script(20, 10, 9, "")]));
+    scratch.commit("Forget the script");
+    let run = butai(&scratch, &["check", "--since", "HEAD^1", "--format", "github"]);
+    assert!(run.stdout.starts_with("::warning file=Assets/Gate.prefab,line=21,title=missing-asset::"), "{run}");
+    assert!(run.status == 0 && run.stdout.ends_with("New since HEAD^1: 0 errors, 1 warning, 0 notes\n"), "{run}");
+}
