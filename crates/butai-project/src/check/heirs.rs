@@ -14,6 +14,7 @@
 use std::collections::BTreeSet;
 
 use butai_scene::AssetId;
+use butai_unity::objects::origins::known_package;
 
 use super::verdict::{Gone, Judge};
 use crate::git::history::PackageChange;
@@ -38,7 +39,7 @@ impl Judge<'_> {
         while let Some(moment) = moves.pop() {
             let related = unrelated.extract_if(.., |change| time(change).abs_diff(moment) <= ONE_MOVE);
             candidates.extend(related.flat_map(|change| &change.changed));
-            let is_heir = |name: &String| candidates.contains(name) || is_namesake(name);
+            let is_heir = |name: &String| (candidates.contains(name) && !is_stock(name)) || is_namesake(name);
             moves.extend(removals.extract_if(.., |change| change.removed.iter().any(is_heir)).map(time));
         }
         // Without a lock file, any unlisted package may depend on the one that the table names.
@@ -48,7 +49,8 @@ impl Judge<'_> {
             name.starts_with("com.unity.")
                 && self.packages.declared[name].iter().all(|asked| !asked.version.contains([':', '/']))
         };
-        let came_with_it = |name: &String| candidates.contains(name) && (is_code(&gone.path) || !is_unitys(name));
+        let came_with_it =
+            |name: &String| candidates.contains(name) && (!is_unitys(name) || (is_code(&gone.path) && !is_stock(name)));
         let is_heir = |name: &&String| may_be_indirect || came_with_it(name) || is_namesake(name);
         let packages = self.packages.unlisted.iter().filter(is_heir).cloned();
         packages.chain(self.unseen.may_have_received(gone)).collect()
@@ -66,6 +68,12 @@ impl Judge<'_> {
                 || (is_code && vanished.contains(&letters(paths::split_extension(name).1)))
         }
     }
+}
+
+/// Whether it is one of Unity's whose content is known. What a project once had of it is in the table.
+fn is_stock(name: &str) -> bool {
+    ["com.unity.modules.", "com.unity.feature."].iter().any(|start| name.starts_with(start))
+        || (name.starts_with("com.unity.") && known_package(name).is_some())
 }
 
 fn is_code(path: &str) -> bool {

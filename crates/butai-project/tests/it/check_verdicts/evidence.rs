@@ -236,8 +236,10 @@ fn a_script_may_move_with_an_update_but_not_into_a_known_package() {
     remove(&scratch, "Assets/Hero.cs");
     manifest(&scratch, r#""com.example.tools": "1.1.0""#);
     assert!(since(&scratch, "HEAD").ends_with("may now be in com.example.tools\n"));
-    manifest(&scratch, r#""com.example.tools": "1.0.0", "com.unity.cinemachine": "2.9.7""#);
-    assert_eq!(kinds(&since(&scratch, "HEAD")), "error missing-asset");
+    for version in ["2.9.7", "99.0.0"] {
+        manifest(&scratch, &format!(r#""com.example.tools": "1.0.0", "com.unity.cinemachine": "{version}""#));
+        assert_eq!(kinds(&since(&scratch, "HEAD")), "error missing-asset");
+    }
 }
 
 #[test]
