@@ -59,8 +59,7 @@ impl MaterialSearch {
         let (written, texture) = material.unwrap_or((NO_NAME, ""));
         let name = file_name(written);
         let mut targets = self.remapped.iter().filter(|(remapped, _)| *remapped == name || remapped == written);
-        let is_remapped =
-            targets.any(|&(_, file)| is_present(file) || file.is_built_in() || package_asset(file).is_some());
+        let is_remapped = targets.any(|&(_, file)| !is_gone(file, &is_present));
         if is_remapped || (material.is_none() && !self.invents_material) {
             return Vec::new();
         }
@@ -106,6 +105,11 @@ impl MaterialSearch {
             remapped: parts.map(remap).collect::<Option<_>>()?,
         })
     }
+}
+
+/// Whether a file is neither in the project, nor known to be the engine's or a package's.
+pub(super) fn is_gone(file: AssetId, is_present: impl Fn(AssetId) -> bool) -> bool {
+    !is_present(file) && !file.is_built_in() && package_asset(file).is_none()
 }
 
 /// The folder and the name.

@@ -288,7 +288,7 @@ fn materials_follow_the_faces_and_the_remaps() {
     let target = butai_testkit::yaml::external(1, 2100000);
     let remap = format!("externalObjects: [{{first: {{type: UnityEngine:Material, name: Canvas}}, second: {target}}}]");
     assert_eq!(slots(&remap), ["2100000", "Rig_Rope"]);
-    assert_eq!(slots(&format!("{remap};materials.importMaterials: 0")), ["2100000", "10303"]);
+    assert_eq!(slots(&format!("{remap};materials.importMaterials: 0")), ["10303", "10303"], "the file is gone");
     let searched = fbx.import("materials.materialLocation: 0");
     assert!(searched.loose_objects().all(|it| it.object().object_type().class() == "Mesh"));
 }

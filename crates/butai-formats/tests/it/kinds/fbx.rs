@@ -193,6 +193,8 @@ fn a_remapped_material_that_is_gone_is_looked_for_by_name() {
         assert_eq!(asset.to_string(), yaml::guid(number));
         assert!(dependencies(&project, "Assets/Ships/Small/Boat.fbx").contains(&asset));
     }
+    let bare = imported(&project, &fbx, &format!("externalObjects: [{remap}]\n  materials: {{importMaterials: 0}}"));
+    assert_eq!(first_slot(&bare).asset().unwrap().0.to_string(), yaml::guid(3), "a remap holds without an import");
 }
 
 /// What a pack of the asset would have to hold.

@@ -8,7 +8,7 @@ use crate::model::ids::{self, Class};
 use crate::model::placement::mesh_offset;
 use crate::model::settings::Materials;
 use crate::model::value::{Value, text};
-use crate::model::{fbx, materials, pipeline};
+use crate::model::{fbx, materials, pipeline, search};
 
 /// Tells a loader by which rules to build the meshes of a stored hierarchy. Those of release 0.1 have no version.
 const IMPORT_VERSION: u32 = 2;
@@ -102,7 +102,8 @@ impl Prefab<'_> {
         let (name, settings) = (materials::file_name(written), self.settings);
         let remaps = &settings.remapped_materials;
         Value::Reference(match (settings.materials, remaps.get(&name).or(remaps.get(written))) {
-            (Materials::None, None) => self.default_material(),
+            (Materials::None, Some(&remapped)) if !self.is_gone(remapped) => remapped,
+            (Materials::None, _) => self.default_material(),
             _ if material.is_none() && !settings.invents_material => {
                 // Release 0.1 made one up, and its scenes may name it.
                 if !settings.is_from_unity {
@@ -126,6 +127,10 @@ impl Prefab<'_> {
                 material
             }
         })
+    }
+
+    fn is_gone(&self, material: Reference) -> bool {
+        material.asset().is_some_and(|(file, _)| search::is_gone(file, |file| self.sources.path(file).is_some()))
     }
 
     fn default_material(&mut self) -> Reference {
