@@ -35,14 +35,8 @@ impl Project {
         self.at_path(BUILD_SETTINGS).into_iter().chain(profiles).filter(|_| self.is_unity())
     }
 
-    /// The build settings, and their entries in order.
-    pub(crate) fn build_scenes(&self) -> Option<(Asset<'_>, Vec<BuildScene<'_>>)> {
-        let settings = self.at_path(BUILD_SETTINGS).filter(|_| self.is_unity())?;
-        Some((settings, settings.listed_scenes().ok()?))
-    }
-
     /// The entries of all lists that can be read, in order.
-    pub(crate) fn all_build_scenes(&self) -> Vec<BuildScene<'_>> {
+    pub(crate) fn build_scenes(&self) -> Vec<BuildScene<'_>> {
         self.scene_lists().flat_map(|list| list.listed_scenes().unwrap_or_default()).collect()
     }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::config::{CONFIG_FILE, Config, DEFAULT_ROOT, FileRules};
-use crate::ignore::Ignore;
+use crate::ignore::{self, Ignore};
 use crate::{Error, ErrorKind, encoding, locate, paths};
 
 /// The files that declare packages. The second has the last word.
@@ -177,7 +177,7 @@ impl Layout {
     pub fn is_ignored(&self, folder: &str, name: &str, is_folder: bool) -> bool {
         let described = self.asset_of_meta(name).filter(|_| !is_folder);
         let name = described.unwrap_or(name);
-        let is_streamed = || self.is_unity && !is_folder && folder.split('/').any(|part| part == "StreamingAssets");
+        let is_streamed = || self.is_unity && ignore::is_streamed_despite_dot(folder, name);
         name.is_empty()
             || (name.starts_with('.') && !is_streamed())
             || name.ends_with('~')

@@ -15,14 +15,11 @@ use crate::{Asset, AssetType, Content, LinkKind, Project, paths};
 
 /// The id by which an instance names its source, whatever the file is called.
 const PREFAB_ASSET: i64 = 100_100_000;
-/// The id of the class in a script.
-const SCRIPT: i64 = 11_500_000;
 
 /// The stamp of each row of the index.
 pub(super) fn of(project: &Project, sightings: &Sightings) -> Vec<u64> {
     let folders: Vec<_> =
         project.index.folders.iter().map(|it| xxh3_64(project.index.str(it.path).as_bytes())).collect();
-    let pipeline = pipeline(project);
     // The path counts, since resolved objects name the files that they come from.
     let own = |asset: Asset<'_>| {
         let Some(file) = asset.file() else { return 0 };
@@ -30,14 +27,11 @@ pub(super) fn of(project: &Project, sightings: &Sightings) -> Vec<u64> {
         let meta = asset.meta_file();
         let meta_name = meta.map_or(0, |meta| xxh3_64(project.index.str(meta.name).as_bytes()));
         let own = mix(&[place, content(project, file), meta_name, meta.map_or(0, |meta| content(project, meta))]);
-        if !paths::has_extension(asset.name(), &["fbx"]) {
-            return own;
-        }
-        // A model's slots refer to the materials that it finds by name, or to the pipeline's default.
+        // A model's slots refer to the materials that it finds by name.
         let is_slot = |link: &&Link| {
             link.kind() == LinkKind::Name && project.index.notes[link.via as usize].kind() == NoteKind::MaterialSlot
         };
-        asset.links().iter().filter(is_slot).fold(own ^ pipeline, |stamp, link| mix(&[stamp, xxh3_64(&link.guid)]))
+        asset.links().iter().filter(is_slot).fold(own, |stamp, link| mix(&[stamp, xxh3_64(&link.guid)]))
     };
     let mut stamps: Vec<u64> = project.rows().map(own).collect();
     for (path, times) in sightings.surprises() {
@@ -58,14 +52,6 @@ pub(super) fn of(project: &Project, sightings: &Sightings) -> Vec<u64> {
         project.files().filter(|it| it.content() == Content::UnityText && !it.links().is_empty()).collect();
     follow_sources(&holders, &mut stamps);
     stamps
-}
-
-/// Changes with the class of the render pipeline, which is the script of an asset that the graphics settings name.
-fn pipeline(project: &Project) -> u64 {
-    let links = project.at_path("ProjectSettings/GraphicsSettings.asset").into_iter().flat_map(Asset::links);
-    let named = links.filter_map(|link| project.asset(AssetId::from_bytes(link.guid)));
-    let scripts = named.flat_map(Asset::links).filter(|link| link.object == SCRIPT);
-    scripts.fold(0, |stamp, link| mix(&[stamp, xxh3_64(&link.guid)]))
 }
 
 /// Mixes in what resolving takes from other files: prefabs and models at any depth, and the names of scripts.

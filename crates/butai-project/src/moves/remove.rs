@@ -7,7 +7,7 @@ use super::{Breakage, Operation, Plan, destination, relink, tree};
 use crate::index::links::Names;
 use crate::reach::{Samples, has_unread_meta};
 use crate::uses::direct;
-use crate::{Asset, Error, ErrorKind, Project, Result, UseKind};
+use crate::{Asset, Project, Result, UseKind};
 
 impl<'p> Asset<'p> {
     /// Works out the removal of this file or folder, with its meta. Each use from outside it is a breakage.
@@ -99,9 +99,6 @@ impl<'p> Plan<'p> {
             let cause = "this meta is an LFS pointer or unreadable, so the uses in it and of its asset cannot be seen";
             self.warn(&meta, cause, "run `git lfs pull`, or restore it from version control");
         }
-        for gap in project.unseen() {
-            let warning = Error::new(ErrorKind::Invalid, format!("some uses cannot be seen: {}", gap.cause()));
-            self.warnings.push(warning.with_hint(gap.hint().unwrap_or_default()));
-        }
+        self.warnings.extend_from_slice(project.unseen());
     }
 }

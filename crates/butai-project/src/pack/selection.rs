@@ -33,10 +33,7 @@ pub(super) fn choose(project: &Project, sightings: &Sightings, selection: Select
         (inventory, survey.shortfalls(&packed))
     };
     warnings.extend(project.open_problems().cloned());
-    warnings.extend(project.not_checked_out().into_iter().map(|gap| {
-        let warning = Error::new(ErrorKind::Invalid, format!("the packs may lack files: {}", gap.cause()));
-        warning.with_hint(gap.hint().unwrap_or_default())
-    }));
+    warnings.extend(project.not_checked_out("so the packs may lack files"));
     warnings.extend(missing_scenes(project));
     warnings.extend(flaws(project, &inventory, is_all));
     (inventory, warnings)
@@ -82,7 +79,7 @@ fn flaws(project: &Project, inventory: &Inventory, is_all: bool) -> Vec<Error> {
             warn(&format!("its address leads to {}", holder.path()), "give one of them another with `butai address`");
         }
     }
-    let has_scenes = || project.all_build_scenes().iter().any(|scene| scene.is_enabled);
+    let has_scenes = || project.build_scenes().iter().any(|scene| scene.is_enabled);
     if !is_all && (!has_content || (project.is_unity() && !has_scenes())) {
         let cause = if has_content { "the build lists no scenes" } else { "no asset is reachable" };
         let hint = "give assets an address, name them under `keep` in butai.toml, or pack with --all";

@@ -39,7 +39,7 @@ pub(super) type Keepers<'p> = Vec<Option<Keeper<'p>>>;
 
 impl<'p> Survey<'p> {
     pub fn new(project: &'p Project) -> Self {
-        let scenes = project.all_build_scenes();
+        let scenes = project.build_scenes();
         let mut survey = Self {
             project,
             literals: Literals::read(project),

@@ -140,19 +140,16 @@ fn by_path(stray: &StrayPath<'_>) -> Option<Finding> {
 }
 
 fn build_scenes(project: &Project, findings: &mut Vec<Finding>) {
-    let Some((settings, scenes)) = project.build_scenes() else { return };
-    let is_in_absent_package = |path: &str| path.starts_with("Packages/") && project.layout.real_path(path).is_none();
     let absent = LazyCell::new(|| project.absent().unwrap_or_default());
-    let is_not_checked_out = |path| absent.iter().any(|absent| paths::below(path, &absent.path).is_some());
-    for scene in &scenes {
-        let path = &*scene.path;
-        if scene.asset.is_some() || path.is_empty() || is_in_absent_package(path) || is_not_checked_out(path) {
+    let is_not_checked_out = |path: &str| absent.iter().any(|absent| paths::below(path, &absent.path).is_some());
+    for scene in project.build_scenes() {
+        if !scene.is_missing() || is_not_checked_out(&scene.path) {
             continue;
         }
         let (severity, which) = if scene.is_enabled { (Severity::Error, "") } else { (Severity::Warning, "disabled ") };
         let message = format!("the {which}build scene {} does not exist", scene.path);
         let finding = Finding::new(Rule::MissingAsset, message, "restore it, or remove it from the build's scenes");
-        let finding = finding.at_most(severity).in_asset(settings).on_line(scene.line);
+        let finding = finding.at_most(severity).in_asset(scene.list).on_line(scene.line);
         findings.push(finding.at("", "m_Scenes").about(scene.guid).keyed(&scene.path));
     }
 }

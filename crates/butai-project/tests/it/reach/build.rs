@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use butai_project::{PackingOptions, Root, Selection};
+use butai_project::{PackingOptions, Root, Selection, Severity};
 use butai_testkit::Scratch;
 use butai_testkit::yaml::{external, file, guid, object};
 
@@ -73,6 +73,9 @@ fn pack_reports_each_enabled_scene_that_is_missing() {
         "ProjectSettings/EditorBuildSettings.asset: the build scene Assets/Main.unity does not exist",
     ];
     assert_eq!(packed(&scratch).1, expected);
+    let findings = open(&scratch).check().findings;
+    let of_profile = findings.iter().filter(|finding| finding.path() == "Assets/Server.asset");
+    assert_eq!(Vec::from_iter(of_profile.map(|finding| finding.severity())), [Severity::Error, Severity::Warning]);
     let mut all = PackingOptions::default();
     all.selection = Selection::All;
     let warnings = causes(&open(&scratch).pack(scratch.path("All"), &all).unwrap().warnings);
@@ -89,6 +92,22 @@ fn a_profile_that_cannot_be_read_hides_its_scenes_and_says_so() {
     );
     assert_eq!(sorted_unused(&scratch)[0], "Arena.unity? Assets/Server.asset holds its name");
     assert!(packed(&scratch).1[0].starts_with("Assets/Server.asset: "));
+}
+
+#[test]
+fn only_the_streaming_assets_at_the_top_ship_and_with_their_dot_folders() {
+    let scratch = shipping("");
+    for path in [".data/a.txt", ".data/.deep/.b", ".git/config", ".butai-0-0.tmp/c", "old~/d", "Mod/.git"] {
+        scratch.write(&format!("Assets/StreamingAssets/{path}"), "x");
+    }
+    scratch.asset("Assets/Kit/StreamingAssets/e.txt", 3, "x");
+    scratch.write("Assets/Kit/StreamingAssets/.data/f.txt", "x");
+    let (names, warnings) = packed(&scratch);
+    assert_eq!(names, [".b", "Main.unity", "a.txt"]);
+    assert!(warnings[0].starts_with("Assets/Kit/StreamingAssets: Unity copies only"), "{warnings:?}");
+    assert_eq!(sorted_unused(&scratch), ["e.txt? only Assets/StreamingAssets ships, but a build step may copy it"]);
+    let report = open(&scratch).check();
+    assert!(report.findings.iter().all(|finding| !finding.path().contains("/.")), "{report:?}");
 }
 
 #[test]
