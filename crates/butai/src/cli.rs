@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use butai_project::Limit;
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
     address, cat, check, completions, demo, deps, diff, dump, edit, git, index, init, label, link, ls, merge, meta,
@@ -55,7 +55,9 @@ fn limit(text: &str) -> Result<Limit, String> {
     })
 }
 
+// Git starts a process for each merged file, and setting up every command would take a twentieth of its time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     Demo(demo::Args),
     Index(index::Args),
@@ -95,7 +97,17 @@ enum Command {
 impl Cli {
     /// This process's command line. If that is wrong, it says so and exits.
     pub fn read() -> Self {
-        Self::try_parse().unwrap_or_else(|error| Self::merge_with_unknown_flags().unwrap_or_else(|| error.exit()))
+        Self::try_parse().unwrap_or_else(|error| {
+            Self::merge_with_unknown_flags()
+                .unwrap_or_else(|| Self::whole_command().try_get_matches().err().unwrap_or(error).exit())
+        })
+    }
+
+    /// With every command set up, as the list in the help needs.
+    fn whole_command() -> clap::Command {
+        let mut command = Self::command();
+        command.build();
+        command
     }
 
     /// A merge must leave a conflict even when it is called wrongly, so it is read again without those flags.
@@ -173,9 +185,7 @@ impl Cli {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
-    use super::Cli;
+    use super::*;
 
     /// The words that a shell would hand over: up to a comment or a redirection, and without quotes.
     fn words(example: &str) -> Vec<&str> {
@@ -195,13 +205,13 @@ mod tests {
             has_own |= called.map(|(name, _)| name).collect::<Vec<_>>().starts_with(path);
         }
         assert!(has_own, "`butai {} --help` has no example of that command", path.join(" "));
-        for inner in command.get_subcommands() {
+        for inner in command.get_subcommands().filter(|inner| inner.get_name() != "help") {
             check_examples(inner, &[path, &[inner.get_name()]].concat());
         }
     }
 
     #[test]
     fn every_command_has_examples_that_parse() {
-        check_examples(&Cli::command(), &[]);
+        check_examples(&Cli::whole_command(), &[]);
     }
 }

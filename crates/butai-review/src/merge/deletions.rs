@@ -30,7 +30,11 @@ pub(super) fn settle(inputs: &Inputs, deleter: Side, plan: &mut Plan, referee: &
         let Some(object) = objects[keeper].filter(|it| objects.base.is_none_or(|base| base.raw() != it.raw())) else {
             continue;
         };
-        let (Ok(tree), base) = (object.parse(), objects.base.and_then(|it| it.parse().ok())) else { continue };
+        let Ok(tree) = object.parse() else { continue };
+        if !is_deleted.contains(&id) && !values::local_targets(tree.root()).any(|target| is_deleted.contains(&target)) {
+            continue;
+        }
+        let base = objects.base.and_then(|it| it.parse().ok());
         if let Some(property) = base
             .as_ref()
             .filter(|_| is_deleted.contains(&id))
@@ -66,8 +70,12 @@ fn first_edit(schema: Schema<'_>, path: &str, before: Field<'_>, after: Field<'_
     }
     after.children().find_map(|new| {
         let key = new.key()?;
+        let old = earlier.get_mut(&key).and_then(Vec::pop);
+        if old.is_some_and(|old| old.raw() == new.raw()) {
+            return None;
+        }
         let path = values::join(path, &key);
-        let is_edit = match earlier.get_mut(&key).and_then(Vec::pop) {
+        let is_edit = match old {
             _ if schema.is_derived(&path) || schema.is_bookkeeping(&path) => false,
             // Only its script knows what a new field starts as, so any value may have been set.
             None if !schema.comes_with_unity() => schema.meaning(&path) != Some(Meaning::Header),
@@ -97,7 +105,7 @@ pub(super) fn new_targets<'a>(
     after: &'a Tree<'a>,
 ) -> impl Iterator<Item = (Cow<'a, str>, ObjectId)> {
     let targets = |tree: &'a Tree<'a>| {
-        tree.root().children().flat_map(|field| {
+        tree.root().children().filter(|field| values::local_targets(*field).next().is_some()).flat_map(|field| {
             // An upgrade renames these, and they point where they did.
             let key =
                 field.key().filter(|key| !Schema::UNKNOWN.is_bookkeeping(key)).unwrap_or("its prefab link".into());
@@ -154,7 +162,10 @@ pub(super) fn settle_removals(inputs: &Inputs, remover: Side, plan: &mut Plan, r
     {
         let objects = inputs.objects(id);
         let is_changed = |side: Side| objects[side].map(RawObject::raw) != objects.base.map(RawObject::raw);
-        if !is_changed(remover) || (!is_changed(keeper) && stubs.is_empty()) {
+        let removes = |object: RawObject<'_>| {
+            object.parse().is_ok_and(|tree| Instance::of(tree.root()).removals().next().is_some())
+        };
+        if !is_changed(remover) || (!is_changed(keeper) && stubs.is_empty()) || !objects[remover].is_some_and(removes) {
             continue;
         }
         let Ok(trees) = objects.map(|it| it.and_then(|it| it.parse().ok()).ok_or(())).transpose() else { continue };

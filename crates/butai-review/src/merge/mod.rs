@@ -144,10 +144,11 @@ fn passes(inputs: &mut Inputs, choices: &Choices, limits: Limits) -> Result<(Vec
         let (mut results, mut open, mut faults) = (Vec::new(), Vec::new(), BTreeSet::new());
         // Damage that only the base had is no excuse, and a virtual base may have any.
         let (mut breaches, sides) = (Vec::new(), [&inputs.files.ours, &inputs.files.theirs]);
+        let mut undisputed = objects::Undisputed::default();
         for side in Side::BOTH {
             let mut referee = Referee::new(choices, side);
             let unreadable = |error: butai_unity::ReadError| format!("the result cannot be read: {error}");
-            let result = objects::merge(inputs, &mut referee, limits).map_err(unreadable)?;
+            let result = objects::merge(inputs, &mut referee, &mut undisputed, limits).map_err(unreadable)?;
             faults.extend(inspector.new_faults(&result, &sides).map_err(unreadable)?);
             breaches.extend(named_links::breaches(inputs, &result));
             results.push(result);

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use butai_scene::PropertyPath;
+use butai_scene::{ObjectId, PropertyPath};
 use butai_unity::objects::Instance;
 use butai_unity::schema::{Schema, field};
 use butai_unity::{Document, FileRef, Limits, RawObject, ReadError, class, values};
+use foldhash::HashMap;
 
 use super::conflict::{Conflict, ConflictKind, Referee};
 use super::inputs::Inputs;
@@ -22,11 +23,20 @@ struct Pass<'p, 'c> {
     inputs: &'p Inputs,
     plan: Plan,
     referee: &'p mut Referee<'c>,
+    undisputed: &'p mut Undisputed,
 }
 
+/// The objects that were combined with no question and no plan, and so are the same in the next pass without one.
+pub(super) type Undisputed = HashMap<ObjectId, Vec<u8>>;
+
 /// The merged file.
-pub(super) fn merge(inputs: &Inputs, referee: &mut Referee<'_>, limits: Limits) -> Result<Document, ReadError> {
-    let mut pass = Pass { inputs, plan: Plan::make(inputs, referee), referee };
+pub(super) fn merge(
+    inputs: &Inputs,
+    referee: &mut Referee<'_>,
+    undisputed: &mut Undisputed,
+    limits: Limits,
+) -> Result<Document, ReadError> {
+    let mut pass = Pass { inputs, plan: Plan::make(inputs, referee), referee, undisputed };
     let rows = Rows::by_key(inputs.files.as_ref().map(|file| file.objects().map(|object| (object.id(), object))));
     let texts: Vec<_> = rows.rows.iter().map(|&objects| pass.object(objects)).collect::<Result<_, _>>()?;
 
@@ -66,6 +76,9 @@ impl<'p> Pass<'p, '_> {
         if let Some(side) = agreed.filter(|_| self.plan.is_empty()) {
             return take(side);
         }
+        if let Some(text) = self.undisputed.remove(&id).filter(|_| self.plan.is_empty()) {
+            return Ok(Some(text.into()));
+        }
 
         let objects = only_in.map_or(objects, |side| objects.map(|_| objects[side]));
         let trees = objects.map(|object| object.map(RawObject::parse).transpose()).transpose()?;
@@ -86,7 +99,7 @@ impl<'p> Pass<'p, '_> {
         let schema = Schema::of_object(object);
         let turned =
             fields.field(field::ROTATION).agreed(both(|a, b| values::equivalent(schema, field::ROTATION, a, b)));
-        let derived = turned.unwrap_or(self.referee.side);
+        let (derived, asked) = (turned.unwrap_or(self.referee.side), self.referee.asked);
         let (plan, class_id, path) = (&self.plan, object.class_id(), PropertyPath::default());
         let mut merger =
             Merger { texts, plan, referee: self.referee, object: id, class_id, schema, only_in, path, derived };
@@ -101,6 +114,9 @@ impl<'p> Pass<'p, '_> {
         let mut text = texts.files[frame][object.span().start..root.entry_span().start].to_vec();
         texts.write(&piece, 0, &mut text);
         text.extend_from_slice(&texts.files[frame][root.entry_span().end..object.span().end]);
+        if plan.is_empty() && !is_planned && turned.is_some() && self.referee.asked == asked {
+            self.undisputed.insert(id, text.clone());
+        }
         Ok(Some(text.into()))
     }
 }

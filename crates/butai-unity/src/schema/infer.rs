@@ -19,27 +19,31 @@ impl<'a> Valued<'a> for Field<'a> {
     }
 }
 
-/// The words of a field's name in lower case: `m_SortingLayerID` has `sorting`, `layer` and `id`.
-fn words(key: &str) -> Vec<String> {
+/// The words of a field's name: `m_SortingLayerID` has `Sorting`, `Layer` and `ID`.
+fn words(key: &str) -> impl Iterator<Item = &str> {
     // A property's backing field is `<Name>k__BackingField`.
     let name = key.strip_prefix('<').and_then(|rest| rest.split_once('>')).map_or(key, |(name, _)| name);
-    let (mut words, mut after_small) = (vec![String::new()], false);
-    for letter in name.strip_prefix("m_").unwrap_or(name).chars() {
-        if !letter.is_alphanumeric() || (letter.is_uppercase() && after_small) {
-            words.push(String::new());
-        }
-        after_small = letter.is_lowercase() || letter.is_numeric();
-        words
-            .last_mut()
-            .into_iter()
-            .for_each(|word| word.extend(letter.to_lowercase().filter(|c| c.is_alphanumeric())));
-    }
-    words.retain(|word| !word.is_empty());
-    words
+    let mut rest = name.strip_prefix("m_").unwrap_or(name);
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+        let mut after_small = false;
+        let end = rest.find(|letter: char| {
+            let is_end = !letter.is_alphanumeric() || (letter.is_uppercase() && after_small);
+            after_small = letter.is_lowercase() || letter.is_numeric();
+            is_end
+        });
+        let word;
+        (word, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        Some(word).filter(|word| !word.is_empty())
+    })
+}
+
+fn is_one_of(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
 fn ends_in(key: &str, known: &[&str]) -> bool {
-    words(key).last().is_some_and(|last| known.contains(&last.as_str()))
+    words(key).last().is_some_and(|last| is_one_of(last, known))
 }
 
 pub(super) fn names_rotation(key: &str) -> bool {
@@ -98,7 +102,7 @@ pub fn identity(key: &str, is_identifying: bool) -> Option<Identity> {
     match key {
         "m_GUID" => Some(Identity::Id),
         _ if ID_FIELDS.contains(&key) => Some(if names_keys(key) { Identity::Key } else { Identity::Id }),
-        _ if is_identifying && words(key).len() == 1 && names_id(key) => Some(Identity::Key),
+        _ if is_identifying && words(key).count() == 1 && names_id(key) => Some(Identity::Key),
         _ if is_identifying => Some(if names_id(key) || names_name(key) { Identity::Name } else { Identity::Words }),
         _ => (names_id(key) || key == TIME).then_some(Identity::Number),
     }
@@ -106,13 +110,13 @@ pub fn identity(key: &str, is_identifying: bool) -> Option<Identity> {
 
 /// Whether a field is called like the keys of a dictionary.
 pub fn names_keys(key: &str) -> bool {
-    words(key).iter().any(|word| word == "key" || word == "keys")
+    words(key).any(|word| is_one_of(word, &["key", "keys"]))
 }
 
 /// Whether two lists of one map are called like the keys and the values of one dictionary.
 pub fn names_keys_and_values(keys: &str, values: &str) -> bool {
     let without = |key: &str, known: [&str; 2]| {
-        let mut words = words(key);
+        let mut words: Vec<_> = words(key).map(str::to_lowercase).collect();
         words.remove(words.iter().position(|word| known.contains(&word.as_str()))?);
         Some(words)
     };
