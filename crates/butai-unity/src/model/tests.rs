@@ -408,6 +408,7 @@ fn lod_names_make_a_group() {
     fbx.mesh("Hull_LOD0", 0, &[0]);
     assert_eq!(classes(&fbx.import(""), "Ship.v2"), ["Transform"]);
     fbx.mesh("Hull_LOD1", 0, &[0]);
+    fbx.mesh("Deck_LOD1", 0, &[0]);
     let scene = fbx.import("meshes.lODScreenPercentages: [0.25, 0.01]");
     assert_eq!(value(&scene, "Ship.v2", "LODGroup", "m_LODs[1].renderers[0].renderer"), "Hull_LOD1");
     assert_eq!(value(&scene, "Ship.v2", "LODGroup", "m_LODs[0].screenRelativeHeight"), "0.25");

@@ -267,8 +267,12 @@ impl Prefab<'_> {
     }
 
     fn lods(&self) -> Value {
+        // A level lists its renderers in the file's order, even where the hierarchy is sorted.
+        let levels: HashMap<usize, usize> = self.lod_parts().map(|(level, at)| (at, level)).collect();
+        let nodes = hierarchy::walk(self.file, |_| ());
         let lod = |level| {
-            let objects = self.lod_parts().filter(|(other, _)| *other == level).flat_map(|(_, at)| &self.objects[at]);
+            let parts = nodes.iter().filter_map(|node| self.positions.get(&node.element.typed_id));
+            let objects = parts.filter(|at| levels.get(at) == Some(&level)).flat_map(|&at| &self.objects[at]);
             let renderers = objects.filter(|(class, _)| matches!(*class, ids::MESH_RENDERER | ids::SKINNED_RENDERER));
             let renderers = Value::List(renderers.map(|&(_, id)| Value::Map(vec![("renderer", local(id))])).collect());
             let height = self.settings.lod_heights.get(level).map(|&height| ("screenRelativeHeight", number(height)));
