@@ -193,5 +193,3 @@ fn last_key(path: &str) -> &str {
     let key = path.rsplit('.').next().unwrap_or(path);
     key.split('[').next().unwrap_or(key)
 }
-#[doc(hidden)]
-pub use crate::model::MaterialSearch;

@@ -5,7 +5,8 @@
 
 use butai_formats::{FbxNames, MaterialSlot};
 use butai_scene::fold_name;
-use butai_unity::{Document, noise::MaterialSearch};
+use butai_unity::Document;
+use butai_unity::objects::MaterialSearch;
 use foldhash::HashMap;
 use memchr::memmem;
 

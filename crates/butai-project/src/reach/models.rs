@@ -2,7 +2,7 @@
 
 use butai_formats::Format;
 use butai_scene::fold_name;
-use butai_unity::noise::MaterialSearch;
+use butai_unity::objects::MaterialSearch;
 use foldhash::HashMap;
 
 use super::Doubt;

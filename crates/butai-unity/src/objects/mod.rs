@@ -23,3 +23,6 @@ pub use overriding::{Leaf, override_path, sibling_index_field};
 pub use positions::{
     ManagedOverrides, has_numbered_references, holds_managed_reference, indexed_items, unused_managed_objects,
 };
+
+#[doc(hidden)]
+pub use crate::model::MaterialSearch;
