@@ -10,10 +10,13 @@
 //!   and models expanded and overrides applied. It gets other files through [`Sources`].
 //!
 //! For Butai's other crates, `schema` says what classes and fields mean, and `objects` reads hierarchies and prefabs in
-//! any generation of the format. `noise` and `damage` judge a change by them.
+//! any generation of the format. `noise` and `damage` judge a change by them. `addressables` has that package's
+//! rules, and `main_object` finds the object that is named after its file.
 //!
 //! To work on a whole project, start with the crate `butai-project`, which supplies the sources.
 
+#[doc(hidden)]
+pub mod addressables;
 mod assembly;
 mod binary;
 pub mod class;
@@ -24,6 +27,8 @@ pub mod damage;
 mod document;
 mod error;
 mod limits;
+#[doc(hidden)]
+pub mod main_object;
 mod mentions;
 mod meta;
 mod model;

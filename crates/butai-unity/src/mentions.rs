@@ -10,8 +10,9 @@ use butai_scene::{AssetId, ObjectId};
 use memchr::memmem;
 use wide::u8x16;
 
+use crate::addressables::REFERENCE_GUID;
 use crate::document::file_ref::leading_integer;
-use crate::schema::field::SOURCE_OBJECT;
+use crate::schema::field::{OVERRIDE_VALUE, SOURCE_OBJECT};
 
 /// How a text names an asset by GUID, from the weakest form to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -88,8 +89,10 @@ fn trim_glue(mut text: &[u8]) -> &[u8] {
 /// Scripts and JSON files have GUIDs of their own under much the same keys.
 fn is_known_field(before: &[u8], after: &[u8]) -> bool {
     let key = trim_glue(before);
+    // An override names the field on the line above its value.
+    let field = key.strip_suffix(OVERRIDE_VALUE.as_bytes()).map_or(key, trim_glue);
     before.ends_with(b"\"GUID:")
-        || key.ends_with(b"m_AssetGUID")
+        || REFERENCE_GUID.iter().any(|name| field.ends_with(name.as_bytes()))
         || (key.ends_with(b"m_GUID") && after.trim_ascii_start().starts_with(b"m_Address:"))
 }
 

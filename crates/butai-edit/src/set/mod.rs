@@ -14,7 +14,7 @@ use butai_project::{Asset, Content, Project, Result};
 use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Shape, Step};
 use butai_unity::objects::Leaf;
 use butai_unity::schema::field;
-use butai_unity::{Document, FileRef, Resolved};
+use butai_unity::{Document, FileRef, Resolved, addressables};
 use reference::Targets;
 
 use crate::edit::meta::Meta;
@@ -176,8 +176,11 @@ pub(crate) fn assigned(
     let (id, fields) = (object.object().id(), object.object().properties().fields());
     let mut changed: Vec<_> =
         values.iter().filter(|(path, value)| !holds(path.follow(fields.clone()), value)).cloned().collect();
-    for (path, _) in changed.clone() {
+    for (path, value) in changed.clone() {
         let key = path.to_string();
+        if matches!(&value, Value::Text(text) if addressables::is_name(&path) && addressables::rejects(text)) {
+            return Err(refusal(addressables::REJECTION, "choose another name").into());
+        }
         if schema_of(object).is_sibling_index(&key) || (key == field::SCRIPT && id.instance().is_some()) {
             return Err(naming::structural(&key).into());
         }

@@ -1,6 +1,7 @@
 //! Pairing files with their metas, and giving the assets their GUIDs, addresses and labels.
 
 use butai_scene::{AssetId, fold_name};
+use butai_unity::addressables;
 use bytemuck::Zeroable;
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -16,9 +17,10 @@ pub(super) fn derive(index: &mut Index, layout: &Layout) {
     }
     let mut claims = Vec::with_capacity(index.assets.len());
     for (asset, row) in (0..).zip(&index.assets) {
-        // The path of a `file:` package sorts first, but the project's own asset is the one that is meant.
-        let is_outside = index.folder_of(&index.files[row.any_file() as usize]).starts_with("..");
-        let rank = |nth: usize| (row.file == NONE, nth > 0, is_outside);
+        // A package's path may sort first, but the project's own asset is the one that is meant.
+        let folder = index.folder_of(&index.files[row.any_file() as usize]);
+        let remoteness = (layout.is_unity && folder.starts_with("Library/"), folder.starts_with(".."));
+        let rank = |nth: usize| (row.file == NONE, nth > 0, remoteness);
         let claim = |(nth, guid): (usize, AssetId)| (order(guid.to_bytes()), rank(nth), asset);
         claims.extend(index.guids_of(asset).enumerate().map(claim));
     }
@@ -110,10 +112,11 @@ fn name(index: &mut Index) {
                 continue;
             };
             let own = index.path_of(file);
-            let address = paths::join(
-                index.str(index.assets[folder as usize].address),
-                paths::below(&own, &path).unwrap_or(&own),
-            );
+            let inner = paths::below(&own, &path).unwrap_or(&own);
+            if addressables::exclusion(inner).is_some() {
+                continue;
+            }
+            let address = paths::join(index.str(index.assets[folder as usize].address), inner);
             index.assets[asset as usize].address = index.intern(&address);
             let inherited = labels.get(&folder).cloned().unwrap_or_default();
             labels.entry(asset).or_default().extend(inherited);

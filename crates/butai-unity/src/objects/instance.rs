@@ -30,9 +30,8 @@ impl<'a> Instance<'a> {
     pub fn has_target_at(object: RawObject<'_>, offset: usize) -> bool {
         let key = || {
             let before = &object.raw()[..offset - object.span().start];
-            before[..memchr::memrchr(b'{', before)?]
-                .strip_suffix(b": ")?
-                .strip_suffix(field::OVERRIDE_TARGET.as_bytes())
+            let open = memchr::memrchr2(b'{', b'}', before).filter(|&at| before[at] == b'{')?;
+            before[..open].strip_suffix(b": ")?.strip_suffix(field::OVERRIDE_TARGET.as_bytes())
         };
         object.class_id() == class::PREFAB_INSTANCE && key().is_some_and(|before| before.ends_with(b"- "))
     }
