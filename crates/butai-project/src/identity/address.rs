@@ -1,13 +1,15 @@
-//! Which asset an address leads to, and changing addresses and labels.
+//! Which asset an address leads to, and changing addresses.
 
 use std::borrow::Cow;
 
 use butai_scene::AssetId;
+use butai_unity::addressables;
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::editor::Editor;
 use super::groups::{self, Entry};
-use super::{meta, record};
+use super::{is_reserved, meta, record};
 use crate::find::{same_path, same_text};
 use crate::index::tables::NoteKind;
 use crate::{Asset, Error, ErrorKind, Project, Result, paths};
@@ -68,13 +70,14 @@ impl<'p> Asset<'p> {
     /// Gives it an address, under `profile` or under none. If it has that address under other profiles, it
     /// keeps them. An address that another asset answers to is refused.
     pub fn set_address(self, address: &str, profile: Option<&str>) -> Result<Vec<String>> {
-        let (guid, address) = (self.editable_guid()?, &*composed(address));
+        let (assets, address) = (self.project.editable(&[self])?, &*composed(address));
         let profiles = self.profiles_with(address, profile)?;
-        self.edit(
-            guid,
-            |entry| entry.set_address(address),
-            |file| meta::set_address(file, self.name(), Some(address), &profiles),
-        )
+        let changed = self.project.edit_naming(
+            &assets,
+            |_, entry| entry.address = address.into(),
+            |_, file| meta::set_address(file, self.name(), Some(address), &profiles),
+        );
+        changed.map(files)
     }
 
     /// Fails as [`set_address`](Self::set_address) would for this address, and writes nothing.
@@ -116,91 +119,22 @@ impl<'p> Asset<'p> {
     /// In a Unity project this removes its Addressables entry. An entry that has labels, or that an
     /// `AssetReference` leads to, stays, with the path as its address.
     pub fn clear_address(self, profile: Option<&str>) -> Result<Vec<String>> {
-        let (guid, profile) = (self.editable_guid()?, self.usable(profile)?);
+        let (assets, profile) = (self.project.editable(&[self])?, self.usable(profile)?);
         if self.address().is_none() || profile.is_some_and(|profile| self.profiles().all(|own| own != profile)) {
             return Ok(Vec::new());
         }
-        if self.project.is_unity() && groups::group_of(self, guid).is_none() {
+        if self.project.is_unity() && self.entries().is_empty() {
             let inherited = Error::new(ErrorKind::Refused, "its address comes from a folder above it");
             return Err(inherited.in_file(self.path(), None).with_hint("clear the address of that folder"));
         }
         let left: Vec<_> = self.profiles().filter(|own| profile.is_some_and(|profile| profile != *own)).collect();
         let address = self.address().filter(|_| !left.is_empty());
-        self.edit(guid, |entry| entry.clear_address(guid), |file| meta::set_address(file, self.name(), address, &left))
-    }
-
-    /// Adds the labels that it lacks. In a Unity project, an asset that is in no Addressables group joins the
-    /// default one.
-    pub fn add_labels(self, labels: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        let (guid, mut new) = (self.editable_guid()?, Vec::new());
-        for label in labels.iter().map(|label| composed(label.as_ref())) {
-            check_name(self.project, &label, "a label")?;
-            if !new.contains(&label) && !self.labels().any(|own| same_text(own, &label)) {
-                new.push(label);
-            }
-        }
-        if new.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.edit(
-            guid,
-            |entry| new.iter().try_for_each(|label| entry.add_label(label)),
-            |file| new.iter().try_for_each(|label| meta::add_label(file, label)),
-        )
-    }
-
-    /// Removes labels. If it lacks one of them, nothing changes.
-    pub fn remove_labels(self, labels: &[impl AsRef<str>]) -> Result<Vec<String>> {
-        let (guid, mut names) = (self.editable_guid()?, labels.iter().map(AsRef::as_ref));
-        if let Some(absent) = names.find(|label| !self.labels().any(|own| same_text(own, label))) {
-            let near = butai_scene::closest(absent, self.labels()).map(|near| format!("did you mean `{near}`?"));
-            return Err(Error::new(ErrorKind::NotFound, format!("it has no label `{absent}`"))
-                .in_file(self.path(), None)
-                .with_hint(near.unwrap_or_else(|| "`butai label ASSET` lists its labels".into())));
-        }
-        if labels.is_empty() {
-            return Ok(Vec::new());
-        }
-        let is_unwanted = |own: &str| labels.iter().any(|label| same_text(own, label.as_ref()));
-        self.edit(guid, |entry| entry.remove_labels(is_unwanted), |file| meta::remove_labels(file, is_unwanted))
-    }
-
-    fn edit(
-        self,
-        guid: AssetId,
-        in_unity: impl FnOnce(&mut Entry<'_>) -> Result<()>,
-        in_meta: impl FnOnce(&mut Editor) -> Result<()>,
-    ) -> Result<Vec<String>> {
-        let mut transaction = self.project.transaction()?;
-        let changed = if self.project.is_unity() {
-            let mut entry = Entry::open(self, guid)?;
-            in_unity(&mut entry)?;
-            entry.save(&mut transaction)?
-        } else {
-            let mut file = Editor::open(self.project, self.meta_path().unwrap_or_default())?;
-            in_meta(&mut file)?;
-            Vec::from_iter(file.save(&mut transaction)?)
-        };
-        transaction.commit(&format!("change to the address or labels of {}", self.path()))?;
-        Ok(changed)
-    }
-
-    fn editable_guid(self) -> Result<AssetId> {
-        self.project.require_disk()?;
-        let meta = self.meta_path();
-        if let Some(damage) =
-            self.project.file_problems().into_iter().find(|it| meta.is_some() && it.path() == meta.as_deref())
-        {
-            return Err(damage);
-        }
-        let refused =
-            |cause: String, hint| Error::new(ErrorKind::Refused, cause).in_file(self.path(), None).with_hint(hint);
-        let guid = self.guid().ok_or_else(|| refused("it has no meta yet".into(), "run `butai sync`"))?;
-        // An Addressables entry names its asset by GUID alone.
-        match self.project.holders(guid).find(|&other| other != self && self.project.is_unity()) {
-            Some(other) => Err(refused(format!("{} has the same GUID", other.path()), "run `butai check --fix`")),
-            None => Ok(guid),
-        }
+        let changed = self.project.edit_naming(
+            &assets,
+            |_, entry| entry.clear_address(self),
+            |_, file| meta::set_address(file, self.name(), address, &left),
+        );
+        changed.map(files)
     }
 
     fn usable(self, profile: Option<&str>) -> Result<Option<&str>> {
@@ -209,6 +143,64 @@ impl<'p> Asset<'p> {
                 .with_hint("leave --profile out in a Unity project"));
         }
         profile.map(|name| self.project.config.require_profile(name).map(|()| name)).transpose()
+    }
+}
+
+/// The files that were changed for each asset.
+pub(super) type Changed<'p> = HashMap<Asset<'p>, Vec<String>>;
+
+/// The files that were changed for the only asset.
+pub(super) fn files(changed: Changed<'_>) -> Vec<String> {
+    changed.into_values().flatten().collect()
+}
+
+impl<'p> Project {
+    /// Changes the addresses or labels of `assets`, all or none.
+    pub(super) fn edit_naming(
+        &'p self,
+        assets: &[(AssetId, Asset<'p>)],
+        in_unity: impl Fn(Asset<'p>, &mut Entry),
+        in_meta: impl Fn(Asset<'p>, &mut Editor) -> Result<()>,
+    ) -> Result<Changed<'p>> {
+        let [(_, first), others @ ..] = assets else { return Ok(Changed::default()) };
+        let (mut transaction, mut changed) = (self.transaction()?, Changed::default());
+        if self.is_unity() {
+            changed = groups::edit(self, &assets.iter().copied().collect(), &mut transaction, in_unity)?;
+        } else {
+            for &(_, asset) in assets {
+                let mut file = Editor::open(self, asset.meta_path().unwrap_or_default())?;
+                in_meta(asset, &mut file)?;
+                changed.extend(file.save(&mut transaction)?.map(|path| (asset, vec![path])));
+            }
+        }
+        let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        transaction.commit(&format!("change to the address or labels of {}{more}", first.path()))?;
+        Ok(changed)
+    }
+
+    /// Each of `assets` with its GUID, unless one has none that can be relied on.
+    pub(super) fn editable(&'p self, assets: &[Asset<'p>]) -> Result<Vec<(AssetId, Asset<'p>)>> {
+        self.require_disk()?;
+        let problems = self.file_problems();
+        let with_guid = |&asset: &Asset<'p>| {
+            let meta = asset.meta_path();
+            if let Some(damage) = problems.iter().find(|problem| meta.is_some() && problem.path() == meta.as_deref()) {
+                return Err(damage.clone());
+            }
+            let refused =
+                |cause: String, hint| Error::new(ErrorKind::Refused, cause).in_file(asset.path(), None).with_hint(hint);
+            let guid = asset.guid().ok_or_else(|| refused("it has no meta yet".into(), "run `butai sync`"))?;
+            // An Addressables entry names its asset by GUID alone.
+            match self.holders(guid).find(|&other| other != asset) {
+                _ if !self.is_unity() => Ok((guid, asset)),
+                _ if is_reserved(guid) => {
+                    Err(refused(format!("its GUID {guid} is reserved"), "run `butai check --fix`"))
+                }
+                Some(other) => Err(refused(format!("{} has the same GUID", other.path()), "run `butai check --fix`")),
+                None => Ok((guid, asset)),
+            }
+        };
+        assets.iter().map(with_guid).collect()
     }
 }
 
@@ -231,15 +223,15 @@ pub(super) fn check_address(project: &Project, asset: Asset<'_>, address: &str) 
     }
 }
 
-fn check_name(project: &Project, name: &str, what: &str) -> Result<()> {
+pub(super) fn check_name(project: &Project, name: &str, what: &str) -> Result<()> {
     let flaw = if name.is_empty() {
         "it is empty"
     } else if name.trim() != name {
         "it starts or ends with a space"
     } else if name.contains(char::is_control) {
         "it holds a control character"
-    } else if project.is_unity() && name.contains('[') && name.contains(']') {
-        "Addressables keeps `[` and `]` for sub-assets"
+    } else if project.is_unity() && addressables::rejects(name) {
+        addressables::REJECTION
     } else if record::is_record(name) {
         "that form is reserved"
     } else {

@@ -92,7 +92,12 @@ impl Editor {
         position.flatten().ok_or_else(|| self.unexpected(key))
     }
 
-    fn edit(&mut self, path: &str, change: impl FnOnce(Field<'_>) -> Result<Option<Splice>, ReadError>) -> Result<()> {
+    /// Applies the splices that `change` makes for the value at `path`.
+    pub fn edit<S: IntoIterator<Item = Splice>>(
+        &mut self,
+        path: &str,
+        change: impl FnOnce(Field<'_>) -> Result<S, ReadError>,
+    ) -> Result<()> {
         let splice = self.with(path, change).and_then(Result::ok).ok_or_else(|| self.unexpected(path))?;
         self.document.apply(splice).map(drop).map_err(|error| Error::unreadable(&self.file, &error))
     }

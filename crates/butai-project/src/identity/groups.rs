@@ -1,122 +1,196 @@
-//! Addresses and labels in a Unity project, which are entries of its Addressables groups.
+//! Changing addresses and labels in a Unity project, where they are entries of its Addressables groups.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use butai_scene::AssetId;
-use butai_unity::Field;
+use butai_unity::addressables::{ADDRESS, ENTRIES, GUID, LABEL_TABLE, LABELS};
 use butai_unity::edit::{self, Map, Value};
+use butai_unity::{Field, ReadError, Splice};
+use foldhash::{HashMap, HashSet};
 
 use super::editor::Editor;
+use super::entries::{self, DEFAULT_OBJECT_SCRIPT, SETTINGS_SCRIPT};
 use crate::find::same_text;
 use crate::index::tables::NoteKind;
 use crate::{Asset, Content, Error, ErrorKind, LinkKind, Project, Result, Transaction, paths};
 
-const ENTRIES: &str = "m_SerializeEntries";
-const LABEL_TABLE: &str = "m_LabelTable.m_LabelNames";
-/// The scripts of `AddressableAssetSettings`, and of the object that says which settings are in use.
-const SETTINGS_SCRIPT: &str = "468a46d0ae32c3544b7d98094e6448a9";
-const DEFAULT_OBJECT_SCRIPT: &str = "3a189bb168d8d90478a09ea08c2f3d72";
+const READ_ONLY: &str = "m_ReadOnly";
 
-/// The entry of one asset, open for editing.
-pub(super) struct Entry<'p> {
-    asset: Asset<'p>,
-    settings: Editor,
-    group: Editor,
-    at: usize,
+/// What an entry says.
+#[derive(Clone, PartialEq)]
+pub(super) struct Entry {
+    pub address: String,
+    pub labels: Vec<String>,
+    is_removed: bool,
 }
 
-impl<'p> Entry<'p> {
-    /// The asset's entry. A new one goes into the default group, with what the asset had from its folder.
-    pub fn open(asset: Asset<'p>, guid: AssetId) -> Result<Self> {
-        let project = asset.project;
-        let settings = open_settings(project)?;
-        let holder = group_of(asset, guid).map(|group| Editor::open(project, group.path()));
-        let group = holder.unwrap_or_else(|| open_default_group(project, &settings))?;
-        let (guid, listed) = (guid.to_string(), listed_guids(&group));
-        let Some(at) = listed.iter().position(|other| other.eq_ignore_ascii_case(&guid)) else {
-            // Some versions of Addressables keep a group sorted, and others append.
-            let at = if listed.is_sorted() { listed.partition_point(|other| *other < guid) } else { listed.len() };
-            return Self { asset, settings, group, at }.inserted(&guid);
-        };
-        let entry = Self { asset, settings, group, at };
-        if entry.group.text(&entry.field("m_ReadOnly")).as_deref() == Some("1") {
-            let locked = Error::new(ErrorKind::Refused, format!("the entry of {} is read-only", asset.path()));
-            return Err(locked.in_file(entry.group.file(), None).with_hint("change it in the tool that made it"));
+impl Entry {
+    fn read(entry: Field<'_>) -> Self {
+        let address = entry.field(ADDRESS).and_then(Field::text).unwrap_or_default().into();
+        let labels = entry.field(LABELS).into_iter().flat_map(Field::children);
+        Self {
+            address,
+            labels: labels.map(|label| label.text().unwrap_or_default().into()).collect(),
+            is_removed: false,
         }
-        Ok(entry)
     }
 
-    fn inserted(mut self, guid: &str) -> Result<Self> {
-        require_addressable(self.asset)?;
-        const FLAG: &str = "FlaggedDuringContentUpdateRestriction";
-        let fields = Map::new()
-            .with("m_GUID", guid)
-            .with("m_Address", "")
-            .with("m_ReadOnly", false)
-            .with("m_SerializedLabels", Value::EMPTY_LIST)
-            .with_some(FLAG, self.group.text(&format!("{ENTRIES}[0].{FLAG}")).map(|_| false));
-        self.group.insert(ENTRIES, self.at, edit::Entry::item(fields))?;
-        self.set_address(&self.asset.address().map_or_else(|| unity_path(self.asset), Into::into))?;
-        self.asset.labels().try_for_each(|label| self.add_label(label))?;
-        Ok(self)
-    }
-
-    fn field(&self, name: &str) -> String {
-        format!("{ENTRIES}[{}].{name}", self.at)
-    }
-
-    pub fn set_address(&mut self, address: &str) -> Result<()> {
-        self.group.set(&self.field("m_Address"), address)
+    /// A new one starts with what the asset has from its folder.
+    fn new(asset: Asset<'_>) -> Self {
+        let address = asset.address().map_or_else(|| entries::unity_path(asset.project, &asset.path()), Into::into);
+        Self { address, labels: asset.labels().map(Into::into).collect(), is_removed: false }
     }
 
     /// Removing the entry takes the asset out of the build. So one that has labels, or that an
     /// `AssetReference` leads to, stays, under the address that Unity would give it.
-    pub fn clear_address(&mut self, guid: AssetId) -> Result<()> {
-        let project = self.asset.project;
-        let mut references = project.index.links_to(guid).filter(|link| link.kind() == LinkKind::Guid);
-        let is_referenced = references.any(|link| Asset::new(project, link.asset).path() != self.group.file());
-        if is_referenced || !self.group.texts(&self.field("m_SerializedLabels")).is_empty() {
-            return self.set_address(&unity_path(self.asset));
-        }
-        self.group.remove(ENTRIES, self.at)
+    pub fn clear_address(&mut self, asset: Asset<'_>) {
+        let project = asset.project;
+        let mut links = asset.guids().flat_map(|guid| project.index.links_to(guid));
+        let is_referenced =
+            links.any(|link| link.kind() == LinkKind::Guid && !entries::is_group(Asset::new(project, link.asset)));
+        self.is_removed = !is_referenced && self.labels.is_empty();
+        self.address = entries::unity_path(project, &asset.path());
     }
 
-    pub fn add_label(&mut self, label: &str) -> Result<()> {
-        let own = self.field("m_SerializedLabels");
-        for (file, list) in [(&mut self.settings, LABEL_TABLE), (&mut self.group, &own)] {
-            if !file.texts(list).iter().any(|known| same_text(known, label)) {
-                file.push(list, edit::Entry::item(label))?;
+    pub fn add_label(&mut self, label: &str) {
+        if !self.labels.iter().any(|own| same_text(own, label)) {
+            self.labels.push(label.into());
+        }
+    }
+
+    /// The edits that make the written `entry` say this.
+    fn splices(&self, entry: Field<'_>) -> Result<Vec<Splice>, ReadError> {
+        let mut splices = Vec::from_iter(entry.field(ADDRESS).map(|address| address.set_text(&self.address)));
+        let items = self.labels.iter().map(|label| edit::Entry::item(label.as_str()));
+        match entry.field(LABELS) {
+            _ if Self::read(entry).labels == self.labels => {}
+            Some(list) => {
+                let written = |label: &String| list.children().find(|item| item.text().as_deref() == Some(label));
+                let kept = self.labels.iter().zip(items).map(|(label, new)| written(label).map_or(new, Into::into));
+                splices.extend(list.set_entries(kept)?);
             }
+            None => return Ok(Vec::new()),
         }
-        Ok(())
-    }
-
-    pub fn remove_labels(&mut self, is_unwanted: impl Fn(&str) -> bool) -> Result<()> {
-        self.group.remove_texts(&self.field("m_SerializedLabels"), is_unwanted)
-    }
-
-    /// Gives the files that change.
-    pub fn save(self, transaction: &mut Transaction) -> Result<Vec<String>> {
-        Ok([self.settings.save(transaction)?, self.group.save(transaction)?].into_iter().flatten().collect())
+        Ok(splices)
     }
 }
 
-/// The group that has an entry for the asset itself.
-pub(super) fn group_of(asset: Asset<'_>, guid: AssetId) -> Option<Asset<'_>> {
-    asset.users().into_iter().find(|user| {
-        let mut notes = asset.project.index.notes_of(user.row().file).iter();
-        notes.any(|note| note.kind() == NoteKind::Address && note.guid == guid.to_bytes())
+/// Makes `change` to every entry of each asset, so that those of an asset in two groups agree in it. An asset without
+/// one joins the default group. Gives the files that change for each asset.
+pub(super) fn edit<'p>(
+    project: &'p Project,
+    assets: &HashMap<AssetId, Asset<'p>>,
+    transaction: &mut Transaction,
+    change: impl Fn(Asset<'p>, &mut Entry),
+) -> Result<HashMap<Asset<'p>, Vec<String>>> {
+    let mut settings = open_settings(project)?;
+    let present: Vec<_> = entries::all(project).filter(|entry| assets.contains_key(&entry.guid)).collect();
+    let mut groups = BTreeMap::new();
+    let mut edits = Vec::new();
+    for path in present.iter().map(|entry| entry.group.path()).collect::<BTreeSet<_>>() {
+        let mut group = Editor::open(project, path.clone())?;
+        edits.extend(change_entries(&mut group, assets, &change)?.into_iter().map(|edit| (path.clone(), edit)));
+        groups.insert(path, group);
+    }
+
+    let (listed, mut new) = (HashSet::from_iter(present.iter().map(|entry| entry.guid)), Vec::new());
+    let mut unlisted: Vec<_> = assets.iter().filter(|(guid, _)| !listed.contains(*guid)).collect();
+    unlisted.sort_by_cached_key(|(_, asset)| asset.path());
+    for (&guid, &asset) in unlisted {
+        let mut entry = Entry::new(asset);
+        change(asset, &mut entry);
+        require_addressable(asset, &settings)?;
+        new.push((guid, entry));
+    }
+    if !new.is_empty() {
+        let default = open_default_group(project, &settings)?;
+        let group = groups.entry(default.file().into()).or_insert(default);
+        add_entries(group, &new)?;
+        edits.extend(new.into_iter().map(|edit| (group.file().into(), edit)));
+    }
+
+    let (known, mut added) = (settings.texts(LABEL_TABLE), Vec::new());
+    let mut changed = HashMap::<_, Vec<String>>::default();
+    for (group, (guid, entry)) in &edits {
+        let files = changed.entry(assets[guid]).or_default();
+        for label in entry.labels.iter().filter(|label| !known.iter().any(|known| same_text(known, label))) {
+            files.push(settings.file().into());
+            if !added.contains(&label) {
+                added.push(label);
+            }
+        }
+        files.push(group.clone());
+        files.dedup();
+    }
+    added.into_iter().try_for_each(|label| settings.push(LABEL_TABLE, edit::Entry::item(label.as_str())))?;
+    [settings].into_iter().chain(groups.into_values()).try_for_each(|file| file.save(transaction).map(drop))?;
+    entries::require_accepted(project, transaction).map(|()| changed)
+}
+
+/// Gives the entries that changed.
+fn change_entries<'p>(
+    group: &mut Editor,
+    assets: &HashMap<AssetId, Asset<'p>>,
+    change: impl Fn(Asset<'p>, &mut Entry),
+) -> Result<Vec<(AssetId, Entry)>> {
+    let (mut changed, mut removed, mut refusal) = (Vec::new(), HashSet::default(), None);
+    group.edit(ENTRIES, |list| {
+        let mut splices = Vec::new();
+        for (at, written) in list.children().enumerate() {
+            let guid = written.field(GUID).and_then(Field::parse::<AssetId>);
+            let Some((&guid, &asset)) = guid.and_then(|guid| assets.get_key_value(&guid)) else { continue };
+            let mut entry = Entry::read(written);
+            change(asset, &mut entry);
+            if entry == Entry::read(written) {
+                continue;
+            }
+            let own = entry.splices(written)?;
+            if written.field(READ_ONLY).is_some_and(|flag| flag.raw() == b"1") {
+                refusal = Some((asset, written.line(), "is read-only", "change it in the tool that made it"));
+            } else if own.is_empty() {
+                refusal = Some((asset, written.line(), "is incomplete", "restore the file from version control"));
+            }
+            splices.extend(own);
+            removed.extend(entry.is_removed.then_some(at));
+            changed.push((guid, entry));
+        }
+        Ok(splices)
+    })?;
+    if let Some((asset, line, flaw, hint)) = refusal {
+        let refused = Error::new(ErrorKind::Refused, format!("the entry of {} {flaw}", asset.path()));
+        return Err(refused.in_file(group.file(), Some(line)).with_hint(hint));
+    }
+    let mut positions = 0..;
+    group.edit(ENTRIES, |list| list.retain(|_| positions.next().is_some_and(|at| !removed.contains(&at))))?;
+    Ok(changed)
+}
+
+fn add_entries(group: &mut Editor, new: &[(AssetId, Entry)]) -> Result<()> {
+    const FLAG: &str = "FlaggedDuringContentUpdateRestriction";
+    group.edit(ENTRIES, |list| {
+        let has_flag = list.children().next().is_some_and(|first| first.field(FLAG).is_some());
+        let guid_of = |entry: Field<'_>| entry.field(GUID).and_then(Field::text).unwrap_or_default().into_owned();
+        let mut rows: Vec<_> = list.children().map(|entry| (guid_of(entry), edit::Entry::from(entry))).collect();
+        // Some versions of Addressables keep a group sorted, and others append.
+        let is_sorted = rows.is_sorted_by(|a, b| a.0 <= b.0);
+        rows.extend(new.iter().map(|(guid, entry)| {
+            let fields = Map::new()
+                .with(GUID, *guid)
+                .with(ADDRESS, entry.address.as_str())
+                .with(READ_ONLY, false)
+                .with(LABELS, Value::list(entry.labels.iter().map(String::as_str)))
+                .with_some(FLAG, has_flag.then_some(false));
+            (guid.to_string(), edit::Entry::item(fields))
+        }));
+        if is_sorted {
+            rows.sort_by(|a, b| a.0.cmp(&b.0));
+        }
+        list.set_entries(rows.into_iter().map(|(_, entry)| entry))
     })
 }
 
-fn listed_guids(group: &Editor) -> Vec<String> {
-    let guid = |entry: Field<'_>| entry.field("m_GUID").and_then(Field::text).unwrap_or_default().into_owned();
-    group.with(ENTRIES, |entries| entries.children().map(guid).collect()).unwrap_or_default()
-}
-
 fn open_settings(project: &Project) -> Result<Editor> {
-    let with_script = |script: &str| {
-        let links = script.parse().into_iter().flat_map(|script| project.index.links_to(script));
-        links.map(|link| Asset::new(project, link.asset)).find(|it| paths::has_extension(it.name(), &["asset"]))
-    };
+    let with_script = |script| entries::with_script(project, script).into_iter().next();
     let chosen = with_script(DEFAULT_OBJECT_SCRIPT).and_then(|object| {
         let guid = Editor::open(project, object.path()).ok()?.text("m_AddressableAssetSettingsGuid")?;
         project.asset(guid.parse().ok()?)
@@ -150,33 +224,20 @@ fn groups<'p>(project: &'p Project, settings: &Editor) -> Vec<Asset<'p>> {
 fn open_default_group(project: &Project, settings: &Editor) -> Result<Editor> {
     let wanted = settings.text("m_DefaultGroup").unwrap_or_default();
     let mut opened = groups(project, settings).into_iter().flat_map(|group| Editor::open(project, group.path()));
-    opened.find(|group| group.text("m_GUID").as_ref() == Some(&wanted)).ok_or_else(|| {
+    opened.find(|group| group.text(GUID).as_ref() == Some(&wanted)).ok_or_else(|| {
         Error::new(ErrorKind::Invalid, "the default Addressables group is missing")
             .in_file(settings.file(), settings.with("m_DefaultGroup", |field| field.line()))
             .with_hint("in Unity's Addressables Groups window, set a group as the default")
     })
 }
 
-/// The path as Unity spells it, which is also the address that it gives a new entry.
-fn unity_path(asset: Asset<'_>) -> String {
-    let path = asset.path();
-    let in_package = asset
-        .project
-        .layout
-        .root_of(&path)
-        .and_then(|root| Some(format!("Packages/{}/{}", root.package.as_ref()?, paths::below(&path, &root.path)?)));
-    in_package.unwrap_or(path)
-}
-
-fn require_addressable(asset: Asset<'_>) -> Result<()> {
-    let path = asset.path();
-    let folder = ["Editor", "Resources"].into_iter().find(|special| path.split('/').any(|part| part == *special));
-    let (cause, hint) = match folder {
-        _ if paths::has_extension(&path, &["cs", "js", "boo", "dll", "exe"]) => ("code".into(), "name another asset"),
-        Some(folder) => (format!("what lies in a folder named {folder}"), "move it out first, with `butai mv`"),
-        None => return Ok(()),
-    };
-    Err(Error::new(ErrorKind::Refused, format!("Addressables does not take {cause}"))
-        .in_file(path, None)
-        .with_hint(hint))
+fn require_addressable(asset: Asset<'_>, settings: &Editor) -> Result<()> {
+    let (path, own_folder) = (asset.path(), paths::split(settings.file()).0);
+    let is_setting = own_folder.contains('/') && paths::below(&path, own_folder).is_some();
+    let exclusion = entries::exclusion(asset.project, &path).or(is_setting.then_some("what lies in its own folder"));
+    exclusion.map_or(Ok(()), |what| {
+        let hint = if what.contains("folder") { "move it out first, with `butai mv`" } else { "name another asset" };
+        let refused = Error::new(ErrorKind::Refused, format!("Addressables does not take {what}"));
+        Err(refused.in_file(&path, None).with_hint(hint))
+    })
 }

@@ -2,18 +2,20 @@
 //!
 //! [`sync`] works from the index alone and touches the disk only for what is out of order: [`follow`] pairs
 //! metas that lost their file with files that lack a meta, and the rest get new metas, with the addresses that
-//! [`first_address`] finds. [`address`] holds the rules for addresses and labels, which a native project keeps
-//! in each [`meta`] and a Unity project in its Addressables [`groups`].
+//! [`first_address`] finds. [`address`] and [`labels`] hold the rules for those, which a native project keeps
+//! in each [`meta`] and a Unity project in the [`entries`] of its Addressables [`groups`].
 
 mod address;
 mod aftermath;
 mod clear;
 mod editor;
+pub(crate) mod entries;
 pub(crate) mod first_address;
 mod follow;
 mod groups;
 mod history;
 mod init;
+mod labels;
 pub(crate) mod meta;
 pub(crate) mod record;
 mod sync;
@@ -36,6 +38,12 @@ pub(crate) fn new_guid() -> Result<AssetId> {
     getrandom::fill(&mut bytes)
         .map_err(|error| Error::new(ErrorKind::Io, format!("the system gives no random numbers: {error}")))?;
     Ok(AssetId::from_bytes(bytes))
+}
+
+/// Whether no asset can have the GUID: Unity takes it for no asset at all, or for one of its built-in files.
+pub(crate) fn is_reserved(guid: AssetId) -> bool {
+    // Sixteen zeros, any digit and fifteen zeros.
+    u128::from_be_bytes(guid.to_bytes()) & !(0xf << 60) == 0
 }
 
 /// The text of a new meta. That of a file names no importer, so Unity fills in the right one with its defaults.

@@ -3,51 +3,34 @@
 use std::collections::BTreeMap;
 
 use butai_scene::AssetId;
+use butai_unity::addressables::{self, ADDRESS, ENTRIES, GUID};
 use butai_unity::edit::{self, Map, Value};
 use butai_unity::{Document, Field, ReadError, Splice};
 
 use super::{Breakage, Operation, Plan, Rewrite};
-use crate::index::tables::NoteKind;
+use crate::identity::entries::{self, Entry};
 use crate::{Content, Error, ErrorKind, Project, Result, paths};
 
-/// An entry of a group.
-struct Entry<'p> {
-    group: String,
-    line: u32,
-    guid: AssetId,
-    address: &'p str,
-}
-
-/// The entries of all groups, by the paths of their assets.
-fn entries(project: &Project) -> BTreeMap<String, Entry<'_>> {
-    let (index, mut entries) = (&project.index, BTreeMap::new());
-    for file in index.files.iter().filter(|_| project.is_unity()) {
-        for note in index.notes[file.notes.rows()].iter().filter(|note| note.kind() == NoteKind::Address) {
-            let (guid, address) = (AssetId::from_bytes(note.guid), index.str(note.text));
-            if let Some(asset) = project.asset(guid) {
-                entries.entry(asset.path()).or_insert(Entry {
-                    group: index.path_of(file),
-                    line: note.line,
-                    guid,
-                    address,
-                });
-            }
-        }
+/// The first entry of each asset, by its path.
+fn by_path(project: &Project) -> BTreeMap<String, Entry<'_>> {
+    let mut by_path = BTreeMap::new();
+    for (asset, entry) in entries::all(project).filter_map(|entry| Some((project.asset(entry.guid)?, entry))) {
+        by_path.entry(asset.path()).or_insert(entry);
     }
-    entries
+    by_path
 }
 
 /// The entry of the nearest folder above `path`, and the address that it gives to that.
 fn inherited<'a, 'p>(path: &str, entry_at: impl Fn(&str) -> Option<&'a Entry<'p>>) -> Option<(&'a Entry<'p>, String)> {
-    path.rmatch_indices('/')
-        .find_map(|(at, _)| entry_at(&path[..at]).map(|entry| (entry, [entry.address, &path[at..]].concat())))
+    let (at, entry) = path.rmatch_indices('/').find_map(|(at, _)| Some((at, entry_at(&path[..at])?)))?;
+    addressables::exclusion(&path[at..]).is_none().then(|| (entry, [entry.address, &path[at..]].concat()))
 }
 
 impl Plan<'_> {
     /// Gives an entry of its own to each moved file whose address would otherwise change with its path, and
-    /// refuses a place at which a file would get the address of another.
+    /// refuses a place at which a file would get the address of another, or one that Addressables rejects.
     pub(super) fn keep_addresses(&mut self) -> Result<()> {
-        let (entries, is_move) = (entries(self.project), self.operation == Operation::Move);
+        let (entries, is_move) = (by_path(self.project), self.operation == Operation::Move);
         let entry_after = |path: &str| match self.source_arriving_at(path) {
             Some(source) if paths::below(path, &source.to).is_some() => {
                 entries.get(&paths::rebase(path, &source.to, &source.from)).filter(|_| is_move)
@@ -55,26 +38,47 @@ impl Plan<'_> {
             _ => entries.get(path),
         };
         let holders: BTreeMap<_, _> = entries.iter().rev().map(|(path, entry)| (entry.address, path)).collect();
-        let mut pins = BTreeMap::<_, Vec<_>>::new();
-        for asset in self.all_assets().into_iter().filter(|asset| asset.content() != Content::Folder) {
+        let (mut pins, mut warnings) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for asset in self.all_assets().into_iter().filter(|_| !entries.is_empty()) {
             let (path, Some(guid)) = (asset.path(), asset.guid()) else { continue };
-            if is_move && entries.contains_key(&path) {
+            let after = self.after(&path);
+            let exclusion = entries::exclusion(self.project, &after);
+            if let Some(entry) = entries.get(&path).filter(|_| is_move) {
+                if let Some(what) = exclusion.filter(|_| entries::exclusion(self.project, &path).is_none()) {
+                    warnings.push((after, entry.address.to_owned(), format!("Addressables does not take {what}")));
+                }
                 continue;
             }
-            let new = inherited(&self.after(&path), entry_after).map(|(_, address)| address);
-            match inherited(&path, |path| entries.get(path)).filter(|_| is_move) {
-                Some((_, old)) if new.as_ref() == Some(&old) => {}
-                Some((folder, old)) => pins.entry(&folder.group).or_default().push((folder, guid, old, path)),
-                None => {
-                    if let Some((address, holder)) = new.and_then(|address| holders.get_key_value(&*address)) {
-                        let cause = format!("here it would get the address `{address}`, which {holder} has");
-                        let taken = Error::new(ErrorKind::Refused, cause).in_file(self.after(&path), None);
-                        return Err(taken.with_hint("choose another name"));
-                    }
-                }
+            if asset.content() == Content::Folder {
+                continue;
             }
+            let new = inherited(&after, entry_after).map(|(_, address)| address);
+            if let Some((folder, old)) = inherited(&path, |path| entries.get(path)).filter(|_| is_move) {
+                let obstacle = match exclusion {
+                    _ if new.as_ref() == Some(&old) => continue,
+                    Some(what) => format!("Addressables does not take {what}"),
+                    None if addressables::rejects(&old) => addressables::REJECTION.into(),
+                    None => {
+                        pins.entry(folder.group.path()).or_default().push((folder, guid, old, path));
+                        continue;
+                    }
+                };
+                warnings.push((after.clone(), old, obstacle));
+            }
+            let Some(new) = new else { continue };
+            let refusal = match holders.get(&*new) {
+                Some(holder) => {
+                    Error::new(ErrorKind::Refused, format!("here it would get the address `{new}`, which {holder} has"))
+                }
+                None if addressables::rejects(&new) => entries::refusal(&new),
+                None => continue,
+            };
+            return Err(refusal.in_file(after, None).with_hint("choose another name"));
         }
-        for (group, pins) in pins {
+        for (path, address, obstacle) in warnings {
+            self.warn(&path, format!("it loses the address `{address}`: {obstacle}"), "change what loads it by that");
+        }
+        for (group, pins) in &pins {
             let additions: Vec<_> =
                 pins.iter().map(|(folder, guid, address, _)| (folder.guid, *guid, &**address)).collect();
             let result = self.edit(group, |bytes| add_entries(bytes, &additions).map_err(|error| error.to_string()))?;
@@ -82,11 +86,11 @@ impl Plan<'_> {
                 match &result {
                     Ok(()) => {
                         let (file, line) = (self.after(group), folder.line);
-                        self.rewrites.push(Rewrite { file, line, old: String::new(), new: address });
+                        self.rewrites.push(Rewrite { file, line, old: String::new(), new: address.clone() });
                     }
                     Err(why) => {
                         let (file, line) = (group.clone(), Some(folder.line));
-                        self.breakages.push(Breakage { file, line, target, detail: why.clone() });
+                        self.breakages.push(Breakage { file, line, target: target.clone(), detail: why.clone() });
                     }
                 }
             }
@@ -102,7 +106,7 @@ fn edit_lists(
 ) -> Result<Vec<u8>, ReadError> {
     let (mut group, mut splices) = (Document::parse(group)?, Vec::new());
     for object in group.objects() {
-        if let Some(list) = object.parse()?.get("m_SerializeEntries") {
+        if let Some(list) = object.parse()?.get(ENTRIES) {
             splices.extend(change(list)?);
         }
     }
@@ -118,11 +122,11 @@ fn add_entries(group: &[u8], additions: &[(AssetId, AssetId, &str)]) -> Result<V
     edit_lists(group, |list| {
         let mut entries = Vec::new();
         for entry in list.children() {
-            let files = entry.field("m_GUID").and_then(|guid| by_folder.get(&guid.parse()?));
+            let files = entry.field(GUID).and_then(|guid| by_folder.get(&guid.parse()?));
             for &(file, address) in files.into_iter().flatten() {
                 let fields = entry.children().map(|field| match field.key().unwrap_or_default() {
-                    key if key == "m_GUID" => (key, Value::from(file)),
-                    key if key == "m_Address" => (key, address.into()),
+                    key if key == GUID => (key, Value::from(file)),
+                    key if key == ADDRESS => (key, address.into()),
                     key => (key, field.into()),
                 });
                 entries.push(edit::Entry::item(Map::from_iter(fields)));

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::destination::{self, Destination};
 use super::{Operation, Plan, Source, addresses, tree};
-use crate::identity::{first_address, meta, new_guid};
+use crate::identity::{first_address, is_reserved, meta, new_guid};
 use crate::ignore::SIDECAR;
 use crate::index::tables::NoteKind;
 use crate::transaction::overlay::Kind;
@@ -38,6 +38,7 @@ impl<'p> Plan<'p> {
         let mut settings = sources.iter().copied().filter(|source| source.area() == Area::Settings);
         settings.try_for_each(destination::require_changeable)?;
         let mut plan = Self::towards(project, Operation::Copy, sources, destination)?;
+        plan.rename_main_objects()?;
         plan.relink()?;
         plan.keep_addresses()?;
         let (sources, mut files) = (plan.sources.clone(), Vec::new());
@@ -52,7 +53,7 @@ impl<'p> Plan<'p> {
                 let new = new_guid()?;
                 own.entry(path).or_default().insert(old, new);
                 // Of two files with one GUID, references mean the one that answers to it.
-                if project.asset(old).is_none_or(|holder| Some(holder) == asset) {
+                if !is_reserved(old) && project.asset(old).is_none_or(|holder| Some(holder) == asset) {
                     shared.insert(old, new);
                 }
             }
@@ -114,7 +115,10 @@ impl<'p> Plan<'p> {
         if listed.is_none() && original.contains(&0) {
             return Ok(None);
         }
-        let mut bytes = remapped(relinked.as_ref().unwrap_or(&original), new);
+        let mut bytes = remapped(relinked.as_ref().unwrap_or(&original), |old| new(old).filter(|_| !is_reserved(old)));
+        if is_meta {
+            bytes = reclaimed(&bytes, |old| new(old).filter(|_| is_reserved(old)));
+        }
         let notes = listed.map_or(&[][..], |file| &index.notes[file.notes.rows()]);
         if is_meta {
             let has_address = project.at_path(path).is_some_and(|asset| asset.address().is_some());
@@ -161,6 +165,13 @@ impl<'p> Plan<'p> {
             self.warn(&self.after(&first.path()), cause, "rename each one in the copy, or Unity cannot compile");
         }
     }
+}
+
+/// Like [`remapped`] for a meta's own GUID alone. Elsewhere in it, a reserved GUID means nothing or a built-in asset.
+pub(crate) fn reclaimed(meta: &[u8], new: impl Fn(AssetId) -> Option<AssetId>) -> Vec<u8> {
+    let lines = meta.split_inclusive(|&byte| byte == b'\n');
+    let is_claim = |line: &[u8]| !butai_unity::claimed_guids(line).is_empty();
+    lines.flat_map(|line| if is_claim(line) { remapped(line, &new) } else { line.into() }).collect()
 }
 
 /// `text` with each GUID replaced for which `new` gives another, in the form in which it is written.

@@ -1,14 +1,16 @@
 //! Moving, copying and removing assets.
 //!
 //! Each is first a [`Plan`], made from the index without writing anything: the [`destination`] is checked, the
-//! paths that would break are rewritten ([`relink`]), and addresses are kept ([`addresses`]). All of it goes into one
-//! [`Transaction`]. Several sources are judged as one, as if they were the content of one folder.
+//! paths that would break are rewritten ([`relink`]), addresses are kept ([`addresses`]), and main objects get
+//! their new [`names`]. All of it goes into one [`Transaction`].
+//! Several sources are judged as one, as if they were the content of one folder.
 
 mod addresses;
 mod commit;
 pub(crate) mod copy;
 mod create;
 pub(crate) mod destination;
+mod names;
 mod relink;
 mod remove;
 mod rename;
@@ -37,9 +39,10 @@ pub struct Plan<'p> {
     /// The missing folders above the destination, outermost first.
     folders: Vec<String>,
     rewrites: Vec<Rewrite>,
+    renamed: Vec<Rewrite>,
     breakages: Vec<Breakage>,
     warnings: Vec<Error>,
-    /// For a copy, the content of each file whose paths are rewritten, by the path of the original.
+    /// For a copy, the content of each file that is edited, by the path of the original.
     relinked: HashMap<String, Vec<u8>>,
     transaction: Transaction,
 }
@@ -74,7 +77,7 @@ pub struct PlannedAsset {
     pub guid: Option<AssetId>,
 }
 
-/// A path or an address that a [`Plan`] writes into a file, so that a reference keeps working.
+/// What a [`Plan`] writes into a file: a path or address that keeps a reference working, or an object's name.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Rewrite {
@@ -143,6 +146,7 @@ impl<'p> Plan<'p> {
             assets,
             folders: Vec::new(),
             rewrites: Vec::new(),
+            renamed: Vec::new(),
             breakages: Vec::new(),
             warnings: Vec::new(),
             relinked: HashMap::default(),
@@ -212,6 +216,11 @@ impl<'p> Plan<'p> {
     /// The references that are rewritten, sorted by file and line.
     pub fn rewrites(&self) -> &[Rewrite] {
         &self.rewrites
+    }
+
+    /// The main objects that get the new names of their files.
+    pub fn renamed_objects(&self) -> &[Rewrite] {
+        &self.renamed
     }
 
     /// The references that break, sorted by file and line. A plan that has any is carried out only by force.

@@ -201,7 +201,8 @@ impl<'p> Plan<'p> {
     ) -> Result<Result<(), String>> {
         let (project, failed) = (self.project, |error| Error::io(path, &error));
         if self.operation == Operation::Copy {
-            let changed = change(&project.read(path).map_err(failed)?);
+            let old = self.relinked.get(path).cloned().map_or_else(|| project.read(path), Ok);
+            let changed = change(&old.map_err(failed)?);
             return Ok(changed.map(|bytes| drop(self.relinked.insert(path.into(), bytes))));
         }
         let old = self.transaction.read(path)?.ok_or_else(|| failed(std::io::ErrorKind::NotFound.into()))?;

@@ -25,7 +25,7 @@ type Identities = BTreeMap<AssetId, Identity>;
 fn identities(project: &Project) -> Identities {
     let identity = |asset: Asset<'_>| {
         let text = (asset.content() != Content::Folder).then(|| String::from_utf8(asset.read().unwrap()).unwrap());
-        let is_fixed = |line: &&str| !line.contains("uri") && !line.contains("guid");
+        let is_fixed = |line: &&str| ["uri", "guid", "m_Name"].iter().all(|key| !line.contains(key));
         let mut uses: Vec<_> = asset.dependencies().iter().map(|used| used.guid).collect();
         uses.sort();
         let address = asset.address().inspect(|&address| assert_eq!(project.find(address).unwrap(), asset));

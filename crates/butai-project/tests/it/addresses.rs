@@ -169,3 +169,109 @@ fn what_addressables_cannot_hold_is_refused() {
     bare.asset("Assets/a.txt", 1, "");
     assert!(set(&bare, "Assets/a.txt", "a", None).unwrap_err().cause().contains("no Addressables settings"));
 }
+
+const REMOTE: &str = "Assets/AddressableAssetsData/AssetGroups/Remote.asset";
+
+fn group(entries: &[(u32, &str, &str)]) -> String {
+    let entry = |&(number, address, labels): &(u32, &str, &str)| {
+        format!("\n- m_GUID: {}\n  m_Address: {address}\n  m_SerializedLabels: [{labels}]", yaml::guid(number))
+    };
+    let fields = format!("m_SerializeEntries:{}", entries.iter().map(entry).collect::<String>());
+    yaml::file(&[yaml::object(114, "MonoBehaviour", 11400000, &fields)])
+}
+
+#[test]
+fn every_entry_of_an_asset_in_two_groups_is_changed() {
+    let scratch = Scratch::sample();
+    scratch.asset("Assets/New.txt", 1, "new");
+    set(&scratch, "Assets/New.txt", "new", None).unwrap();
+    scratch.asset(REMOTE, 2, group(&[(1, "other", "audio")]));
+    let with = |edit: &dyn Fn(butai_project::Asset<'_>) -> Result<Vec<String>>| {
+        edit(open(&scratch).find("Assets/New.txt").unwrap()).unwrap()
+    };
+    assert_eq!(with(&|asset| asset.set_address("keg", None)), [GROUP, REMOTE]);
+    assert!([GROUP, REMOTE].iter().all(|group| scratch.read(group).contains("m_Address: keg\n")));
+    assert_eq!(with(&|asset| asset.add_labels(&["audio"])), [GROUP]);
+    assert_eq!(with(&|asset| asset.remove_labels(&["audio"])), [GROUP, REMOTE]);
+    assert_eq!(with(&|asset| asset.clear_address(None)), [GROUP, REMOTE]);
+    assert!([GROUP, REMOTE].iter().all(|group| !scratch.read(group).contains(&yaml::guid(1))));
+}
+
+#[test]
+fn clearing_keeps_an_entry_that_only_an_override_leads_to() {
+    let scratch = Scratch::sample();
+    scratch.asset("Assets/New.txt", 1, "new");
+    let instance = yaml::instance(1, 9, 0, &[(3, "next.m_AssetGUID", &yaml::guid(1))], "");
+    scratch.asset("Assets/User.unity", 2, yaml::file(&[instance]));
+    set(&scratch, "Assets/New.txt", "new", None).unwrap();
+    open(&scratch).find("new").unwrap().clear_address(None).unwrap();
+    assert_eq!(open(&scratch).find("Assets/New.txt").unwrap().address(), Some("Assets/New.txt"));
+}
+
+#[test]
+fn no_edit_leaves_an_address_with_brackets() {
+    const OLD: &str = "Assets/Props/[Old].txt";
+    let scratch = Scratch::sample();
+    scratch.write("Assets/Props.meta", yaml::meta(1));
+    scratch.asset(OLD, 2, "old");
+    let refuses = |edit: &dyn Fn(&Project) -> Result<Vec<String>>| {
+        let before = scratch.read(GROUP);
+        let refusal = edit(&open(&scratch)).unwrap_err();
+        assert!(refusal.cause().contains("sub-assets") && refusal.path() == Some(OLD), "{refusal}");
+        assert_eq!(scratch.read(GROUP), before);
+    };
+    refuses(&|project| project.find(OLD)?.add_labels(&["props"]));
+    refuses(&|project| project.find("Assets/Props")?.add_labels(&["props"]));
+    refuses(&|project| project.find("Assets/Props")?.set_address("props", None));
+    set(&scratch, OLD, "old", None).unwrap();
+    set(&scratch, "Assets/Props", "props", None).unwrap();
+    refuses(&|project| project.find(OLD)?.clear_address(None));
+    open(&scratch).find(OLD).unwrap().add_labels(&["props"]).unwrap();
+    refuses(&|project| project.find(OLD)?.clear_address(None));
+}
+
+#[test]
+fn no_move_or_copy_leaves_an_address_that_addressables_rejects() {
+    let scratch = Scratch::unity();
+    scratch.write("Assets/Props.meta", yaml::meta(1));
+    for (number, path) in (2..).zip(["Props/[Old].txt", "Props/Code.cs", "Props/Rope.txt", "[Loose].txt"]) {
+        scratch.asset(&format!("Assets/{path}"), number, "");
+    }
+    scratch.asset("Assets/Group.asset", 9, group(&[(1, "props", "")]));
+    let project = open(&scratch);
+    let at = |path| project.find(path).unwrap();
+    for plan in [
+        at("Assets/[Loose].txt").plan_move("Assets/Props"),
+        at("Assets/[Loose].txt").plan_copy("Assets/Props"),
+        at("Assets/Props/Rope.txt").plan_copy("Assets/Props/[Spare]/"),
+    ] {
+        assert!(plan.unwrap_err().cause().contains("sub-assets"));
+    }
+    for (from, to, entries, warnings) in [
+        ("Assets/Props/[Old].txt", "Assets/Props/Old.txt", 0, 1),
+        ("Assets/Props/Code.cs", "Assets/Code.cs", 0, 0),
+        ("Assets/Props/Rope.txt", "Assets/Editor/", 0, 1),
+        ("Assets/Props/Rope.txt", "Assets/Props/[Rope].txt", 1, 0),
+        ("Assets/Props", "Assets/Things", 0, 0),
+    ] {
+        let plan = at(from).plan_move(to).unwrap();
+        assert_eq!((plan.rewrites().len(), plan.warnings().len()), (entries, warnings), "{from} to {to}");
+    }
+}
+
+#[test]
+fn many_assets_are_labelled_all_or_none() {
+    let scratch = Scratch::sample();
+    let paths = ["Assets/A.txt", "Assets/B.txt", "Assets/Audio/Bell.wav", "Assets/Code.cs"];
+    [(paths[0], 2), (paths[1], 1), (paths[3], 3)]
+        .into_iter()
+        .for_each(|(path, number)| scratch.asset(path, number, ""));
+    let (project, before) = (open(&scratch), scratch.read(GROUP));
+    let assets = paths.map(|path| project.find(path).unwrap());
+    assert!(project.add_labels(&assets, &["boot"]).is_err() && scratch.read(GROUP) == before);
+    assert_eq!(project.add_labels(&assets[..3], &["boot"]).unwrap(), [[SETTINGS, GROUP]; 3]);
+    assert!(scratch.read(GROUP).find(&yaml::guid(1)) < scratch.read(GROUP).find(&yaml::guid(2)));
+    assert_eq!(scratch.read(SETTINGS).matches("- boot").count(), 1);
+    let project = open(&scratch);
+    assert!(paths[..3].iter().all(|path| project.find(path).unwrap().labels().any(|label| label == "boot")));
+}

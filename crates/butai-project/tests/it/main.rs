@@ -12,6 +12,7 @@ mod excerpts;
 mod finding;
 mod hiding_places;
 mod loose;
+mod main_objects;
 mod moves;
 mod nginx;
 mod pack_damage;

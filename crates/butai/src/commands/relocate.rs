@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use butai_project::{Asset, Breakage, Error, Plan, Project};
+use butai_project::{Asset, Breakage, Error, Plan, Project, Rewrite};
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -138,21 +138,23 @@ fn entry(plan: &Plan<'_>, is_done: bool, has_guids: bool) -> Value {
     let assets = plan.assets().iter().map(
         |asset| json!({"from": asset.from, "to": asset.to, "guid": asset.guid.filter(|_| has_guids).map(|guid| guid.to_string())}),
     );
-    let rewrites = plan
-        .rewrites()
-        .iter()
-        .map(|rewrite| json!({"path": rewrite.file, "line": rewrite.line, "old": rewrite.old, "new": rewrite.new}));
+    let written =
+        |rewrite: &Rewrite| json!({"path": rewrite.file, "line": rewrite.line, "old": rewrite.old, "new": rewrite.new});
     let breakages = plan
         .breakages()
         .iter()
         .map(|breakage| json!({"path": breakage.file, "line": breakage.line, "target": breakage.target, "detail": breakage.detail}));
-    json!({
+    let mut entry = json!({
         "done": is_done,
         "assets": Vec::from_iter(assets),
         "folders": plan.new_folders(),
-        "rewritten": Vec::from_iter(rewrites),
+        "rewritten": Vec::from_iter(plan.rewrites().iter().map(written)),
         "broken": Vec::from_iter(breakages),
-    })
+    });
+    if !plan.renamed_objects().is_empty() {
+        entry["renamed"] = plan.renamed_objects().iter().map(written).collect();
+    }
+    entry
 }
 
 fn tense([present, past]: Verb, is_done: bool) -> String {
@@ -173,6 +175,10 @@ fn write_plan(out: &mut Output, plan: &Plan<'_>, verb: Verb, is_done: bool) -> i
             write!(out, "{}", DIM.of(format_args!(", with {} in it", count(inside.len(), "asset"))))?;
         }
         writeln!(out)?;
+    }
+    for Rewrite { file, line, old, new, .. } in plan.renamed_objects() {
+        let verb = tense(["rename", "renamed"], is_done);
+        writeln!(out, "{verb} the main object in {}:{line}  {} → {}", PATH.of(file), Safe(old), Safe(new))?;
     }
     for rewrite in plan.rewrites() {
         write!(out, "{} {}:{}  ", tense(["rewrite", "rewrote"], is_done), PATH.of(&rewrite.file), rewrite.line)?;

@@ -105,6 +105,54 @@ fn init_does_not_hide_a_project_below() {
 }
 
 #[test]
+fn label_takes_what_a_glob_names() {
+    let scratch = game();
+    let glob = ["label", "Assets/hero.png", "Assets/hero.png.meta", "Assets/level.json", "Assets/level.json.meta"];
+    let run = |rest: &[&str]| butai(&scratch, &[&glob, rest].concat());
+    assert_snapshot!(run(&["boot", "ui/menu"]), @"
+    abcdefabcdefabcdefabcdef00000001  Assets/hero.png #boot #ui/menu
+    abcdefabcdefabcdefabcdef00000002  Assets/level.json #boot #ui/menu
+    wrote Assets/hero.png.meta
+    wrote Assets/level.json.meta
+    ");
+    butai(&scratch, &["label", "Assets/hero.png", "--remove", "boot"]).ok();
+    let removed = run(&["--remove", "boot", "--json"]).json();
+    assert_eq!([&removed[0]["changed"], &removed[1]["changed"]], [&json!([]), &json!(["Assets/level.json.meta"])]);
+    assert_eq!(run(&["--json"]).json()[1]["labels"], json!(["ui/menu"]));
+    assert!(run(&["--remove", "boot"]).stderr.contains("none of these assets has the label `boot`"));
+    assert!(run(&["--remove"]).stderr.contains("none is a label"));
+
+    scratch.write("Assets/hero.png~", "");
+    assert!(run(&["Assets/hero.png~", "late"]).status == 1 && !scratch.read("Assets/hero.png.meta").contains("late"));
+    assert!(run(&["Assets/slip.png"]).ok().stderr.contains("is taken as a label"));
+}
+
+#[test]
+fn set_writes_no_name_that_addressables_rejects() {
+    let scratch = Scratch::sample();
+    let group = "Assets/AddressableAssetsData/AssetGroups/Harbour.asset";
+    let set = |property, value| butai(&scratch, &["set", group, "&11400000", property, value]);
+    for property in ["m_SerializeEntries[0].m_Address", "m_SerializeEntries[0].m_SerializedLabels[0]"] {
+        let refused = set(property, "a[b]");
+        assert!(refused.stderr.contains("sub-assets"), "{refused}");
+    }
+    set("m_GroupName", "a[b]").ok();
+}
+
+#[test]
+fn a_dry_run_shows_the_main_objects_new_name() {
+    let scratch = Scratch::sample();
+    let args = ["mv", "--dry-run", "Assets/Materials/Wood.mat", "Assets/Materials/Oak.mat"];
+    let shown = butai(&scratch, &args).ok().stdout;
+    assert!(
+        shown.contains("would rename the main object in Assets/Materials/Oak.mat:") && shown.ends_with("Wood → Oak\n")
+    );
+    let renamed = &butai(&scratch, &[&args[..], &["--json"]].concat()).json()["renamed"][0];
+    assert_eq!([&renamed["old"], &renamed["new"]], ["Wood", "Oak"]);
+    assert!(scratch.read("Assets/Materials/Wood.mat").contains("m_Name: Wood"));
+}
+
+#[test]
 fn addresses_profiles_and_labels() {
     let scratch = game();
     assert_snapshot!(butai(&scratch, &["address", "Assets/hero.png", "player"]), @"
