@@ -257,11 +257,17 @@ impl Project {
         for claims in self.index.claims.chunk_by(|a, b| a.guid == b.guid).filter(|claims| claims.len() > 1) {
             let guid = AssetId::from_bytes(claims[0].guid);
             let mut holders = self.holders(guid);
-            let first = holders.next().map(Asset::path).unwrap_or_default();
+            let Some(first) = holders.next() else { continue };
+            // A download answers only where nothing else does.
+            let hint = match first.area() {
+                crate::Area::PackageCache => "update or remove one of the packages, or embed it",
+                _ => "run `butai check --fix` to give the copy a new GUID",
+            };
+            let first = first.path();
             problems.extend(holders.map(|other| {
                 Error::new(ErrorKind::Invalid, format!("the GUID {guid} also belongs to {first}, which answers to it"))
                     .in_file(other.meta_path().unwrap_or_default(), None)
-                    .with_hint("run `butai check --fix` to give the copy a new GUID")
+                    .with_hint(hint)
             }));
         }
         problems.sort_by(|a, b| (a.path(), a.line()).cmp(&(b.path(), b.line())));

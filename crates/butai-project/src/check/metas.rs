@@ -2,8 +2,9 @@
 
 use butai_scene::AssetId;
 
-use crate::identity::is_in_bundle;
+use crate::identity::{is_in_bundle, is_reserved};
 use crate::index::tables::{Note, NoteKind};
+use crate::layout::MANIFESTS;
 use crate::{Area, Asset, LinkKind, Project};
 
 /// Whether the team can change it.
@@ -26,12 +27,26 @@ pub(super) fn is_folder(orphan: Asset<'_>) -> bool {
     holds("folderAsset: yes") || (orphan.project().is_unity() && !orphan.name().contains('.') && !holds("Importer:"))
 }
 
-/// Each GUID that several files have, with those files.
+/// Each GUID that several files have, with those files. A reserved one belongs to none of them.
 pub(super) fn shared_guids(project: &Project) -> impl Iterator<Item = (AssetId, Vec<Asset<'_>>)> {
     let shared = project.index.claims.chunk_by(|a, b| a.guid == b.guid).filter(|claims| claims.len() > 1);
-    let guids = shared.map(|claims| AssetId::from_bytes(claims[0].guid));
-    let holders = |guid| project.holders(guid).filter(|&asset| !is_bundled(asset)).collect::<Vec<_>>();
+    let guids = shared.map(|claims| AssetId::from_bytes(claims[0].guid)).filter(|&guid| !is_reserved(guid));
+    let counts = |&asset: &Asset<'_>| !is_bundled(asset) && !is_leftover(asset);
+    let holders = move |guid| project.holders(guid).filter(counts).collect::<Vec<_>>();
     guids.map(move |guid| (guid, holders(guid))).filter(|(_, holders)| holders.len() > 1)
+}
+
+/// Whether it lies in a download that the project no longer uses. Only a lock file lists all that it does use.
+fn is_leftover(asset: Asset<'_>) -> bool {
+    let project = asset.project();
+    asset.area() == Area::PackageCache
+        && asset.package().is_some_and(|package| !project.layout.declared.contains_key(package))
+        && project.is_file(MANIFESTS[0])
+}
+
+/// The line on which the asset's meta states `guid`, or 0.
+pub(super) fn claim_line(asset: Asset<'_>, guid: AssetId) -> u32 {
+    notes(asset, NoteKind::Claim).find(|note| note.guid == guid.to_bytes()).map_or(0, |note| note.line)
 }
 
 /// The other assets that would notice if `guid` stopped leading to `holder`.

@@ -179,6 +179,122 @@ fn of_two_guids_the_used_one_stays() {
     assert!(!settles(conflict(&format!("{unused}\nlabels: [a]"), &used)));
 }
 
+const RULER: &str = "Library/PackageCache/com.example.tools@1.0.0/Ruler.png";
+
+fn download_ruler(scratch: &Scratch) {
+    scratch.write("Packages/manifest.json", r#"{"dependencies": {"com.example.tools": "1.0.0"}}"#);
+    scratch.asset(RULER, 2, "ruler");
+}
+
+/// The file that `Dock.mat` uses.
+fn docks_texture(scratch: &Scratch) -> String {
+    open(scratch).find("Assets/Dock.mat").unwrap().dependencies()[0].asset.unwrap().path()
+}
+
+#[test]
+fn references_follow_a_file_that_yields_its_guid_to_a_download() {
+    let scratch = harbour();
+    scratch.write("ProjectSettings/Graphics.asset", using(2));
+    download_ruler(&scratch);
+    assert_eq!(fix(&scratch, &[]).repairs.len(), 4);
+    assert_eq!(docks_texture(&scratch), "Assets/Ship/Wood.png");
+    assert_eq!(scratch.read("ProjectSettings/Graphics.asset"), scratch.read("Assets/Dock.mat"));
+    assert_eq!(lines(&open(&scratch).check().findings), "");
+}
+
+#[test]
+fn references_that_are_older_than_a_copy_stay_with_the_download() {
+    let with_late_file = |has_new_user: bool| {
+        let scratch = Scratch::unity();
+        scratch.write(".gitignore", "Library");
+        download_ruler(&scratch);
+        scratch.asset("Assets/Dock.mat", 4, using(2));
+        scratch.commit("Start");
+        scratch.asset("Assets/Wood.png", 2, "wood");
+        has_new_user.then(|| scratch.asset("Assets/Hull.mat", 3, using(2)));
+        scratch
+    };
+    let scratch = with_late_file(false);
+    fix(&scratch, &[]);
+    assert_eq!(docks_texture(&scratch), RULER);
+    for meant in [RULER, "Assets/Wood.png"] {
+        let scratch = with_late_file(true);
+        let report = fix(&scratch, &[]);
+        assert!(report.repairs.is_empty() && report.left[0].cause().ends_with("may mean either"), "{report:?}");
+        fix(&scratch, &[meant]);
+        assert_eq!((docks_texture(&scratch), lines(&open(&scratch).check().findings)), (meant.into(), String::new()));
+    }
+}
+
+#[test]
+fn copies_out_of_a_download_go_on_referring_to_each_other() {
+    let scratch = Scratch::unity();
+    scratch.write(".gitignore", "Library");
+    download_ruler(&scratch);
+    scratch.asset(&RULER.replace("png", "mat"), 3, using(2));
+    scratch.asset("Assets/Dock.mat", 4, using(2));
+    scratch.commit("Start");
+    scratch.asset("Assets/Ruler.png", 2, "ruler");
+    scratch.asset("Assets/Ruler.mat", 3, using(2));
+    fix(&scratch, &[]);
+    assert_eq!(docks_texture(&scratch), RULER);
+    assert_eq!(scratch.read("Assets/Ruler.mat"), using(2).replace(&guid(2), &guid_of(&scratch, "Assets/Ruler.png")));
+}
+
+#[test]
+fn a_file_keeps_its_guid_if_a_user_cannot_follow() {
+    let scratch = harbour();
+    scratch.asset("Assets/Lighting.asset", 9, butai_testkit::media::unity_binary(&[2]));
+    download_ruler(&scratch);
+    let report = fix(&scratch, &[]);
+    assert!(report.repairs.is_empty() && report.left[0].cause().contains("Assets/Lighting.asset"), "{report:?}");
+}
+
+#[test]
+fn downloads_that_clash_are_reported_unless_one_is_no_longer_used() {
+    let scratch = Scratch::unity();
+    for package in ["a", "b"] {
+        scratch.asset(&format!("Library/PackageCache/{package}@1/Tool.cs"), 1, package);
+        scratch.asset(&format!("Library/PackageCache/{package}@1/README.md"), 2, package);
+    }
+    let severities =
+        || open(&scratch).check().findings.iter().map(|finding| finding.severity().to_string()).collect::<Vec<_>>();
+    assert_eq!(severities(), ["warning", "error", "warning", "error"]);
+    assert!(fix(&scratch, &[]).repairs.is_empty());
+    scratch.write("Packages/packages-lock.json", r#"{"dependencies": {"a": {"version": "1"}}}"#);
+    assert_eq!(severities(), [""; 0]);
+}
+
+#[test]
+fn the_table_shows_a_clash_with_a_package_that_is_not_downloaded() {
+    let scratch = Scratch::unity();
+    scratch.write("Assets/Image.cs", "");
+    scratch.write("Assets/Image.cs.meta", "fileFormatVersion: 2\nguid: fe87c0e1cc204ed48ad3b37840f39efc\n");
+    assert_eq!(lines(&open(&scratch).check().findings), "");
+    scratch.write("Packages/manifest.json", r#"{"dependencies": {"com.unity.ugui": "1.0.0"}}"#);
+    assert!(lines(&open(&scratch).check().findings).starts_with("warning duplicate-guid Assets/Image.cs.meta:2"));
+}
+
+#[test]
+fn a_reserved_guid_is_replaced_in_the_metas_own_line_alone() {
+    for reserved in ["0".repeat(32), format!("{:032x}", 0xf_u128 << 60)] {
+        let scratch = harbour();
+        scratch.commit("Start");
+        let rest = format!("ModelImporter:\n  shader: {{fileID: 0, guid: {reserved}, type: 0}}\n");
+        scratch.write("Assets/New.txt", "");
+        for path in ["Assets/New.txt.meta", "Assets/Ship/Wood.png.meta"] {
+            scratch.write(path, format!("fileFormatVersion: 2\nguid: {reserved}\n{rest}"));
+        }
+        let writer = butai_project::Project::open_to_write(scratch.root(), crate::options(&scratch)).unwrap();
+        writer.find("Assets/New.txt").unwrap().plan_copy("Assets/Copy.txt").unwrap().carry_out().unwrap();
+        drop(writer);
+        assert_eq!(fix(&scratch, &[]).repairs.len(), 2);
+        assert_eq!(scratch.read("Assets/Ship/Wood.png.meta"), meta(2) + &rest);
+        assert!(["New", "Copy"].iter().all(|name| scratch.read(&format!("Assets/{name}.txt.meta")).ends_with(&rest)));
+        assert_eq!(lines(&open(&scratch).check().findings), "");
+    }
+}
+
 #[test]
 fn in_a_native_project_the_original_keeps_its_address() {
     let scratch = Scratch::empty();

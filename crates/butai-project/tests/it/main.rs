@@ -4,6 +4,7 @@ mod addresses;
 mod bad_input;
 mod cache;
 mod check_fix;
+mod check_fix_model;
 mod check_fixtures;
 mod check_rules;
 mod check_verdicts;

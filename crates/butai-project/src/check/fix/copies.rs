@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 
 use butai_scene::AssetId;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Fixer;
 use super::original::{self, Ages};
 use super::renewals::{self, LEGACY_REPAIR, Renewal};
+use super::seniority::was_seen_before;
 use crate::check::finding::listed;
-use crate::check::metas::{copied_folders, shared_guids};
+use crate::check::metas::{copied_folders, shared_guids, users_of};
 use crate::identity::meta::readdressed;
 use crate::identity::new_guid;
 use crate::moves::copy::remapped;
-use crate::{Asset, Content, Error, ErrorKind, Project, Result, Rule, paths};
+use crate::{Asset, Content, Error, ErrorKind, LinkKind, Project, Result, Rule, paths};
 
 #[derive(Clone)]
 struct Copy<'p> {
@@ -33,7 +34,7 @@ struct Change {
 }
 
 /// The holders that the narrowest fitting path of `keep` covers.
-fn kept<'p>(holders: &[Asset<'p>], keep: &[String]) -> Vec<Asset<'p>> {
+pub(super) fn kept<'p>(holders: &[Asset<'p>], keep: &[String]) -> Vec<Asset<'p>> {
     let fit =
         |it: &Asset<'_>| keep.iter().filter(|path| paths::below(&it.path(), path).is_some()).map(String::len).max();
     let best = holders.iter().filter_map(fit).max();
@@ -76,7 +77,9 @@ impl<'p> Fixer<'p> {
 
     /// What gives the copies of one folder their GUIDs. It fails unless all of that can be written.
     fn changes_to(&mut self, copies: &[Copy<'p>]) -> Result<Vec<Change>> {
-        let guids: HashMap<_, _> = copies.iter().map(|copy| (copy.old, copy.new)).collect();
+        // A file that has only been given another's meta is no copy, so nothing beside it means it.
+        let renewed = copies.iter().filter(|copy| !self.restored.contains(&copy.new));
+        let guids: HashMap<_, _> = renewed.map(|copy| (copy.old, copy.new)).collect();
         let mut changes = Vec::new();
         for copy in copies {
             let meta_path = copy.asset.meta_path().unwrap_or_default();
@@ -86,7 +89,6 @@ impl<'p> Fixer<'p> {
                 meta.clone_from(&renewal.bytes);
                 changes.push(renewal);
             }
-            // Such a file has only been given another's meta.
             if self.restored.contains(&copy.new) {
                 continue;
             }
@@ -99,9 +101,14 @@ impl<'p> Fixer<'p> {
             if matches!(copy.asset.content(), Content::UnityText | Content::Conflicted | Content::Text) {
                 files.push((copy.asset.path(), self.read(&copy.asset.path())?));
             }
+            // A variant that has its base's GUID would come to contain itself.
+            let points_at_own = |asset: Asset<'_>| {
+                asset.links().iter().any(|link| link.guid == copy.old.to_bytes() && link.kind() == LinkKind::Reference)
+            };
+            let means_original = points_at_own(copy.asset) && !points_at_own(copy.original);
+            let new = |guid| guids.get(&guid).copied().filter(|_| guid != copy.old || !means_original);
             for (path, old) in files {
-                let (bytes, action) =
-                    (remapped(&old, |guid| guids.get(&guid).copied()), "lead its references to the copies");
+                let (bytes, action) = (remapped(&old, new), "lead its references to the copies");
                 changes.extend((bytes != old).then(|| Change { path, before: old, bytes, action: action.into() }));
             }
         }
@@ -125,6 +132,10 @@ impl<'p> Fixer<'p> {
         let mut shared: Vec<_> = shared_guids(self.project).collect();
         shared.retain_mut(|(guid, holders)| {
             holders.retain(|it| self.settled.get(it).is_none_or(|kept| kept == guid));
+            // A clash with a package is settled later, unless its file is named as the original.
+            if !matches!(kept(holders, keep)[..], [chosen] if self.is_foreign(chosen)) {
+                holders.retain(|&holder| !self.is_foreign(holder));
+            }
             holders.len() > 1
                 && holders.iter().all(|it| it.guids().count() == 1)
                 && holders.iter().any(|it| self.may_mend(Rule::DuplicateGuid, &it.path()))
@@ -133,13 +144,9 @@ impl<'p> Fixer<'p> {
             return Ok(Vec::new());
         }
         let (all, losses) = (shared.iter().flat_map(|it| &it.1).copied().collect::<Vec<_>>(), self.losses());
-        let mut ages = self.git.as_ref().map(|git| Ages::read(git, &self.history, &all));
-        let failure = self.history.failure.clone().or_else(|| ages.as_ref()?.failure.clone());
-        // A partial clone never has all of the history, so there the user's word must do.
-        let is_overruled = || !keep.is_empty() && self.git.as_ref().is_some_and(crate::Git::is_partial);
-        if let Some(failure) = failure.filter(|_| !is_overruled()) {
-            let cause = format!("it shares its GUID, and git could not tell whose that was: {failure}");
-            self.leave(all[0].path(), cause, "try again; in a partial clone, name the originals with --keep");
+        let (git, history) = (self.git.clone(), self.history.clone());
+        let mut ages = git.as_ref().map(|git| Ages::read(git, &history, &all));
+        if !self.trusts_git(ages.as_ref(), keep, all[0]) {
             return Ok(Vec::new());
         }
         let original = |(guid, holders): &(AssetId, Vec<Asset<'p>>)| match kept(holders, keep)[..] {
@@ -149,7 +156,9 @@ impl<'p> Fixer<'p> {
         let originals: Vec<_> = shared.iter().map(original).collect();
 
         let (mut copies, mut undecided) = (Vec::new(), BTreeMap::<_, usize>::new());
+        let mut unchosen = HashSet::default();
         for ((old, holders), original) in shared.into_iter().zip(originals) {
+            unchosen.extend((kept(&holders, keep).len() != 1).then_some(old));
             let Some(original) = original else {
                 let sides = listed(holders[1..].iter().flat_map(|&copy| copied_folders(holders[0], copy)));
                 *undecided.entry((copied_folders(holders[0], holders[1]), sides)).or_default() += 1;
@@ -157,19 +166,12 @@ impl<'p> Fixer<'p> {
             };
             for asset in holders.into_iter().filter(|&it| it != original) {
                 if !self.may_mend(Rule::DuplicateGuid, &asset.path()) {
-                    let cause =
-                        format!("it has the GUID of {}, and is ignored or shared with other projects", original.path());
+                    let cause = format!("it has the GUID of {}, and is ignored or not the project's", original.path());
                     self.leave(asset.path(), cause, "let it keep the GUID, with --keep");
                     continue;
                 }
-                // A meta that was overwritten by another's gets its own GUID back.
-                let former = losses
-                    .get(asset.name())
-                    .into_iter()
-                    .flatten()
-                    .find(|(_, it)| it.is_replaced && it.path == asset.path());
-                self.restored.extend(former.map(|(guid, _)| *guid));
-                copies.push(Copy { asset, original, old, new: former.map_or_else(new_guid, |(guid, _)| Ok(*guid))? });
+                let new = self.former_guid(asset, &losses).map_or_else(new_guid, Ok)?;
+                copies.push(Copy { asset, original, old, new });
             }
         }
         for (([first, _], sides), count) in undecided {
@@ -177,7 +179,43 @@ impl<'p> Fixer<'p> {
             let cause = format!("{sides} share {what}, and neither git nor the index shows which is the original");
             self.leave(first, cause, "name the original with `butai check --fix --keep PATH`");
         }
-        Ok(copies)
+        Ok(self.without_doubtful(copies, &unchosen, ages.as_ref()))
+    }
+
+    /// Leaves out each folder of copies in which a file differs from its original and has users that may mean it. Such
+    /// a file may be no copy at all, and have come with its own users. `unchosen` are the GUIDs that `--keep` leaves open.
+    fn without_doubtful(
+        &mut self,
+        mut copies: Vec<Copy<'p>>,
+        unchosen: &HashSet<AssetId>,
+        ages: Option<&Ages<'_>>,
+    ) -> Vec<Copy<'p>> {
+        let folders = |copy: &Copy<'_>| copied_folders(copy.original, copy.asset);
+        let folders_of: HashMap<_, _> = copies.iter().map(|copy| (copy.asset, folders(copy))).collect();
+        let followed: HashSet<_> = copies.iter().map(|copy| (copy.old, folders(copy))).collect();
+        let content = |asset: Asset<'_>| asset.file().map(|file| file.fingerprint);
+        let mut doubtful = HashSet::default();
+        for copy in
+            copies.iter().filter(|copy| unchosen.contains(&copy.old) && content(copy.asset) != content(copy.original))
+        {
+            let follows =
+                |user: &Asset<'_>| folders_of.get(user).is_some_and(|own| followed.contains(&(copy.old, own.clone())));
+            let users = users_of(copy.old, copy.asset).filter(|user| !follows(user) && *user != copy.original);
+            let mut users: Vec<_> = users.filter(|&user| !self.is_foreign(user)).collect();
+            users.dedup();
+            match ages.and_then(|ages| ages.earlier_users(copy.old, copy.asset, &users)) {
+                Some(earlier) => users.retain(|user| !earlier.contains(user)),
+                None => users.retain(|&user| !was_seen_before(user, copy.asset)),
+            }
+            if !users.is_empty() && doubtful.insert(folders(copy)) {
+                let (original, users) = (copy.original.path(), listed(users.into_iter().map(Asset::path)));
+                let cause = format!("it has the GUID of {original} and other content, and {users} may mean either");
+                let hint = "name the one that references mean with `butai check --fix --keep PATH`, and assign the other again where it is meant";
+                self.leave(copy.asset.path(), cause, hint);
+            }
+        }
+        copies.retain(|copy| !doubtful.contains(&folders(copy)));
+        copies
     }
 
     /// The change to the copy's `meta`, which lies at `path`.
@@ -196,9 +234,5 @@ impl<'p> Fixer<'p> {
             action += &format!(" and the address `{address}`");
         }
         Change { path, before: meta.into(), bytes, action }
-    }
-
-    fn read(&self, path: &str) -> Result<Vec<u8>> {
-        self.transaction.read(path)?.ok_or_else(|| Error::io(path, &std::io::ErrorKind::NotFound.into()))
     }
 }

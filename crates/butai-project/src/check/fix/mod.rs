@@ -1,18 +1,25 @@
-//! The repairs that cannot make anything worse. None takes away a GUID that may be in use.
+//! The repairs that cannot make anything worse. None changes what a reference leads to.
 //!
-//! Metas with [`two_guids`] are settled, and [`copies`] get GUIDs of their own once the [`original`] is known.
+//! Metas with [`two_guids`] are settled, and [`copies`] get GUIDs of their own once the [`original`] is known and the
+//! [`seniority`] of their users shows that none means the copy. A file that clashes with one of the [`packages`]
+//! takes its references along to its new GUID. A [`reserved`] GUID is replaced.
 //! Metas that are missing or have no file go through `sync`, which recognises moves, unless git has the old one.
 
 mod copies;
 mod original;
+mod packages;
 pub(super) mod renewals;
+mod reserved;
+mod seniority;
 mod two_guids;
 
 use std::cell::LazyCell;
+use std::rc::Rc;
 
 use butai_scene::AssetId;
 use foldhash::{HashMap, HashSet};
 
+use self::original::Ages;
 use super::{Rule, metas};
 use crate::git::history::{History, Loss};
 use crate::identity::OwnRoots;
@@ -27,7 +34,7 @@ use crate::{
 pub struct FixOptions {
     /// Only report what would be done.
     pub dry_run: bool,
-    /// The paths of files, or of folders above them, that keep their GUIDs where others have the same.
+    /// The paths of files, or of folders above them, that references mean where others have the same GUIDs.
     pub keep: Vec<String>,
 }
 
@@ -57,7 +64,7 @@ struct Fixer<'p> {
     project: &'p Project,
     own: OwnRoots<'p>,
     git: Option<Git>,
-    history: LazyCell<History, Box<dyn FnOnce() -> History + 'p>>,
+    history: Rc<LazyCell<History, Box<dyn FnOnce() -> History + 'p>>>,
     dry_run: bool,
     /// Holds the repairs, also in a dry run.
     transaction: Transaction,
@@ -86,7 +93,7 @@ impl Project {
             project: self,
             own: OwnRoots::of(self),
             git: self.git().ok(),
-            history: LazyCell::new(Box::new(move || History::of(self))),
+            history: Rc::new(LazyCell::new(Box::new(move || History::of(self)))),
             dry_run,
             transaction: self.transaction()?,
             settled: HashMap::default(),
@@ -95,6 +102,8 @@ impl Project {
         };
         fixer.settle_two_guids();
         fixer.renew_copies(keep)?;
+        fixer.yield_to_packages(keep)?;
+        fixer.replace_reserved()?;
         fixer.mend_metas()?;
         let mut report = fixer.report;
         if !dry_run {
@@ -135,19 +144,53 @@ impl<'p> Fixer<'p> {
         self.report.left.push(Error::new(ErrorKind::Refused, cause).in_file(path, None).with_hint(hint));
     }
 
+    fn read(&self, path: &str) -> Result<Vec<u8>> {
+        self.transaction.read(path)?.ok_or_else(|| Error::io(path, &std::io::ErrorKind::NotFound.into()))
+    }
+
+    /// Whether it lies in a package that is not the project's to change.
+    fn is_foreign(&self, asset: Asset<'_>) -> bool {
+        asset.package().is_some() && !self.own.hold(asset.folder())
+    }
+
+    /// Whether git has answered all that it was asked. If not, that is reported for `holder`.
+    fn trusts_git(&mut self, ages: Option<&Ages<'_>>, keep: &[String], holder: Asset<'_>) -> bool {
+        let failure = self.history.failure.clone().or_else(|| ages?.failure.clone());
+        // A partial clone never has all of the history, so there the user's word must do.
+        let is_overruled = || !keep.is_empty() && self.git.as_ref().is_some_and(Git::is_partial);
+        let Some(failure) = failure.filter(|_| !is_overruled()) else { return true };
+        let cause = format!("it shares its GUID, and git could not tell whose that was: {failure}");
+        self.leave(holder.path(), cause, "try again; in a partial clone, name the originals with --keep");
+        false
+    }
+
+    /// The GUID that the asset had before its meta was overwritten, which it now gets back.
+    fn former_guid(&mut self, asset: Asset<'_>, losses: &HashMap<String, Vec<(AssetId, Loss)>>) -> Option<AssetId> {
+        let is_own = |(_, loss): &&(AssetId, Loss)| loss.is_replaced && loss.path == asset.path();
+        let former = losses.get(asset.name())?.iter().find(is_own).map(|(guid, _)| *guid);
+        self.restored.extend(former);
+        former
+    }
+
     /// Whether anything but `holder` names the GUID, or may do so where that cannot be seen.
     fn is_in_use(&self, guid: AssetId, holder: Asset<'p>) -> bool {
         // Unity's binary files list what they use, with the halves of each byte swapped.
         let swapped = guid.to_bytes().map(|byte| byte.rotate_left(4));
         let may_name = |file: Asset<'_>| match file.content() {
             Content::UnityBinary => file.read().map_or(true, |bytes| memchr::memmem::find(&bytes, &swapped).is_some()),
-            _ => !matches!(file.asset_type(), AssetType::Model | AssetType::Effect | AssetType::Text),
+            _ => true,
         };
         metas::users_of(guid, holder).next().is_some()
-            || self
-                .project
-                .files()
-                .any(|it| it.is_opaque() && it != holder && it.area() != Area::PackageCache && may_name(it))
+            || self.opaque_files().any(|file| file != holder && may_name(file))
+    }
+
+    /// The project's files that may name GUIDs and cannot be read as text.
+    fn opaque_files(&self) -> impl Iterator<Item = Asset<'p>> {
+        let may_name = |file: &Asset<'_>| {
+            file.content() == Content::UnityBinary
+                || !matches!(file.asset_type(), AssetType::Model | AssetType::Effect | AssetType::Text)
+        };
+        self.project.files().filter(|file| file.is_opaque() && file.area() != Area::PackageCache).filter(may_name)
     }
 
     /// The GUIDs that git knows, that nothing has now and that are missed, by the name of the file that had each.

@@ -5,11 +5,11 @@ use foldhash::{HashMap, HashSet};
 
 use crate::git::history::History;
 use crate::git::{PATHS_AT_ONCE, records};
-use crate::{Area, Asset, Git};
+use crate::{Asset, Git};
 
 /// What git knows of when metas got their GUIDs.
 pub(super) struct Ages<'a> {
-    git: &'a Git,
+    pub git: &'a Git,
     history: &'a History,
     /// The commit for each meta, by its asset's path; `None` for one that no commit has as it is.
     commits: HashMap<String, Option<String>>,
@@ -63,6 +63,16 @@ impl<'a> Ages<'a> {
         Self { git, history, commits, ancestors: HashMap::default(), failure }
     }
 
+    /// The commit that gave `holder` its GUID, or `Some(None)` if only the working tree has it so.
+    pub fn commit_of(&self, holder: Asset<'_>) -> Option<Option<&str>> {
+        self.commits.get(&holder.path()).map(Option::as_deref)
+    }
+
+    /// Whether `guid` has left another path of the project, so that its holder may be older than it looks.
+    pub fn may_have_moved(&self, guid: AssetId) -> bool {
+        self.history.loss(guid).is_some()
+    }
+
     /// Whether `a` came strictly before `b`. `None` is the working tree.
     fn precedes(&mut self, a: &str, b: Option<&str>) -> bool {
         let ask = |(a, b): &(String, String)| a != b && self.git.run(["merge-base", "--is-ancestor", a, b]).is_ok();
@@ -87,8 +97,7 @@ impl<'a> Ages<'a> {
 
 /// Git is asked before the index, which sees a file as new again after a visit to another branch.
 pub(super) fn find<'p>(guid: AssetId, holders: &[Asset<'p>], ages: Option<&mut Ages<'_>>) -> Option<Asset<'p>> {
-    let downloaded = holders.iter().copied().find(|it| it.area() == Area::PackageCache);
-    downloaded.or_else(|| ages?.oldest(guid, holders)).or_else(|| {
+    ages.and_then(|ages| ages.oldest(guid, holders)).or_else(|| {
         let since = |asset: &Asset<'_>| asset.meta_file().map(|meta| meta.since);
         let first = holders.iter().copied().min_by_key(since)?;
         holders.iter().all(|other| *other == first || since(other) > since(&first)).then_some(first)

@@ -4,6 +4,7 @@ use butai_scene::AssetId;
 use butai_unity::{Document, Field};
 
 use super::Fixer;
+use crate::identity::is_reserved;
 use crate::{Asset, Content, Rule};
 
 /// Unity writes these lines when it makes a meta, and never reads them again.
@@ -40,7 +41,9 @@ impl<'p> Fixer<'p> {
     /// A GUID that a sound meta has too is that one's: git paired the two files as a rename.
     fn choose(&self, asset: Asset<'p>) -> Option<AssetId> {
         let others = |guid| self.project.holders(guid).filter(move |&other| other != asset);
-        let candidates = asset.guids().filter(|&guid| others(guid).all(|other| other.guids().count() > 1));
+        // That cannot happen with a package from outside the repository.
+        let is_rival = |other: Asset<'_>| other.guids().count() > 1 || self.is_foreign(other);
+        let candidates = asset.guids().filter(|&guid| !is_reserved(guid) && others(guid).all(is_rival));
         let (used, unused): (Vec<_>, Vec<_>) = candidates.partition(|&guid| self.is_in_use(guid, asset));
         let possible = if used.is_empty() { unused } else { Some(used).filter(|used| used.len() == 1)? };
         possible.into_iter().find(|&guid| others(guid).next().is_none())

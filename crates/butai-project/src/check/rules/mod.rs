@@ -8,8 +8,12 @@ mod broken_hierarchy;
 mod case_conflict;
 mod conflict_markers;
 mod duplicate_address;
+mod duplicate_entry;
 mod duplicate_file_id;
 mod duplicate_guid;
+mod invalid_address;
+mod invalid_guid;
+mod missing_address;
 mod missing_asset;
 mod missing_meta;
 mod missing_object;
@@ -23,7 +27,7 @@ mod unreadable_file;
 
 use super::rule::{Definition, registry};
 
-// Causes come before the findings that they lead to.
+// Causes come before the findings that they lead to. New rules go last, since a variant's number can be seen.
 registry! {
     ConflictMarkers "conflict-markers" conflict_markers,
     UnreadableFile "unreadable-file" unreadable_file,
@@ -42,4 +46,8 @@ registry! {
     UnknownAsset "unknown-asset" unknown_asset,
     StalePath "stale-path" stale_path,
     StaleOverride "stale-override" stale_override,
+    InvalidGuid "invalid-guid" invalid_guid,
+    DuplicateEntry "duplicate-entry" duplicate_entry,
+    InvalidAddress "invalid-address" invalid_address,
+    MissingAddress "missing-address" missing_address,
 }
