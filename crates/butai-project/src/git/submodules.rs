@@ -53,6 +53,11 @@ impl Git {
         top.join(".git").exists().then_some(Self { top, environment: Environment::Submodule })
     }
 
+    /// Whether `path`, from the top, lies in a submodule that is checked out.
+    pub(crate) fn is_in_submodule(&self, path: &str) -> bool {
+        paths::ancestors(path).any(|folder| self.submodule(folder).is_some())
+    }
+
     /// What git still keeps of the submodule that `tree` has at `path`, after it was removed or moved.
     pub(super) fn former_submodule(&self, tree: &str, path: &str) -> Option<Git> {
         let file = format!("{tree}:.gitmodules");

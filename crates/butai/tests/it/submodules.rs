@@ -361,3 +361,14 @@ fn check_searches_a_submodules_history() {
     // The second answer comes from the cache.
     (0..2).for_each(|_| assert_says(&butai(&scratch, &["check"]), 1, &format!("was deleted in commit {commit}")));
 }
+
+#[test]
+fn fix_keeps_the_guids_of_a_submodule() {
+    let scratch = project();
+    scratch.asset("Assets/Copy.prefab", 2, boat(1, 1, 1));
+    commit(&scratch, &["."]);
+    fs::remove_file(scratch.path("Assets/Kit/Parts/Raft.prefab.meta")).unwrap();
+    assert_says(&butai(&scratch, &["check", "--fix"]), 1, "--keep");
+    let metas = [BOAT, RAFT].map(|path| scratch.read(&format!("{path}.meta")));
+    assert_eq!(metas, [yaml::meta(2), yaml::meta(3)]);
+}

@@ -255,7 +255,8 @@ impl<'p> Fixer<'p> {
             _ if !self.may_mend(Rule::MissingMeta, path) => {}
             _ if change.kind == SyncChangeKind::Moved => return true,
             (Some((guid, loss)), _) => {
-                match self.git.iter().flat_map(|git| git.run(["cat-file", "blob", &loss.blob])).next() {
+                let repositories = self.git.iter().flat_map(|git| project.repositories(git)).flatten();
+                match repositories.flat_map(|git| git.run(["cat-file", "blob", &loss.blob])).next() {
                     Some(bytes) => {
                         let action = format!("restore it from git, with the GUID {guid}");
                         self.write(Rule::MissingMeta, &project.layout.meta_of(path), None, bytes, action);

@@ -24,7 +24,9 @@ impl<'a> Ages<'a> {
         let in_git =
             |asset: &Asset<'_>| Some((git.path_from_top(asset.project().root(), &asset.meta_path()?)?, asset.path()));
         for batch in assets.chunks(PATHS_AT_ONCE) {
-            let metas: HashMap<_, _> = batch.iter().filter_map(in_git).collect();
+            // A submodule's metas would pass for uncommitted, and so for copies.
+            let metas: HashMap<_, _> =
+                batch.iter().filter_map(in_git).filter(|(meta, _)| !git.is_in_submodule(meta)).collect();
             let paths: Vec<_> = metas.keys().cloned().collect();
             let log = [
                 "log",
