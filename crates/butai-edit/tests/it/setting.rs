@@ -155,14 +155,21 @@ fn a_value_that_is_set_is_resolved_and_setting_it_back_gives_the_old_bytes() {
 
 #[test]
 fn rows_go_by_key_numbers_are_spelt_plainly_and_versions_are_refused() {
-    let scratch =
-        with_boat("serializedVersion: 2\nrows:\n- buildTarget: iOS\n  size: 1\n- buildTarget: Android\n  size: 2");
+    let scratch = with_boat(
+        "serializedVersion: 1\nmask:\n  serializedVersion: 2\n  m_Bits: 0\nrows:\n- buildTarget: iOS\n  size: 1\n- buildTarget: Android\n  size: 2",
+    );
     let text = set_in(&scratch, "Assets/Boat.prefab", ["Boat", "rows[Android].size", "+5."]);
     assert!(text.ends_with("size: 1\n  - buildTarget: Android\n    size: 5\n"), "{text}");
     let project = project(&scratch.root());
-    let set =
-        set::set(project.find("Assets/Boat.prefab").unwrap(), "&15", "serializedVersion", "3", &Options::default());
+    let set = set::set(
+        project.find("Assets/Boat.prefab").unwrap(),
+        "&15",
+        "mask.serializedVersion",
+        "3",
+        &Options::default(),
+    );
     assert!(set.unwrap_err().cause().contains("how the other fields are written"));
+    assert!(set_in(&scratch, "Assets/Boat.prefab", ["&15", "serializedVersion", "7"]).contains("Version: 7\n"));
 }
 
 #[test]

@@ -274,8 +274,7 @@ impl<'p> Fixer<'p> {
                 "if it is, restore that meta beside it; if it is new, run `butai sync`",
             ),
             (None, None) => {
-                let unfinished = (self.history.commits_left > 0).then(|| "time ran out".into());
-                let Some(gap) = self.history.failure.clone().or(unfinished) else { return true };
+                let Some(gap) = self.history.failure.clone() else { return true };
                 self.leave(
                     path.clone(),
                     format!("git may have its meta, and could not be searched to the end: {gap}"),

@@ -58,8 +58,6 @@ pub(crate) struct History {
     /// When each commit was made, in seconds.
     times: HashMap<String, i64>,
     head_time: i64,
-    /// Always 0, since every commit is examined.
-    pub commits_left: usize,
     /// How git failed, if it did. Then a loss that is not listed may still have happened.
     pub failure: Option<String>,
     pub has_commits: bool,
@@ -139,7 +137,6 @@ impl History {
             package_changes: found.package_changes,
             times: commits.iter().map(|commit| (commit.id.into(), commit.time)).collect(),
             head_time: commits.first().map_or(0, |head| head.time),
-            commits_left: 0,
             failure: on_disk.failure.or(in_commits.failure),
             has_commits: true,
         }
