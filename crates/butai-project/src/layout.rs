@@ -200,8 +200,10 @@ fn local_package(root: &Path, version: &str) -> Option<String> {
         true => paths::relative(root, Path::new(&local)).unwrap_or(local),
         false => paths::tidy(&paths::join("Packages", &local)),
     };
-    // A package that holds the project itself would be walked without end.
-    path.split('/').any(|part| !matches!(part, ".." | "")).then_some(path)
+    // A package may hold the project itself. Unless it hides it, as Unity needs, it would be walked without end.
+    let mut way = root.iter().rev().take(path.split('/').count()).map(|name| name.as_encoded_bytes());
+    let is_beside = path.split('/').any(|part| !matches!(part, ".." | ""));
+    (is_beside || (!path.is_empty() && way.any(|name| name.starts_with(b".") || name.ends_with(b"~")))).then_some(path)
 }
 
 /// A root may be absent, since git keeps no empty folder. Beside a folder of nearly its name, it is a slip.

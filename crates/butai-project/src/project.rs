@@ -62,6 +62,8 @@ pub struct Project {
     pub(crate) materials: OnceLock<foldhash::HashMap<String, Vec<AssetId>>>,
     /// Why some of its files are not seen, found when that first matters.
     pub(crate) unseen: OnceLock<Vec<Error>>,
+    /// What git has left off the disk, and the folders above that.
+    pub(crate) left_out: OnceLock<Result<foldhash::HashSet<String>>>,
 }
 
 impl Project {
@@ -121,6 +123,7 @@ impl Project {
             lock: None,
             materials: OnceLock::new(),
             unseen: OnceLock::new(),
+            left_out: OnceLock::new(),
             root,
             start,
             options,
@@ -157,6 +160,7 @@ impl Project {
             lock: None,
             materials: OnceLock::new(),
             unseen: OnceLock::new(),
+            left_out: OnceLock::new(),
         }
     }
 

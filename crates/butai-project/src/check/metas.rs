@@ -20,6 +20,11 @@ pub(super) fn needs_meta(asset: Asset<'_>) -> bool {
     matches!(asset.area(), Area::Assets | Area::Package) && !is_bundled(asset)
 }
 
+/// Whether git has the file at `path`, and has left it off the disk. If git fails, the command warns of that.
+pub(super) fn is_left_out(project: &Project, path: &str) -> bool {
+    project.left_out().is_ok_and(|paths| paths.contains(path))
+}
+
 /// Whether an orphan meta is that of a folder. Old editors did not say so.
 pub(super) fn is_folder(orphan: Asset<'_>) -> bool {
     let text = orphan.meta_path().and_then(|path| orphan.project().read(&path).ok()).unwrap_or_default();

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::process::Command;
 use std::{fmt, fs};
 
+use foldhash::HashSet;
+
 use super::{Git, not_run, records};
-use crate::{Error, ErrorKind, Project, Result, paths};
+use crate::{Error, ErrorKind, Project, Result, ignore, paths};
 
 /// Why something is not on disk. It prints as a clause about it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -43,6 +45,15 @@ pub(crate) struct Absent {
 }
 
 impl Project {
+    /// The paths that are [absent](Self::absent), and the folders above them.
+    pub(crate) fn left_out(&self) -> Result<&HashSet<String>> {
+        let left_out = self.left_out.get_or_init(|| {
+            let absent = self.may_lack_files().then(|| self.absent()).transpose()?.unwrap_or_default();
+            Ok(absent.iter().flat_map(|absent| paths::ancestors(&absent.path)).map(Into::into).collect())
+        });
+        left_out.as_ref().map_err(Clone::clone)
+    }
+
     /// What is absent from the project's folders and local packages, by paths from its root. Outside a repository
     /// only `.gitmodules` can tell, which an archive of one still has.
     pub(crate) fn absent(&self) -> Result<Vec<Absent>> {
@@ -89,7 +100,7 @@ fn absent_from(mut git: Command, top: &Path) -> Result<Vec<Absent>> {
                 git.env("GIT_DIR", folder.join(".git")).env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
                 let inner = absent_from(git, &folder)?.into_iter();
                 absent.extend(inner.map(|inner| Absent { path: paths::join(path, &inner.path), ..inner }));
-            } else if is_empty(&folder) {
+            } else {
                 absent.push(Absent { path: path.into(), cause: Absence::Submodule });
             }
         } else if fields.starts_with('S') && top.join(path).symlink_metadata().is_err() {
@@ -111,7 +122,12 @@ fn declared_submodules(top: &Path) -> Vec<Absent> {
     empty.map(|path| Absent { path: path.into(), cause: Absence::Submodule }).collect()
 }
 
-/// Whether the folder is missing, or holds only hidden files such as the Finder's.
+/// Whether the folder is missing, or holds only folders, hidden files and those that a system leaves.
 fn is_empty(folder: &Path) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| entry.file_name().as_encoded_bytes()[0] == b'.')
+    fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        name.starts_with('.')
+            || ignore::is_temporary_file(&name)
+            || (entry.file_type().is_ok_and(|kind| kind.is_dir()) && is_empty(&entry.path()))
+    })
 }

@@ -111,11 +111,11 @@ impl Project {
         report.warnings = self.problems().into_iter().filter(|it| !damaged.contains(&it.path())).collect();
 
         let mut survey = self.survey(&own);
-        if !survey.orphans.is_empty() && self.may_lack_files() {
-            // What git has left off the disk has neither moved nor gone, and the team still needs its meta.
-            let absent = self.absent()?;
-            let kept: HashSet<_> = absent.iter().flat_map(|absent| paths::ancestors(&absent.path)).collect();
-            survey.orphans.retain(|orphan| !kept.contains(&*orphan.path()));
+        if !survey.orphans.is_empty() || !survey.bare.is_empty() {
+            // What git has left off the disk has neither moved nor gone, and the team still needs its GUID.
+            let left_out = self.left_out()?;
+            survey.orphans.retain(|orphan| !left_out.contains(&orphan.path()));
+            survey.bare.retain(|bare| !left_out.contains(&self.layout.meta_of(&bare.path())));
         }
         let mut steps = self.plan(survey, options, &mut report)?;
         steps.retain(|(_, change)| allowed(change));

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 
 use super::{Operation, Plan, tree};
 use crate::layout::{Layout, Root};
+use crate::transaction::overlay::Kind;
 use crate::{Area, Asset, Content, Error, ErrorKind, Project, Result, paths};
 
 /// What the user typed as the destination.
@@ -40,6 +41,29 @@ pub(super) fn require_changeable(asset: Asset<'_>) -> Result<()> {
 }
 
 impl<'p> Plan<'p> {
+    /// Fails if a source of a move or removal is more than its files on disk: a repository, or partly checked out.
+    pub(super) fn require_whole(&self) -> Result<()> {
+        let (project, is_move) = (self.project, self.operation == Operation::Move);
+        let command = if is_move { "git mv" } else { "git rm" };
+        let absent = project.may_lack_files().then(|| project.absent()).transpose()?.unwrap_or_default();
+        for source in &self.sources {
+            // A repository that has its own history inside it can move. A submodule only has a link to that.
+            let entries = tree::entries(source.asset, false)?;
+            let mut markers = entries.iter().filter(|entry| paths::split(&entry.path).1 == ".git");
+            if let Some(marker) = markers.find(|entry| !is_move || entry.kind != Kind::Folder) {
+                let hint = format!("if it is a submodule, use `{command}` on it and on its meta");
+                return Err(refusal(paths::split(&marker.path).0, "this is a git repository of its own", hint));
+            }
+            let meta = project.layout.meta_of(&source.from);
+            let is_part = |path: &str| paths::below(path, &source.from).is_some() || path == meta;
+            if let Some(absent) = absent.iter().find(|absent| is_part(&absent.path)) {
+                let cause = format!("this {}, and would be left behind", absent.cause);
+                return Err(refusal(&absent.path, cause, absent.cause.hint()));
+            }
+        }
+        Ok(())
+    }
+
     /// The start of a move or copy of `sources`, with the folders that it needs.
     pub(super) fn towards(
         project: &'p Project,
@@ -186,7 +210,8 @@ impl Project {
     pub(super) fn typed_destination(&self, typed: &str) -> Result<String> {
         let tidy = paths::tidy(typed);
         let rooted = self.layout.real_path(&tidy).unwrap_or_else(|| tidy.clone());
-        let is_rooted = rest_in_root(&self.layout, &rooted).is_some_and(|(root, _)| !root.path.is_empty())
+        let is_rooted = rest_in_root(&self.layout, &rooted)
+            .is_some_and(|(root, _)| !root.path.is_empty() || rooted != tidy)
             && !typed.starts_with(['/', '\\', '.'])
             && !self.start.join(tidy.split('/').next().unwrap_or_default()).exists();
         let mut spellings = self.spellings(typed);

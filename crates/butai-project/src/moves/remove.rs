@@ -22,6 +22,7 @@ impl Project {
     pub fn plan_removal_of<'p>(&'p self, sources: &[Asset<'p>]) -> Result<Plan<'p>> {
         sources.iter().copied().try_for_each(destination::require_changeable)?;
         let mut plan = Plan::new(self, Operation::Remove, sources, |_| String::new())?;
+        plan.require_whole()?;
         plan.find_uses(&plan.all_assets());
         plan.warn_of_unseen_uses();
         for source in plan.sources.clone() {

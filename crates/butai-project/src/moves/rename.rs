@@ -30,6 +30,7 @@ impl<'p> Plan<'p> {
     fn of_move(project: &'p Project, sources: &[Asset<'p>], destination: Destination<'_>) -> Result<Self> {
         sources.iter().copied().try_for_each(destination::require_changeable)?;
         let mut plan = Self::towards(project, Operation::Move, sources, destination)?;
+        plan.require_whole()?;
         plan.rename_main_objects()?;
         plan.relink()?;
         plan.keep_addresses()?;

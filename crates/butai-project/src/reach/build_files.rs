@@ -62,6 +62,8 @@ pub(super) fn is_found_by_name(asset: Asset<'_>) -> bool {
         || paths::has_extension(name, &EXTENSIONS)
         || lists_libraries()
         || is_beside_its_library(asset)
+        || (paths::has_extension(name, &["tgz", "gz"])
+            && asset.project().layout.local_packages(asset.project().root()).contains(&asset.path()))
 }
 
 /// `Kit.xml` documents `Kit.dll`, and `Kit.dll.config` configures it.

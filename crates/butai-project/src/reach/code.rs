@@ -1,5 +1,6 @@
 //! The strings in a project's code, by which it may load assets.
 
+use butai_scene::{Charset, decode_text};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -15,7 +16,9 @@ pub(super) struct Literals<'p> {
 impl<'p> Literals<'p> {
     pub fn read(project: &'p Project) -> Self {
         let is_script = |it: &Asset<'_>| {
-            it.content() == Content::Text && it.area() != Area::PackageCache && paths::has_extension(it.name(), &["cs"])
+            matches!(it.content(), Content::Text | Content::Binary)
+                && it.area() != Area::PackageCache
+                && paths::has_extension(it.name(), &["cs"])
         };
         let scripts: Vec<_> = project.files().filter(is_script).collect();
         let texts: Vec<_> = scripts.par_iter().map(|script| quoted(&script.read().unwrap_or_default())).collect();
@@ -23,6 +26,9 @@ impl<'p> Literals<'p> {
         for (&script, texts) in scripts.iter().zip(texts) {
             for text in texts {
                 names.entry(text.rsplit(['/', '\\']).next().unwrap_or_default().into()).or_insert(script);
+                if let Some(folder) = folder_of_pattern(&text) {
+                    whole.entry(folder.into()).or_insert(script);
+                }
                 whole.entry(text).or_insert(script);
             }
         }
@@ -46,9 +52,15 @@ impl<'p> Literals<'p> {
     }
 }
 
+/// The folder in a path that code completes, such as `Assets/Icons/{name}.png` or `Assets/Icons/tool_`.
+fn folder_of_pattern(text: &str) -> Option<&str> {
+    let start = text.split_once('{').map(|(start, _)| start).or_else(|| text.strip_suffix(['_', '-', ' ']))?;
+    Some(start.rsplit_once('/')?.0)
+}
+
 /// All that stands between two quotes of a line. That is more than the strings, and needs no grammar.
 pub(super) fn quoted(source: &[u8]) -> Vec<String> {
-    let source = String::from_utf8_lossy(source);
+    let source = decode_text(source, Charset::Marked).text;
     let inner = source.lines().filter_map(|line| Some(line.split_once('"')?.1.rsplit_once('"')?.0));
     inner
         .flat_map(|text| text.split('"'))

@@ -2,6 +2,7 @@
 
 use aho_corasick::AhoCorasick;
 use butai_formats::Format;
+use butai_scene::{Charset, decode_text};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
@@ -24,7 +25,9 @@ impl<'p> FileNames<'p> {
         let mut by_name = HashMap::<_, Vec<_>>::default();
         // A name without an extension is a mere word.
         for &file in candidates.iter().filter(|file| !paths::split_extension(file.name()).1.is_empty()) {
-            by_name.entry(file.name().to_ascii_lowercase()).or_default().push(file);
+            for name in spellings(file.name()) {
+                by_name.entry(name.to_ascii_lowercase()).or_default().push(file);
+            }
         }
         let (names, files): (Vec<_>, Vec<_>) = by_name.into_iter().unzip();
         let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(&names).ok();
@@ -35,7 +38,7 @@ impl<'p> FileNames<'p> {
     pub fn suspects(&self, users: &[Asset<'p>]) -> Vec<(Asset<'p>, Doubt<'p>)> {
         let Some(finder) = &self.finder else { return Vec::new() };
         let named_in = |&user: &Asset<'p>| {
-            let bytes = user.read_within_limits().unwrap_or_default();
+            let bytes = searchable(user);
             let is_word = |at: Option<usize>| {
                 at.and_then(|at| bytes.get(at)).is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
             };
@@ -49,6 +52,33 @@ impl<'p> FileNames<'p> {
             names.into_iter().flat_map(|name| &self.files[name]).map(move |&file| (file, Doubt::NamedInData(user)))
         };
         users.par_iter().filter(|&&user| may_name_files(user)).flat_map_iter(named_in).collect()
+    }
+}
+
+/// The name as it is, and with the escapes that JSON and Unity's YAML have for other letters than ASCII's.
+fn spellings(name: &str) -> Vec<String> {
+    let escaped = |is_yaml: bool| {
+        let spell = |letter: char| match u32::from(letter) {
+            ..0x80 => letter.to_string(),
+            code @ ..0x100 if is_yaml => format!("\\x{code:02x}"),
+            code @ 0x10000.. if is_yaml => format!("\\U{code:08x}"),
+            _ => letter.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect(),
+        };
+        name.chars().map(spell).collect()
+    };
+    let mut spellings = vec![name.into(), escaped(false), escaped(true)];
+    spellings.dedup();
+    spellings
+}
+
+/// The file's text in UTF-8. Unity folds a long value at any space, so its files are put on one line.
+fn searchable(file: Asset<'_>) -> Vec<u8> {
+    let bytes = file.read_within_limits().unwrap_or_default();
+    match file.content() {
+        Content::UnityText => {
+            bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).collect::<Vec<_>>().join(&b' ')
+        }
+        _ => decode_text(&bytes, Charset::Marked).text.into_bytes(),
     }
 }
 

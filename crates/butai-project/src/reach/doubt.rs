@@ -8,6 +8,7 @@ use super::data::FileNames;
 use super::roots::{self, is_below};
 use super::survey::{Keepers, Survey};
 use super::{Samples, build_files, models, unseen};
+use crate::index::named::is_ui;
 use crate::{Area, Asset, AssetType, Content, LinkKind, paths};
 
 /// Why an asset that nothing reaches may be used all the same. It prints as a clause.
@@ -54,6 +55,8 @@ pub enum Doubt<'p> {
     Unseen(&'p str),
     /// The project is one package, whose users are other projects.
     Package,
+    /// It is the `@2x` version of a texture that this style sheet or UI document uses.
+    DoubleOf(Asset<'p>),
 }
 
 impl fmt::Display for Doubt<'_> {
@@ -76,6 +79,7 @@ impl fmt::Display for Doubt<'_> {
             Self::NoGuid => f.write_str("it has no GUID, and a reference that leads nowhere may mean it"),
             Self::Unread(file) => write!(f, "what {} needs cannot be seen (LFS pointer or unreadable)", file.path()),
             Self::Unseen(cause) => f.write_str(cause),
+            Self::DoubleOf(user) => write!(f, "{} may load it on screens of double density", user.path()),
             Self::Package => f.write_str("other projects may use any file of a package"),
         }
     }
@@ -130,8 +134,9 @@ pub(super) fn find<'p>(
         let unread_samples = samples.iter().find(|samples| samples.are_unread()).map(|samples| samples.manifest);
         // A build profile or an Addressables group is known only by its content.
         let possible_roots = candidates.iter().filter(|file| paths::has_extension(file.name(), &["asset"]));
-        let mut users = kept.iter().chain(&doubted).chain(possible_roots).copied();
-        users.find(|&file| unseen::is_unread(file)).or(unread_samples).map(Doubt::Unread)
+        let mut users = kept.iter().chain(&doubted).chain(possible_roots.clone()).copied();
+        let binary_root = || possible_roots.copied().find(|&file| unseen::is_binary_root(file));
+        users.find(|&file| unseen::is_unread(file)).or(unread_samples).or_else(binary_root).map(Doubt::Unread)
     };
     // One that only a tool or a sample keeps says nothing of the build.
     let has_scenes = || {
@@ -146,6 +151,7 @@ fn own<'p>(survey: &Survey<'p>, asset: Asset<'p>) -> Option<Doubt<'p>> {
     let is_listed = || survey.scenes.iter().any(|scene| scene.asset == Some(asset));
     (survey.left_out_with(asset).map(Doubt::LeftOut))
         .or_else(|| survey.literals.naming(asset.name()).map(Doubt::NamedInCode))
+        .or_else(|| double_of(asset))
         .or_else(|| match asset.asset_type() {
             AssetType::Shader => Some(Doubt::Shader),
             AssetType::Scene if is_listed() => Some(Doubt::DisabledScene),
@@ -154,6 +160,13 @@ fn own<'p>(survey: &Survey<'p>, asset: Asset<'p>) -> Option<Doubt<'p>> {
             _ if build_files::is_foreign(asset) => Some(Doubt::Foreign),
             _ => survey.literals.naming_folder(asset.folder()).map(Doubt::FolderInCode),
         })
+}
+
+/// UI Toolkit's importer looks for `Icon@2x.png` beside each `Icon.png`.
+pub(super) fn double_of(asset: Asset<'_>) -> Option<Doubt<'_>> {
+    let (stem, extension) = paths::split_extension(asset.name());
+    let plain = paths::join(asset.folder(), &format!("{}.{extension}", stem.strip_suffix("@2x")?));
+    asset.project().at_path(&plain)?.users().into_iter().find(|user| is_ui(user.name())).map(Doubt::DoubleOf)
 }
 
 fn is_for_tools(asset: Asset<'_>) -> bool {

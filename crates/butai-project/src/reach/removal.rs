@@ -3,8 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::data::FileNames;
-use super::{Doubt, Root, Survey, models};
-use crate::{Area, Asset, Content, Project};
+use super::survey::Keeper;
+use super::{Doubt, Root, Survey, doubt, models};
+use crate::{Area, Asset, Content, Project, paths};
 
 impl Project {
     /// Each of the `removed` files that is kept without a reference, or that another file may find by name, and why.
@@ -17,6 +18,7 @@ impl Project {
         for &(asset, root) in survey.roots.iter().filter(|(asset, _)| removed.contains(asset)) {
             let is_unseen = match root {
                 Root::Folder(_) | Root::AssetBundle | Root::Kept | Root::BuildFile => true,
+                Root::Code => !paths::has_extension(asset.name(), &["cs", "asmdef", "asmref"]),
                 Root::NamedShader(script) => !removed.contains(&script),
                 // The others are uses that the plan lists, or what the compiler will complain of.
                 _ => false,
@@ -28,12 +30,21 @@ impl Project {
         if !self.is_unity() {
             return risks;
         }
+        if going.iter().any(|file| paths::has_extension(file.name(), &["spriteatlas", "spriteatlasv2"])) {
+            let keepers = survey.search(|_, _| true);
+            for &atlas in &going {
+                if let Some(Keeper::Packed(sprite)) = keepers[atlas.at as usize] {
+                    risks.entry(atlas).or_insert_with(|| format!("it packs {}, which is kept", sprite.path()));
+                }
+            }
+        }
+        let doubles = going.iter().filter_map(|&asset| Some((asset, doubt::double_of(asset)?)));
         let in_code = going.iter().filter_map(|&asset| {
             let script = survey.literals.naming(asset.name()).filter(|script| !removed.contains(script))?;
             Some((asset, Doubt::NamedInCode(script)))
         });
         let in_data = FileNames::new(&going).suspects(&staying);
-        for (asset, doubt) in in_code.chain(models::suspects(&staying, &going)).chain(in_data) {
+        for (asset, doubt) in in_code.chain(models::suspects(&staying, &going)).chain(in_data).chain(doubles) {
             risks.entry(asset).or_insert_with(|| doubt.to_string());
         }
         risks

@@ -4,6 +4,7 @@ use std::fmt;
 
 use memchr::memmem;
 use rayon::prelude::*;
+use serde_json::Value;
 
 use super::code::{self, Literals};
 use super::survey::{Survey, names_build_inputs, used_by};
@@ -194,7 +195,12 @@ pub(super) fn meta_of(asset: Asset<'_>) -> Vec<u8> {
 }
 
 fn named_shader<'p>(asset: Asset<'p>, literals: &Literals<'p>) -> Option<Asset<'p>> {
-    let source = paths::has_extension(asset.name(), &["shader"]).then(|| asset.read().ok())??;
-    let mut lines = source.split(|&byte| byte == b'\n').filter(|line| memmem::find(line, b"Shader").is_some());
-    literals.holding(&lines.find_map(|line| code::quoted(line).into_iter().next())?)
+    let source = paths::has_extension(asset.name(), &["shader", "shadergraph"]).then(|| asset.read().ok())??;
+    if paths::has_extension(asset.name(), &["shader"]) {
+        let mut lines = source.split(|&byte| byte == b'\n').filter(|line| memmem::find(line, b"Shader").is_some());
+        return literals.holding(&lines.find_map(|line| code::quoted(line).into_iter().next())?);
+    }
+    // A graph is named by its folder in the menu, and by its file.
+    let graph: Value = serde_json::Deserializer::from_slice(&source).into_iter().next()?.ok()?;
+    literals.holding(&paths::join(graph["m_Path"].as_str()?, paths::split_extension(asset.name()).0))
 }

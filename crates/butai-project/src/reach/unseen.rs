@@ -21,8 +21,13 @@ impl Project {
     fn absent_packages(&self, consequence: &str) -> Vec<Error> {
         let absent = self.layout.declared.iter().filter_map(|(name, version)| {
             let path = version.strip_prefix("file:").filter(|path| !paths::has_extension(path, &["tgz", "gz"]))?;
-            let is_here = self.layout.roots.iter().any(|root| root.package.as_ref() == Some(name))
-                || self.root().join("Packages").join(path.replace('\\', "/")).is_dir();
+            let folder = self.root().join("Packages").join(path.replace('\\', "/"));
+            let is_root = self.layout.roots.iter().any(|root| root.package.as_ref() == Some(name));
+            if !is_root && dunce::canonicalize(&folder).is_ok_and(|folder| self.root().starts_with(folder)) {
+                let cause = format!("the local package {name} holds the project and is not indexed, {consequence}");
+                return Some(gap(cause, "end the name of the project's folder in `~`, so that the package hides it"));
+            }
+            let is_here = is_root || folder.is_dir();
             let hint = "put it there, or correct Packages/manifest.json";
             (!is_here).then(|| gap(format!("the local package {name} is not at {path}, {consequence}"), hint))
         });
@@ -48,6 +53,14 @@ fn gap(cause: String, hint: &str) -> Error {
 /// Whether none of the uses that the file or its meta may have are seen. A binary file at least lists its own.
 pub(super) fn is_unread(asset: Asset<'_>) -> bool {
     (asset.is_opaque() && asset.content() != Content::UnityBinary) || has_unread_meta(asset)
+}
+
+/// Whether the file is a build profile or an Addressables group in Unity's binary serialisation, which names the
+/// fields of its classes first.
+pub(super) fn is_binary_root(asset: Asset<'_>) -> bool {
+    let bytes = (asset.content() == Content::UnityBinary).then(|| asset.read_within_limits().unwrap_or_default());
+    let holds = |bytes: &[u8], field: &str| memchr::memmem::find(bytes, field.as_bytes()).is_some();
+    bytes.is_some_and(|bytes| holds(&bytes, "m_PlatformBuildProfile\0") || holds(&bytes, "m_SerializeEntries\0"))
 }
 
 pub(crate) fn has_unread_meta(asset: Asset<'_>) -> bool {

@@ -38,6 +38,32 @@ fn a_sparse_checkout_is_told_of() {
 }
 
 #[test]
+fn a_meta_outside_the_checkout_is_not_replaced_and_no_folder_is_split() {
+    let scratch = project();
+    scratch.asset("Assets/Kit/Deep/Raft.prefab", 4, boat(1, 1, 1));
+    scratch.write("Assets/Kit/Deep.meta", yaml::meta(5) + "folderAsset: yes\n");
+    scratch.commit("Raft");
+    scratch.git(&["sparse-checkout", "set", "--no-cone", "/*", "!/Assets/Kit.meta", "!Raft.prefab"]);
+    assert_says(&butai(&scratch, &["check"]), 0, "0 errors, 0 warnings, 0 notes");
+    butai(&scratch, &["sync", "--prune"]).ok();
+    butai(&scratch, &["check", "--fix"]).ok();
+    assert_says(&butai(&scratch, &["mv", "Assets/Kit/Deep", "Assets/Deep"]), 1, "would be left behind");
+    assert_says(&butai(&scratch, &["rm", "--force", "Assets/Kit"]), 1, "would be left behind");
+    assert!(!scratch.path("Assets/Kit.meta").exists() && scratch.path("Assets/Kit/Deep/Raft.prefab.meta").exists());
+}
+
+#[test]
+fn a_repository_is_not_removed_and_a_submodule_not_moved() {
+    let scratch = Scratch::unity();
+    scratch.asset(BOAT, 2, boat(1, 1, 1));
+    scratch.git(&["init", "--quiet", "Assets/Kit"]);
+    assert_says(&butai(&scratch, &["rm", "--force", "Assets/Kit"]), 1, "a git repository of its own");
+    butai(&scratch, &["mv", "Assets/Kit", "Assets/Own"]).ok();
+    scratch.git(&["init", "--quiet", "--separate-git-dir", "history", "Assets/Own"]);
+    assert_says(&butai(&scratch, &["mv", "Assets/Own", "Assets/Kit"]), 1, "use `git mv`");
+}
+
+#[test]
 fn an_edit_that_git_overlooks_is_restored() {
     for flag in ["--skip-worktree", "--assume-unchanged"] {
         let scratch = project();

@@ -92,3 +92,24 @@ fn the_dependencies_of_npm_excuse_no_missing_asset() {
     scratch.write("package.json", r#"{"name": "web-game", "dependencies": {"three": "0.160.0"}}"#);
     assert_says(&butai(&scratch, &["check"]), 1, "error[missing-asset]");
 }
+
+#[test]
+fn a_destination_can_name_the_package() {
+    let scratch = package_in(".");
+    butai(&scratch, &["mv", "Runtime/Boat.prefab", "Packages/com.acme.kit/Runtime/Raft.prefab"]).ok();
+    assert!(scratch.path("Runtime/Raft.prefab").exists() && !scratch.path("Packages").exists());
+}
+
+#[test]
+fn a_test_project_sees_the_package_that_hides_it() {
+    let scratch = package_in(".");
+    scratch.write("Demo~/ProjectSettings/ProjectVersion.txt", "m_EditorVersion: 2022.3.0f1\n");
+    scratch.write("Demo~/Packages/manifest.json", r#"{"dependencies": {"com.acme.kit": "file:../.."}}"#);
+    scratch.asset("Demo~/Assets/Harbour.unity", 5, yaml::file(&[yaml::instance(5, 3, 0, &[], "")]));
+    scratch.commit("Demo");
+    assert_says(&butai(&scratch, &["-C", "Demo~", "deps", "Assets/Harbour.unity"]), 0, "../Runtime/Boat.prefab");
+    scratch.write("Runtime/Boat.prefab", boat(5, 1, 1));
+    assert_says(&butai(&scratch, &["-C", "Demo~", "diff"]), 0, "m_Mass");
+    scratch.write("Runtime/Dial.cs", "");
+    assert_says(&butai(&scratch, &["-C", "Demo~", "check", "--since", "HEAD"]), 1, "1 error, 0 warnings, 0 notes");
+}

@@ -1,6 +1,6 @@
 //! `missing-meta`
 
-use crate::check::metas::needs_meta;
+use crate::check::metas::{is_left_out, needs_meta};
 use crate::check::rule::{Definition, Hook};
 use crate::check::{Finding, Rule, Severity};
 use crate::identity::is_temporary_file;
@@ -22,6 +22,9 @@ fn without_meta(asset: Asset<'_>) -> Option<Finding> {
     let project = asset.project();
     let lacks_meta = asset.file().is_some() && asset.meta_file().is_none();
     if !lacks_meta || !needs_meta(asset) || (project.is_unity() && is_temporary_file(asset)) {
+        return None;
+    }
+    if is_left_out(project, &project.layout.meta_of(&asset.path())) {
         return None;
     }
     let has_files =

@@ -1,7 +1,7 @@
 //! `orphan-meta`
 
 use crate::Asset;
-use crate::check::metas::{is_folder, needs_meta};
+use crate::check::metas::{is_folder, is_left_out, needs_meta};
 use crate::check::rule::{Definition, Hook};
 use crate::check::{Finding, Rule, Severity};
 
@@ -18,6 +18,9 @@ pub(super) static RULE: Definition = Definition {
 
 fn without_file(asset: Asset<'_>) -> Option<Finding> {
     if asset.file().is_some() || asset.meta_file().is_none() || !needs_meta(asset) {
+        return None;
+    }
+    if is_left_out(asset.project(), &asset.path()) {
         return None;
     }
     let (severity, message, hint) = match is_folder(asset) {

@@ -162,6 +162,37 @@ fn a_name_in_data_or_a_folder_in_code_is_a_doubt() {
 }
 
 #[test]
+fn a_name_is_found_however_it_is_spelt() {
+    let utf16 = |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let scratch = shipping("a: \"Assets/\\u6728.png\"\nb: \"Caf\\xE9.png\"\nc: Assets/Old\n  Oak.png");
+    scratch.asset("Assets/Resources/Map.json", 3, utf16(r#"["Wide.png", "\u00c5s.png"]"#));
+    scratch.asset("Assets/Load.cs", 4, utf16(r#"Load($"Assets/Icons/{name}.png"); Load("Assets/Hats/hat_" + n);"#));
+    let names = ["木", "Café", "Old Oak", "Wide", "Ås", "Icons/Axe", "Hats/hat_1", "Spare"];
+    (10..).zip(names).for_each(|(number, name)| scratch.asset(&format!("Assets/{name}.png"), number, "x"));
+    let (guesses, certain): (Vec<_>, Vec<_>) = unused(&scratch).into_iter().partition(|line| line.contains('?'));
+    assert_eq!((guesses.len(), certain), (7, vec!["Spare.png".to_owned()]));
+}
+
+#[test]
+fn what_is_found_without_a_reference_is_not_removed_unwarned() {
+    let scratch = shipping(&format!("icon: {}\nstyle: {}", external(3, 1), external(5, 1)));
+    scratch.asset("Assets/Icon.png", 3, "x");
+    scratch.asset("Assets/Icons.spriteatlas", 4, data(&format!("packables:\n- {}", external(3, 1))));
+    scratch.asset("Assets/Menu.uss", 5, ".a { background-image: url(\"Icon.png\"); }");
+    scratch.asset("Assets/Icon@2x.png", 6, "x");
+    scratch.asset("Assets/Plugins/Android/Ads.aar", 7, "x");
+    scratch.asset("Assets/Kit.tgz", 8, "x");
+    scratch.write("Packages/manifest.json", r#"{"dependencies": {"com.acme.kit": "file:../Assets/Kit.tgz"}}"#);
+    scratch.asset("Assets/Glow.shadergraph", 9, "{\"m_Path\": \"Shader Graphs\"}\n\n{}");
+    scratch.asset("Assets/Glow.cs", 10, r#"Shader.Find("Shader Graphs/Glow");"#);
+    assert_eq!(unused(&scratch), ["Icon@2x.png? Assets/Menu.uss may load it on screens of double density"]);
+    for name in ["Icons.spriteatlas", "Icon@2x.png", "Plugins/Android/Ads.aar", "Kit.tgz", "Glow.shadergraph"] {
+        let (_, warnings) = removal(&scratch, &format!("Assets/{name}"));
+        assert!(warnings.len() == 1 && warnings[0].contains("may be in use"), "{name}: {warnings:?}");
+    }
+}
+
+#[test]
 fn why_gives_each_place_on_the_way() {
     let scratch = shipping(&format!("m_Name: Dock\nship: {}", external(3, 100100000)));
     scratch.asset("Assets/Ship.gltf", 3, media::gltf(&["Hull.png"]));

@@ -40,6 +40,7 @@ fn a_submodule_counts_while_it_is_absent_and_if_it_lies_among_the_assets() {
         add_submodule(&scratch, &kit, path);
         assert_certain(&scratch);
         scratch.git(&["submodule", "deinit", "--force", path]);
+        fs::create_dir(scratch.path(&format!("{path}/Leftover"))).unwrap();
         for _ in ["a clone", "an archive"] {
             match counts {
                 true => assert_unseen(&scratch, &format!("{path} is a submodule that is not checked out")),
