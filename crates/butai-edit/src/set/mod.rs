@@ -64,9 +64,11 @@ pub fn set(asset: Asset<'_>, object: &str, property: &str, value: &str, options:
     if let Some(meta) = Meta::named(asset, object)? {
         return in_file(&meta.path, || importer::set(asset, &meta, property, value, options));
     }
-    change(asset, object, property, |file, found, notes| {
+    let setting = change(asset, object, property, |file, found, notes| {
         assign_typed(asset, file, found.object, &found.path, value, options, notes)
-    })
+    })?;
+    // An address can also come from a folder's, which the value alone does not show.
+    asset.require_accepted_addresses(|| setting.edit.to_transaction()).map(|()| setting)
 }
 
 /// Removes the file's overrides of `property`, so that the value comes from the prefab again.

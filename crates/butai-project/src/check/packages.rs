@@ -120,7 +120,7 @@ impl Packages {
             };
             // Some of Unity's packages are part of the editor, and change with it under one number.
             !now.iter().all(|asked| before.iter().any(|old| is_same(asked, old)))
-                || (self.editor != old.editor && name.starts_with("com.unity."))
+                || (self.editor != old.editor && is_part_of_editor(name))
         })
     }
 
@@ -128,6 +128,23 @@ impl Packages {
     pub fn lost_any_of(&self, old: &Self) -> bool {
         old.absent.iter().any(|name| !self.declared.contains_key(name))
     }
+}
+
+/// Unity's "core packages", and the features, which bring others in the versions that the editor chooses.
+fn is_part_of_editor(name: &str) -> bool {
+    const CORE: [&str; 9] = [
+        "render-pipelines.",
+        "shadergraph",
+        "visualeffectgraph",
+        "ugui",
+        "ui",
+        "2d.sprite",
+        "2d.tilemap",
+        "multiplayer.center",
+        "feature.",
+    ];
+    let is_named = |rest: &str, core: &str| if core.ends_with('.') { rest.starts_with(core) } else { rest == core };
+    name.strip_prefix("com.unity.").is_some_and(|rest| CORE.iter().any(|core| is_named(rest, core)))
 }
 
 /// The packages that were indexed. After a pull, Unity's cache holds the former versions until the editor runs.

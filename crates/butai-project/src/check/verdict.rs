@@ -11,7 +11,7 @@ use super::staged::Unstaged;
 use super::unseen::Unseen;
 use crate::git::absent::Absent;
 use crate::git::history::{History, Loss};
-use crate::{Asset, Content, LinkKind, Project};
+use crate::{Asset, Content, LinkKind, Project, paths};
 
 pub(super) enum Verdict {
     Missing(Proof),
@@ -44,7 +44,10 @@ pub(super) enum Doubt {
     /// Git has it at this path, outside the sparse checkout.
     Sparse(String),
     /// It may be in this part of the project, which is not on disk.
-    Unread(Absent),
+    Unread {
+        absent: Absent,
+        is_suspect: bool,
+    },
     Nowhere(Nowhere),
 }
 
@@ -93,8 +96,8 @@ impl Verdict {
     pub fn is_harmless(&self) -> bool {
         match self {
             Self::Unknown(Doubt::Nowhere(nowhere)) => nowhere.new_since.is_none() && !nowhere.is_ruled_out,
-            Self::Unknown(Doubt::Undeclared { is_suspect, .. }) => !is_suspect,
-            Self::Unknown(Doubt::Sparse(_) | Doubt::Unread(_)) => true,
+            Self::Unknown(Doubt::Undeclared { is_suspect, .. } | Doubt::Unread { is_suspect, .. }) => !is_suspect,
+            Self::Unknown(Doubt::Sparse(_)) => true,
             Self::Unknown(Doubt::Superseded(..) | Doubt::Ignored(_)) | Self::Missing(_) => false,
         }
     }
@@ -168,7 +171,16 @@ impl Judge<'_> {
             return self.unless_moved(guid, gone(old, Fate::DeletedSince(base.name.into())), &[]);
         }
         if let Some(absent) = self.unseen.unread() {
-            return Verdict::Unknown(Doubt::Unread(absent.clone()));
+            // Like a package that has not changed, such a submodule is no excuse.
+            let is_suspect = self.base.is_some_and(|base| {
+                self.is_new_since(&base, guid)
+                    && !self.may_be_editor_library(guid)
+                    && self
+                        .unseen
+                        .may_have_received(&gone(String::new(), Fate::DeletedSince(base.name.into())))
+                        .is_empty()
+            });
+            return Verdict::Unknown(Doubt::Unread { absent: absent.clone(), is_suspect });
         }
         let packages = self.packages;
         let is_open = self.unseen.has_failed || self.may_be_editor_library(guid);
@@ -186,9 +198,14 @@ impl Judge<'_> {
     }
 
     fn is_new_since(&self, base: &Base<'_>, guid: AssetId) -> bool {
-        // The lock file names an embedded package by its folder. If that is absent, it is what was forgotten.
+        // A package whose folder would lie in the project, and is absent, is what was forgotten.
         let is_embedded = |name: &String| {
-            let is_folder = |folder: &str| !folder.contains(['/', '\\']) && !folder.ends_with(".tgz");
+            let is_folder = |folder: &str| {
+                let is_absolute = folder.starts_with(['/', '\\']) || folder.contains(':');
+                !is_absolute
+                    && !folder.ends_with(".tgz")
+                    && !paths::tidy(&paths::join("Packages", folder)).starts_with("..")
+            };
             self.packages.declared[name].iter().any(|asked| asked.version.strip_prefix("file:").is_some_and(is_folder))
         };
         base.project.index.links_to(guid).all(|link| link.kind() < LinkKind::Guid)

@@ -99,6 +99,12 @@ pub(crate) fn refusal(address: &str) -> Error {
 }
 
 impl<'p> Asset<'p> {
+    /// If this is an Addressables group, fails if `transaction` leaves an asset with an address that is rejected.
+    #[doc(hidden)]
+    pub fn require_accepted_addresses(self, transaction: impl FnOnce() -> Result<Transaction>) -> Result<()> {
+        if is_group(self) { require_accepted(self.project, &transaction()?) } else { Ok(()) }
+    }
+
     /// The Addressables group and the address of each entry for it. A sound project has at most one.
     #[doc(hidden)]
     pub fn entries(self) -> Vec<(Asset<'p>, &'p str)> {

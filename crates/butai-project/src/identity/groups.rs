@@ -42,10 +42,12 @@ impl Entry {
     }
 
     /// Removing the entry takes the asset out of the build. So one that has labels, or that an
-    /// `AssetReference` leads to, stays, under the address that Unity would give it.
+    /// `AssetReference` leads to or into, stays, under the address that Unity would give it.
     pub fn clear_address(&mut self, asset: Asset<'_>) {
         let project = asset.project;
-        let mut links = asset.guids().flat_map(|guid| project.index.links_to(guid));
+        let inside: Vec<_> = project.index.assets_below(&asset.path()).map(|row| Asset::new(project, row)).collect();
+        let served = inside.into_iter().filter(|inner| inner.entries().is_empty()).chain([asset]);
+        let mut links = served.flat_map(|asset| asset.guids()).flat_map(|guid| project.index.links_to(guid));
         let is_referenced =
             links.any(|link| link.kind() == LinkKind::Guid && !entries::is_group(Asset::new(project, link.asset)));
         self.is_removed = !is_referenced && self.labels.is_empty();

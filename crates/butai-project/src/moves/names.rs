@@ -11,8 +11,8 @@ impl Plan<'_> {
         for Source { asset, from, to, .. } in self.sources.clone() {
             let [(old, extension), (new, _)] = [&from, &to].map(|path| paths::split_extension(paths::split(path).1));
             // Unity imports nothing there.
-            let is_streamed = self.project.is_unity() && to.starts_with("Assets/StreamingAssets/");
-            if old == new || is_streamed || !paths::has_extension(&to, &[extension]) {
+            let is_streamed = |path: &str| self.project.is_unity() && path.starts_with("Assets/StreamingAssets/");
+            if (old == new && !is_streamed(&from)) || is_streamed(&to) || !paths::has_extension(&to, &[extension]) {
                 continue;
             }
             let outcome = match renamed(asset, new) {

@@ -209,6 +209,18 @@ fn clearing_keeps_an_entry_that_only_an_override_leads_to() {
 }
 
 #[test]
+fn clearing_keeps_the_entry_of_a_folder_that_a_reference_leads_into() {
+    let scratch = Scratch::sample();
+    scratch.write("Assets/Notes.meta", yaml::meta(3));
+    scratch.asset("Assets/Notes/New.txt", 1, "new");
+    let user = yaml::object(114, "MonoBehaviour", 1, &format!("next:\n  m_AssetGUID: {}", yaml::guid(1)));
+    scratch.asset("Assets/User.asset", 2, yaml::file(&[user]));
+    set(&scratch, "Assets/Notes", "notes", None).unwrap();
+    open(&scratch).find("Assets/Notes").unwrap().clear_address(None).unwrap();
+    assert_eq!(open(&scratch).find("Assets/Notes/New.txt").unwrap().address(), Some("Assets/Notes/New.txt"));
+}
+
+#[test]
 fn no_edit_leaves_an_address_with_brackets() {
     const OLD: &str = "Assets/Props/[Old].txt";
     let scratch = Scratch::sample();

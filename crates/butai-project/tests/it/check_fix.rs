@@ -226,6 +226,66 @@ fn references_that_are_older_than_a_copy_stay_with_the_download() {
     }
 }
 
+/// `Dock.mat` has used the download since before `Wood.png` came with its GUID.
+fn with_late_clash() -> Scratch {
+    let scratch = Scratch::unity();
+    scratch.write(".gitignore", "Library");
+    download_ruler(&scratch);
+    scratch.asset("Assets/Dock.mat", 4, using(2));
+    scratch.commit("Start");
+    scratch.asset("Assets/Wood.png", 2, "wood");
+    scratch.commit("Wood");
+    scratch
+}
+
+#[track_caller]
+fn assert_left(scratch: &Scratch, cause: &str) {
+    let report = fix(scratch, &[]);
+    assert!(report.repairs.is_empty() && report.left[0].cause().contains(cause), "{report:?}");
+}
+
+#[test]
+fn an_old_reference_stays_with_the_download_whatever_has_happened_since() {
+    let move_asset = |scratch: &Scratch, from: &str, to: &str| {
+        for ending in ["", ".meta"] {
+            scratch.git(&["mv", &format!("Assets/{from}{ending}"), &format!("Assets/{to}{ending}")]);
+        }
+        scratch.commit("Move");
+    };
+    let scratch = with_late_clash();
+    move_asset(&scratch, "Dock.mat", "Pier.mat");
+    assert_eq!(fix(&scratch, &[]).repairs.len(), 1);
+    assert_eq!(scratch.read("Assets/Pier.mat"), using(2));
+
+    let scratch = with_late_clash();
+    move_asset(&scratch, "Wood.png", "Oak.png");
+    assert_left(&scratch, "may mean either");
+
+    let scratch = with_late_clash();
+    scratch.write("Assets/Dock.mat", format!("{}  second: {}\n", using(2), butai_testkit::yaml::external(2, 1)));
+    assert_left(&scratch, "may mean either");
+
+    let scratch = with_late_clash();
+    scratch.write(".git/shallow", std::fs::read(scratch.path(".git/refs/heads/main")).unwrap());
+    assert_left(&scratch, "may mean either");
+}
+
+#[test]
+fn users_that_are_not_indexed_are_not_handed_to_the_download() {
+    let scratch = harbour();
+    scratch.write(".gitignore", "Library");
+    scratch.commit("Start");
+    scratch.git(&["sparse-checkout", "set", "--no-cone", "/*", "!Dock.mat*"]);
+    download_ruler(&scratch);
+    assert_left(&scratch, "outside the sparse checkout");
+
+    let scratch = harbour();
+    scratch.asset("Packages/kit/package.json", 20, r#"{"name": "com.acme.kit"}"#);
+    scratch.asset("Packages/kit/Samples~/Demo.mat", 21, using(2));
+    download_ruler(&scratch);
+    assert_left(&scratch, "Samples~/Demo.mat uses it");
+}
+
 #[test]
 fn copies_out_of_a_download_go_on_referring_to_each_other() {
     let scratch = Scratch::unity();

@@ -92,3 +92,12 @@ fn a_name_that_cannot_be_set_is_warned_of() {
     assert_eq!(after("asset", &unclear, "", "New.asset"), (unclear, 1));
     assert_eq!(after("asset", media::unity_binary(&[]), "", "New.asset").1, 1);
 }
+
+#[test]
+fn a_file_gets_its_name_when_it_leaves_streaming_assets() {
+    let scratch = Scratch::unity();
+    scratch.asset("Assets/StreamingAssets/New.mat", 1, file(&[named(21, "Material", 2100000, "Old")]));
+    let project = butai_project::Project::open_to_write(scratch.root(), crate::options(&scratch)).unwrap();
+    project.find("Assets/StreamingAssets/New.mat").unwrap().plan_move("Assets").unwrap().carry_out().unwrap();
+    assert!(scratch.read("Assets/New.mat").contains("m_Name: New\n"));
+}

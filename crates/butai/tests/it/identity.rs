@@ -137,6 +137,11 @@ fn set_writes_no_name_that_addressables_rejects() {
         assert!(refused.stderr.contains("sub-assets"), "{refused}");
     }
     set("m_GroupName", "a[b]").ok();
+    scratch.write("Assets/Old.meta", butai_testkit::yaml::meta(900) + "folderAsset: yes\n");
+    scratch.asset("Assets/Old/[x].txt", 901, "x");
+    let folder = butai_testkit::yaml::guid(900);
+    let refused = butai(&scratch, &["set", group, "&11400000", "m_SerializeEntries[0].m_GUID", &folder, "--text"]);
+    assert!(refused.stderr.contains("[x].txt: it would get the address"), "{refused}");
 }
 
 #[test]

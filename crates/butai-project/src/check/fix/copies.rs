@@ -204,7 +204,7 @@ impl<'p> Fixer<'p> {
             let mut users: Vec<_> = users.filter(|&user| !self.is_foreign(user)).collect();
             users.dedup();
             match ages.and_then(|ages| ages.earlier_users(copy.old, copy.asset, &users)) {
-                Some(earlier) => users.retain(|user| !earlier.contains(user)),
+                Some(earlier) => users.retain(|user| !earlier.wholly.contains(user)),
                 None => users.retain(|&user| !was_seen_before(user, copy.asset)),
             }
             if !users.is_empty() && doubtful.insert(folders(copy)) {

@@ -1,11 +1,17 @@
 //! Which of several files with one GUID had it first.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use butai_scene::AssetId;
 use foldhash::{HashMap, HashSet};
 
 use crate::git::history::History;
 use crate::git::{PATHS_AT_ONCE, records};
 use crate::{Asset, Git};
+
+/// The paths from the top that have each GUID.
+type Holders = HashMap<AssetId, Vec<String>>;
 
 /// What git knows of when metas got their GUIDs.
 pub(super) struct Ages<'a> {
@@ -14,6 +20,8 @@ pub(super) struct Ages<'a> {
     /// The commit for each meta, by its asset's path; `None` for one that no commit has as it is.
     commits: HashMap<String, Option<String>>,
     ancestors: HashMap<(String, String), bool>,
+    /// For each revision that was asked about.
+    pub former_paths: RefCell<HashMap<String, Rc<Holders>>>,
     /// How git failed, if it did.
     pub failure: Option<String>,
 }
@@ -62,7 +70,7 @@ impl<'a> Ages<'a> {
         }
         let overwritten = history.losses().filter(|(_, loss)| loss.commit.is_none() && loss.is_replaced);
         commits.extend(overwritten.map(|(_, loss)| (loss.path.clone(), None)));
-        Self { git, history, commits, ancestors: HashMap::default(), failure }
+        Self { git, history, commits, ancestors: HashMap::default(), former_paths: RefCell::default(), failure }
     }
 
     /// The commit that gave `holder` its GUID, or `Some(None)` if only the working tree has it so.

@@ -16,6 +16,7 @@ use crate::check::finding::listed;
 use crate::check::metas::{shared_guids, users_of};
 use crate::identity::new_guid;
 use crate::moves::copy::remapped;
+use crate::reach::Samples;
 use crate::{Area, Asset, Content, Error, ErrorKind, Result, Rule};
 
 struct Clash<'p> {
@@ -34,6 +35,11 @@ impl<'p> Fixer<'p> {
         if clashes.is_empty() {
             return Ok(());
         }
+        if let Some(absent) = self.project.not_checked_out("so not all references could follow it").first() {
+            let cause = format!("it has the GUID of {}, and {}", clashes[0].theirs.path(), absent.cause());
+            self.leave(holders[0].path(), cause, absent.hint().unwrap_or("check out all files"));
+            return Ok(());
+        }
         let (git, history, losses) = (self.git.clone(), self.history.clone(), self.losses());
         let ages = git.as_ref().map(|git| Ages::read(git, &history, &holders));
         if !self.trusts_git(ages.as_ref(), keep, holders[0]) {
@@ -44,7 +50,14 @@ impl<'p> Fixer<'p> {
         // What a binary file uses is in the index.
         let unread = self.opaque_files().find(|file| file.content() != Content::UnityBinary);
         let mut actions = HashMap::default();
+        let in_samples: Vec<_> = Samples::all(self.project).iter().flat_map(Samples::uses).collect();
         for clash in &clashes {
+            if let Some(used) = in_samples.iter().find(|used| used.target == clash.own) {
+                let cause =
+                    format!("it has the GUID of {}, and the sample {} uses it", clash.theirs.path(), used.file());
+                self.leave(clash.own.path(), cause, "change its GUID in Unity, and assign it again where it is used");
+                continue;
+            }
             let files = match self.files_to_change(clash, ages.as_ref(), &rivals, unread) {
                 Ok(files) => files,
                 Err(error) => {
@@ -111,17 +124,19 @@ impl<'p> Fixer<'p> {
         // Files that came out of the package together refer to each other, as they do in it.
         let is_fellow = |user: &Asset<'p>| rivals.get(user).is_some_and(|rival| named.contains(rival));
         let (mut followers, others): (Vec<_>, Vec<_>) = users.into_iter().partition(is_fellow);
+        // For each side, whether git shows that all references mean it.
         let by_git = ages.filter(|_| !is_chosen).and_then(|ages| {
             let earlier = ages.earlier_users(guid, own, &others)?;
-            let was_there = || theirs.package().is_some_and(|package| ages.had_package(package, own));
+            let is_own = (earlier.wholly.is_empty() && !earlier.is_unclear)
+                || theirs.package().is_some_and(|package| ages.came_later(package, own));
             // A file that was moved looks as new as a copy.
-            Some(if !earlier.is_empty() && !ages.may_have_moved(guid) && was_there() { earlier.len() } else { 0 })
+            Some([is_own, earlier.wholly.len() == others.len() && !ages.may_have_moved(guid)])
         });
         let is_older = |user: &Asset<'_>| was_seen_before(*user, own) && was_seen_before(theirs, own);
         let paths = || listed(others.iter().map(|user| user.path()));
         match by_git {
-            Some(0) => followers.extend(&others),
-            Some(earlier) if earlier == others.len() => {}
+            Some([true, _]) => followers.extend(&others),
+            Some([_, true]) => {}
             // The index knows when a file came, and not when it began to use the GUID.
             None if is_chosen || !others.iter().any(is_older) => followers.extend(&others),
             _ => return Err(refusal(format!("{} may mean either", paths()))),

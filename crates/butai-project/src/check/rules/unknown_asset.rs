@@ -29,8 +29,8 @@ fn unknown(reference: &DeadReference<'_>) -> Option<Finding> {
         }
         Doubt::Undeclared { asset, is_suspect } => (*is_suspect, describe_undeclared(*asset, guid)),
         Doubt::Sparse(path) => (false, (format!("{path} ({guid}) {}", Absence::Sparse), Absence::Sparse.hint().into())),
-        Doubt::Unread(Absent { path, cause }) => {
-            (false, (format!("{guid} is not in this checkout, where {path} {cause}"), cause.hint().into()))
+        Doubt::Unread { absent: Absent { path, cause }, is_suspect } => {
+            (*is_suspect, (format!("{guid} is not in this checkout, where {path} {cause}"), cause.hint().into()))
         }
         Doubt::Ignored(_) => return None,
         Doubt::Nowhere(_) if reference.suspicion.is_some() => return None,

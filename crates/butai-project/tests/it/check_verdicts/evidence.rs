@@ -267,7 +267,8 @@ fn what_an_absent_submodule_may_hold_is_not_nowhere() {
     point_to("1");
     scratch.commit("Add the submodule");
     scratch.asset("Assets/Hero.prefab", 1, user(&format!("icon: {}", external(2, 2800000))));
-    insta::assert_snapshot!(since(&scratch, "HEAD"), @"note unknown-asset Assets/Hero.prefab:21 Hero:MonoBehaviour m_Script: the script #9 is not in this checkout, where Assets/Kit is a submodule that is not checked out");
+    assert_eq!(kinds(&since(&scratch, "HEAD~")), "note unknown-asset");
+    insta::assert_snapshot!(since(&scratch, "HEAD"), @"warning unknown-asset Assets/Hero.prefab:21 Hero:MonoBehaviour m_Script: the script #9 is not in this checkout, where Assets/Kit is a submodule that is not checked out");
     let scenes = format!("m_Scenes:\n- enabled: 1\n  path: Assets/Kit/Level.unity\n  guid: {}", guid(8));
     scratch
         .write("ProjectSettings/EditorBuildSettings.asset", file(&[object(1045, "EditorBuildSettings", 1, &scenes)]));
@@ -275,6 +276,27 @@ fn what_an_absent_submodule_may_hold_is_not_nowhere() {
     assert_eq!(kinds(&check(&scratch)), "note unknown-asset, error missing-asset");
     point_to("2");
     assert!(check(&scratch).ends_with("may now be in the submodule Assets/Kit\n"));
+}
+
+#[test]
+fn only_a_change_that_can_bring_the_asset_excuses_a_new_use() {
+    let after = |before: &str, now: &str, patch: u8| {
+        let scratch = Scratch::unity();
+        let declare = |package: &str, patch: u8| {
+            scratch.write("Packages/manifest.json", format!(r#"{{"dependencies": {{{package}}}}}"#));
+            scratch.write("ProjectSettings/ProjectVersion.txt", format!("m_EditorVersion: 2022.3.{patch}f1\n"));
+        };
+        declare(before, 1);
+        scratch.commit("Start");
+        declare(now, patch);
+        scratch.asset("Assets/Hero.prefab", 1, user(""));
+        kinds(&since(&scratch, "HEAD"))
+    };
+    let [own, core] = [r#""com.unity.unheard-of": "1.0.0""#, r#""com.unity.shadergraph": "99.0.0""#];
+    assert_eq!(after(own, own, 2), "warning missing-asset");
+    assert_eq!(after(core, core, 2), "note unknown-asset");
+    assert_eq!(after("", r#""com.acme.kit": "file:../Local/Kit""#, 1), "warning missing-asset");
+    assert_eq!(after("", r#""com.acme.kit": "file:../../Kit""#, 1), "note unknown-asset");
 }
 
 #[test]
