@@ -14,13 +14,13 @@ use crate::check::{Finding, Rule, Severity};
 use crate::identity::entries::{self, GROUP_SCRIPT, SETTINGS_SCRIPT};
 use crate::index::tables::NoteKind;
 use crate::uses::direct;
-use crate::{Asset, AssetType, Content, LinkKind, Project, Use, paths};
+use crate::{Asset, Content, LinkKind, Project, Use, paths};
 
 pub(super) static RULE: Definition = Definition {
     severity: Severity::Warning,
     summary: "An `AssetReference` leads to an asset that is not addressable.",
     finds: "An `AssetReference` of any subclass, also in an override, to an asset that has no Addressables entry, \
-        and lies in no addressable folder or sprite atlas",
+        and lies in no addressable folder. An atlas does not serve the GUIDs of its sprites",
     why: "Such a reference puts nothing into the build, so loading it fails with an `InvalidKeyException`. It is no \
         error only because a build script or another project's catalog may still provide the asset.",
     remedy: "Give the asset an address with `butai address`, or change the reference.",
@@ -50,10 +50,7 @@ fn references(project: &Project, findings: &mut Vec<Finding>) {
     let has_entry: HashSet<_> = entries::all(project).map(|entry| entry.guid).collect();
     let built_in = LazyCell::new(|| BuiltIn::read(project));
     let is_served = |target: Asset<'_>| {
-        target.guids().any(|guid| has_entry.contains(&guid))
-            || is_inner_folder(target)
-            || is_in_addressable_atlas(target)
-            || built_in.serves(target)
+        target.guids().any(|guid| has_entry.contains(&guid)) || is_inner_folder(target) || built_in.serves(target)
     };
     let targets: Vec<_> = targets.into_iter().filter(|&target| !is_served(target)).collect();
     let (resolver, wanted) = (project.resolver(), direct::wanted(&targets));
@@ -92,12 +89,6 @@ fn has_unread_group(project: &Project, settings: &[Asset<'_>]) -> bool {
 fn is_inner_folder(target: Asset<'_>) -> bool {
     let has_address = |above| target.project().at_path(above).is_some_and(|folder| folder.address().is_some());
     target.content() == Content::Folder && paths::ancestors(target.folder()).any(has_address)
-}
-
-fn is_in_addressable_atlas(target: Asset<'_>) -> bool {
-    let is_atlas = |user: &Asset<'_>| paths::has_extension(user.name(), &["spriteatlas", "spriteatlasv2"]);
-    target.asset_type() == AssetType::Texture
-        && target.users().iter().any(|user| is_atlas(user) && user.address().is_some())
 }
 
 /// Before Addressables 2, the group "Built In Data" lets a game load `Resources` and the build's scenes too.
