@@ -15,8 +15,7 @@ use crate::sources::Files;
 /// Each check, how many in a thousand must hold, and how many cases there must be at least.
 const CHECKS: [(&str, usize, usize); 18] = [
     ("a stub's source exists", 998, 1000),
-    // One much-used model of mrtk3 was exported again with fewer nodes.
-    ("a stub's source in a model exists", 940, 300),
+    ("a stub's source in a model exists", 1000, 300),
     ("a stub has its source's class", 1000, 1000),
     ("a stub in a prefab follows the XOR rule", 1000, 1000),
     ("a script stub has its source's script", 998, 100),
@@ -234,7 +233,7 @@ fn every_real_scene_and_prefab_resolves_and_agrees_with_itself() {
         }
     }
     assert!(broken.is_empty() && tally.is_empty(), "{broken:#?}");
-    // The projects do lack some sources, and have additions to the nodes that the model lost.
-    let known = [WarningKind::MissingSource, WarningKind::UnreadableSource, WarningKind::StrandedAddition];
+    // The projects do lack some sources.
+    let known = [WarningKind::MissingSource, WarningKind::UnreadableSource];
     assert_eq!(kinds, known.into());
 }

@@ -142,8 +142,10 @@ fn follows_assets_by_guid_and_names_references() {
     assert_snapshot!(butai(&scratch, &["diff"]), @"
     Assets/Oak.mat
       > moved from Assets/Materials/Wood.mat
-      + Wood: Material.m_SavedProperties.m_Floats._Added added 3
-      ~ Wood: Material.m_SavedProperties.m_Floats._Metallic 0 → 1
+      Oak
+        ~ Material.m_Name Wood → Oak
+        + Material.m_SavedProperties.m_Floats._Added added 3
+        ~ Material.m_SavedProperties.m_Floats._Metallic 0 → 1
 
     Assets/Scenes/Harbour.unity
       ~ Town/Dock: MeshRenderer.m_Materials[0] material Wood → Steel
@@ -157,7 +159,7 @@ fn follows_assets_by_guid_and_names_references() {
     Assets/Textures/Planks.png.meta
       ~ TextureImporter.isReadable 0 → 1
 
-    7 changes in 5 files
+    8 changes in 5 files
     ");
 }
 
