@@ -54,12 +54,20 @@ impl Inputs {
         let touched: Vec<_> = ids.filter(is_touched).collect();
 
         // Parsing here also finds damaged syntax in what the result will leave out.
-        let read = |(file, version): (&Document, _)| {
-            let links = |object: RawObject<'_>| Ok((object.id(), Links::read(object, object.parse()?.root())));
-            let all: Result<_, _> = touched.iter().filter_map(|&id| file.object(id)).map(links).collect();
+        let read = |(file, version): (&Document, _), of_base: &HashMap<ObjectId, Links>| {
+            let links = |object: RawObject<'_>| {
+                let is_as_in_base = || files.base.object(object.id()).is_some_and(|old| old.raw() == object.raw());
+                match of_base.get(&object.id()).filter(|_| is_as_in_base()) {
+                    Some(links) => Ok((object.id(), links.clone())),
+                    None => Ok((object.id(), Links::read(object, object.parse()?.root()))),
+                }
+            };
+            let all: Result<HashMap<_, _>, _> = touched.iter().filter_map(|&id| file.object(id)).map(links).collect();
             all.map_err(|error| Unreadable { version, error })
         };
-        let links = files.as_ref().zip(NAMES).map(read).transpose()?;
+        let named = files.as_ref().zip(NAMES);
+        let base = read(named.base, &HashMap::default())?;
+        let links = Versions { ours: read(named.ours, &base)?, theirs: read(named.theirs, &base)?, base };
         Ok(Self {
             files,
             ends_whole: ends[ends.agreed(bool::eq).unwrap_or(Side::Ours)],

@@ -58,6 +58,18 @@ pub(super) fn merge(
 }
 
 impl<'p> Pass<'p, '_> {
+    /// Whether no side has touched the object, and the plan has no say in it. Most are so, and need one parse of three.
+    fn is_outside_plan(&self, objects: Objects<'_>) -> Result<bool, ReadError> {
+        let is_untouched =
+            |own: &RawObject<'_>| objects.all().iter().all(|other| other.map(RawObject::raw) == Some(own.raw()));
+        let Some(object) = objects.ours.filter(is_untouched) else { return Ok(false) };
+        let (plan, id) = (&self.plan, object.id());
+        Ok(object.class_id() != class::SCENE_ROOTS
+            && !plan.placed.contains_key(&id)
+            && !plan.kept_inside.contains_key(&id)
+            && !values::local_targets(object.parse()?.root()).any(|target| plan.concerns(target)))
+    }
+
     fn object(&mut self, objects: Objects<'p>) -> Result<Option<Cow<'p, [u8]>>, ReadError> {
         let Some(id) =
             objects.ours.or(objects.theirs).map(RawObject::id).filter(|id| !self.plan.dropped.contains_key(id))
@@ -74,6 +86,11 @@ impl<'p> Pass<'p, '_> {
         }
         let agreed = only_in.or_else(|| objects.map(|it| it.map(RawObject::raw)).agreed(PartialEq::eq));
         if let Some(side) = agreed.filter(|_| self.plan.is_empty()) {
+            return take(side);
+        }
+        if let Some(side) = agreed
+            && self.is_outside_plan(objects)?
+        {
             return take(side);
         }
         if let Some(text) = self.undisputed.remove(&id).filter(|_| self.plan.is_empty()) {
