@@ -31,6 +31,10 @@ pub struct Diff {
     /// List save noise too.
     #[serde(default)]
     pub all: bool,
+    /// Also check the change, so that Markdown and HTML open with the findings that it brings.
+    #[serde(default)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub check: bool,
 }
 
 /// Compares two files. It needs neither git nor a project.
@@ -92,6 +96,9 @@ pub struct ChangedFile {
     pub notes: Vec<String>,
     /// The scenes and prefabs that come out differently because of this prefab or model.
     pub affects: Vec<String>,
+    /// If the asset is removed, the files that still use it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub still_used_by: Vec<String>,
 }
 
 /// One change, as a person would tell it.
@@ -121,9 +128,28 @@ pub struct Change {
     /// The values as the Inspector shows them, where that differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub readable: Option<Readable>,
+    /// For an added object or file, the objects in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub contents: Vec<Content>,
 }
 
-/// An easier reading of a change's values.
+/// One object of something that was added, with the values that a new one of its class would not have.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Content {
+    /// How far it lies within what was added.
+    pub depth: usize,
+    /// Its name or type. It is empty for the added object itself.
+    pub title: String,
+    /// Each property with its value, as the Inspector shows it.
+    pub values: Vec<(String, String)>,
+    /// The references that are null.
+    pub unset: Vec<String>,
+    /// Such as the prefab of which it is an instance.
+    pub remarks: Vec<String>,
+}
+
+/// An easier reading of a change's values. That of a side without a value is empty.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Readable {
@@ -137,7 +163,10 @@ impl Change {
     pub(crate) fn of(difference: &Difference) -> Self {
         let readable = difference.readable().map(|[old, new]| Readable { old: old.into(), new: new.into() });
         let Difference { kind, object, property, old, new, id, property_path, detail, noise, .. } = difference.clone();
-        Self { kind, object, property, old, new, id, property_path, detail, noise, readable }
+        let content =
+            |diff::Content { depth, title, values, unset, remarks }| Content { depth, title, values, unset, remarks };
+        let contents = difference.contents().iter().cloned().map(content).collect();
+        Self { kind, object, property, old, new, id, property_path, detail, noise, readable, contents }
     }
 }
 
@@ -157,6 +186,7 @@ impl Changes {
             noise: file.noise(),
             notes: file.notes.clone(),
             affects: file.affects.clone(),
+            still_used_by: file.still_used_by.clone(),
         })
     }
 
@@ -205,6 +235,14 @@ impl Request for Diff {
         call.notices.warn_of_git_gaps(&gaps, NOT_COMPARED);
         let mut changes = Changes::new(files, self.all);
         changes.report_options.gaps = gaps.iter().map(|gap| gap.error(NOT_COMPARED).to_string()).collect();
+        if self.check && !changes.diffs.is_empty() {
+            let report = span.check(&project).inspect_err(|error| call.notices.warn_of(error));
+            project.progress().require_wanted()?;
+            let doubts = report.iter().flat_map(|report| &report.git_failure).map(Error::to_string);
+            changes.report_options.gaps.extend(doubts);
+            changes.report_options.findings =
+                Some(report.map(|report| report.findings).map_err(|error| error.to_string()));
+        }
         changes.sides = Some((project, Sides::Revisions(span)));
         Ok(changes)
     }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use butai_review::driver::FileMerge;
+use butai_review::driver::{self, FileMerge, Resolution};
 pub use butai_review::merge::ConflictKind;
-use butai_review::merge::{self, Options, Versions};
+use butai_review::merge::{self, ConflictReader, Options, Versions};
 use butai_scene::ObjectId;
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +82,39 @@ pub struct Conflict {
     pub ours: Option<String>,
     /// Their value.
     pub theirs: Option<String>,
+    /// The three values as a diff tells them, where that differs: with the names of assets, say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub readable: Option<Readable>,
+    /// The commit that made our side, where git can tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ours_by: Option<Maker>,
+    /// The commit that made theirs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub theirs_by: Option<Maker>,
+}
+
+/// An easier reading of a conflict's values.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Readable {
+    /// In the common ancestor.
+    pub base: Option<String>,
+    /// Ours.
+    pub ours: Option<String>,
+    /// Theirs.
+    pub theirs: Option<String>,
+}
+
+/// The commit that made one side of a conflict.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Maker {
+    /// The author's name.
+    pub author: String,
+    /// The commit's id.
+    pub commit: String,
+    /// The first line of its message.
+    pub subject: String,
 }
 
 impl Side {
@@ -97,7 +130,17 @@ impl Conflict {
     #[doc(hidden)]
     pub fn of(conflict: &merge::Conflict) -> Self {
         let merge::Conflict { kind, object, property, values: Versions { base, ours, theirs }, .. } = conflict.clone();
-        Self { kind, id: conflict.id(), object, property, base, ours, theirs }
+        let (readable, ours_by, theirs_by) = (None, None, None);
+        Self { kind, id: conflict.id(), object, property, base, ours, theirs, readable, ours_by, theirs_by }
+    }
+
+    /// The same with names and authors, for a conflict of `file`.
+    #[doc(hidden)]
+    pub fn explained(conflict: &merge::Conflict, file: &Resolution<'_>, reader: &ConflictReader<'_>) -> Self {
+        let readable = reader.read(conflict).map(|Versions { base, ours, theirs }| Readable { base, ours, theirs });
+        let maker = |driver::Maker { author, commit, subject }| Maker { author, commit, subject };
+        let [ours_by, theirs_by] = file.makers(conflict).map(|side| side.map(maker));
+        Self { readable, ours_by, theirs_by, ..Self::of(conflict) }
     }
 
     /// The name by which it is listed and chosen.

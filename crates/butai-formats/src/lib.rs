@@ -51,6 +51,9 @@ pub use instances::prefabs::{PlacedMesh, Placement, PrefabParameters, Prefabs};
 #[cfg(feature = "sounds")]
 pub use instances::sounds::{Mixer, SoundParameters, Sounds, Voice};
 #[cfg(feature = "models")]
+#[doc(hidden)]
+pub use kinds::animation::Skin;
+#[cfg(feature = "models")]
 pub use kinds::animation::{AnimatedMesh, AnimatedModel, Clip, Influences, MorphTarget, Pose, Rig};
 #[cfg(feature = "audio")]
 pub use kinds::audio::Audio;

@@ -100,7 +100,7 @@ pub use project::{Options, Project};
 pub use reach::{Bundle, Shipment};
 pub use reach::{Chain, Doubt, Reach, Root, Step, Unused};
 #[doc(hidden)]
-pub use target_names::TargetNames;
+pub use target_names::{TargetNames, built_in_name};
 #[doc(hidden)]
 pub use transaction::Transaction;
 pub use uses::{Use, UseKind};

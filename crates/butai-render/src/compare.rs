@@ -16,19 +16,7 @@ pub fn compare(
     size: [u32; 2],
     settings: &Settings,
 ) -> Result<Vec<Picture>, Error> {
-    let aspect = size[0] as f32 / size[1] as f32;
-    let through_camera = |stage: &Stage| {
-        let camera = stage.main_camera()?;
-        let view = stage.camera_view(camera, aspect)?;
-        let is_in_sight = |it: &Extent| {
-            view.project(it.centre().into(), [1.0; 2]).is_some_and(|at| at.iter().all(|it| (0.0..=1.0).contains(it)))
-        };
-        marked(stage, marks).all(|it| is_in_sight(&it)).then_some(view)
-    };
-    let views = match stages.iter().map(through_camera).collect::<Option<Vec<_>>>() {
-        Some(views) => views,
-        None => shared_view(stages, marks, aspect).map_or(Vec::new(), |view| vec![view; stages.len()]),
-    };
+    let views = comparing_views(stages, marks, size[0] as f32 / size[1] as f32);
     let draw = |(stage, view): (&mut Stage, View)| {
         stage.set_marks(marks.iter().copied());
         stage.capture(&view, size, settings)
@@ -36,9 +24,35 @@ pub fn compare(
     stages.iter_mut().zip(views).map(draw).collect()
 }
 
-/// The box of each marked node that shows something.
+/// The view through which [`compare`] sees each stage.
+#[doc(hidden)]
+pub fn comparing_views(stages: &[Stage], marks: &[(NodeId, Color)], aspect: f32) -> Vec<View> {
+    let through_camera = |stage: &Stage| {
+        let has_mark_on_screen = marks.iter().any(|&(node, _)| stage.is_on_screen(node));
+        let Some(camera) = stage.main_camera() else { return has_mark_on_screen.then(|| stage.default_view(aspect)) };
+        let view = stage.camera_view(camera, aspect)?;
+        let is_in_sight = |it: &Extent| {
+            view.project(it.centre().into(), [1.0; 2]).is_some_and(|at| at.iter().all(|it| (0.0..=1.0).contains(it)))
+        };
+        marked(stage, marks).all(|it| is_in_sight(&it)).then_some(view)
+    };
+    match stages.iter().map(through_camera).collect::<Option<Vec<_>>>() {
+        Some(views) => views,
+        None => shared_view(stages, marks, aspect).map_or(Vec::new(), |view| {
+            let has_screens =
+                marks.is_empty() || stages.iter().any(|stage| marks.iter().any(|&(node, _)| stage.is_on_screen(node)));
+            stages.iter().map(|stage| if has_screens { stage.with_screens(view) } else { view }).collect()
+        }),
+    }
+}
+
+/// The box of each marked node that shows something in the world.
 fn marked<'a>(stage: &'a Stage, marks: &'a [(NodeId, Color)]) -> impl Iterator<Item = Extent> + 'a {
-    marks.iter().map(|&(node, _)| stage.content(Some(node))).filter(|it| !it.is_empty())
+    marks
+        .iter()
+        .filter(|&&(node, _)| !stage.is_on_screen(node))
+        .map(|&(node, _)| stage.content(Some(node)))
+        .filter(|it| !it.is_empty())
 }
 
 fn shared_view(stages: &[Stage], marks: &[(NodeId, Color)], aspect: f32) -> Option<View> {

@@ -39,6 +39,8 @@ mod view;
 
 pub use bounds::Bounds;
 pub use compare::compare;
+#[doc(hidden)]
+pub use compare::comparing_views;
 pub use error::Error;
 pub use gpu::Renderer;
 #[cfg(feature = "link")]

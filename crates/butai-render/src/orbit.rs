@@ -4,7 +4,7 @@ use butai_scene::{CameraView, Projection, Space};
 use glam::{Mat3, Mat4, Vec3};
 
 use crate::bounds::Extent;
-use crate::view::axes;
+use crate::view::{Screens, axes};
 use crate::{Bounds, View};
 
 /// The share of the picture that what is framed fills.
@@ -28,13 +28,17 @@ pub struct Orbit {
     pub angle: f32,
     /// Whether all is as large as it would be at the target's distance.
     pub orthographic: bool,
+    /// Whether it sees the canvases that are in screen space, where Unity's Scene view has them. They are far larger
+    /// than most scenes.
+    pub sees_screens: bool,
 }
 
 impl Orbit {
     /// It looks down at the origin from ten metres away.
     pub fn new(space: Space) -> Self {
         let distance = (10.0 / space.metres_per_unit) as f32;
-        Self { space, target: [0.0; 3].into(), distance, yaw: -30.0, pitch: 25.0, angle: 35.0, orthographic: false }
+        let (target, orthographic, sees_screens) = ([0.0; 3].into(), false, false);
+        Self { space, target, distance, yaw: -30.0, pitch: 25.0, angle: 35.0, orthographic, sees_screens }
     }
 
     /// It sees what `view` sees, but upright, and circles the point that is `distance` ahead. For an orthographic
@@ -118,7 +122,9 @@ impl Orbit {
         let [turned, unturned] = [self.axes(), axes(self.space)].map(|[x, y, z]| Mat3::from_cols(x, y, z));
         let eye = Vec3::from(self.target) - turned.z_axis * distance;
         let placed = Mat4::from_translation(eye) * Mat4::from_mat3(turned * unturned.transpose());
-        View::new(self.space, placed.into(), &camera, aspect)
+        let mut view = View::new(self.space, placed.into(), &camera, aspect);
+        view.screens = if self.sees_screens { Screens::InWorld } else { Screens::Hidden };
+        view
     }
 
     fn slope(&self) -> f32 {

@@ -37,7 +37,9 @@ pub fn preview(assets: &Assets, asset: AssetId) -> Result<Scene, Error> {
         vec![effect.to_component(id(2), &mut fields)]
     } else {
         let error = butai_runtime::Error::invalid("this kind of file cannot be drawn").in_asset(path);
-        return Err(error.with_hint("name a scene, a prefab, an FBX or glTF model, a material or an effect").into());
+        return Err(error
+            .with_hint("name a scene, a prefab, an FBX, glTF or OBJ model, a material or an effect")
+            .into());
     };
     let mut scene = SceneBuilder::new(assets.options().space);
     scene.add_node(0, Object::for_node(id(1), "Preview", true, &mut fields), components, None);

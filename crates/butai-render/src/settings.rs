@@ -24,6 +24,9 @@ pub struct Settings {
     pub fog: bool,
     /// Whether a grid lies on the ground, or faces an orthographic view along an axis. The default is no.
     pub grid: bool,
+    /// Whether point and spot lights fall off with the square of the distance, as in the Universal Render Pipeline. The
+    /// default is no: they do as in Unity's built-in one.
+    pub inverse_square_lights: bool,
 }
 
 impl Default for Settings {
@@ -38,6 +41,7 @@ impl Default for Settings {
             bloom: true,
             fog: true,
             grid: false,
+            inverse_square_lights: false,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! From where a scene is seen.
 
-use butai_scene::{CameraView, Color, Projection, Space};
+use butai_scene::{CameraView, Color, NodeId, Projection, Space};
 use glam::{DMat4, DVec2, DVec3, DVec4, Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use mint::{ColumnMatrix4, Vector3};
 
@@ -14,6 +14,17 @@ pub struct View {
     projection: DMat4,
     pub(crate) layers: u32,
     pub(crate) background: Option<Color>,
+    pub(crate) screens: Screens,
+}
+
+/// What a view shows of the canvases in screen space.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub(crate) enum Screens {
+    Hidden,
+    /// Each where Unity's Scene view has it.
+    InWorld,
+    /// Each over the whole picture, as in the game. One that stands before this camera has its depth.
+    Over(Option<NodeId>),
 }
 
 /// The matrix that takes points from one space to another.
@@ -42,13 +53,14 @@ impl View {
             projection: projection(camera, if aspect.is_normal() { aspect.abs().into() } else { 1.0 }),
             layers: camera.layers,
             background: camera.background,
+            screens: Screens::Hidden,
         }
     }
 
     /// Any view, as Maya and Blender give theirs. The projection may be off centre.
     pub fn from_matrices(view: ColumnMatrix4<f32>, projection: ColumnMatrix4<f32>) -> Self {
         let [view, projection] = [view, projection].map(|it| Mat4::from(it).as_dmat4());
-        Self { view, projection, layers: u32::MAX, background: None }
+        Self { view, projection, layers: u32::MAX, background: None, screens: Screens::Hidden }
     }
 
     /// The matrix from the world to the eye.

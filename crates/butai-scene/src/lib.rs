@@ -46,12 +46,16 @@ mod retry;
 #[doc(hidden)]
 pub mod rows;
 mod scene;
+#[doc(hidden)]
+pub mod shaderlab;
 mod shear;
 mod space;
 mod stored;
 mod surface;
 mod text;
 mod transform;
+#[doc(hidden)]
+pub mod ui;
 mod views;
 
 pub use color::Color;

@@ -35,6 +35,9 @@ pub enum FindError {
     },
 }
 
+/// The positions of the nodes that bear each name, in order, under each parent's position.
+pub(crate) type Bearers = HashMap<Option<usize>, HashMap<String, Vec<usize>>>;
+
 fn numbered(name: &str, rank: u32) -> Cow<'_, str> {
     if rank == 1 { name.into() } else { format!("{name}[{rank}]").into() }
 }
@@ -101,9 +104,10 @@ impl<'a> Located<'a> {
 impl Scene {
     /// The object at a path such as `Town/Dock/Boat:Rigidbody`.
     pub fn find(&self, path: &str) -> Result<Located<'_>, FindError> {
-        let mut found = self.matches(&composed(path));
+        let children = |parent, _: &str| self.children_of(parent);
+        let mut found = self.matches(&composed(path), children);
         if found.is_empty() && path.contains('\\') {
-            found = self.matches(&composed(&path.replace('\\', "/")));
+            found = self.matches(&composed(&path.replace('\\', "/")), children);
         }
         match found[..] {
             [only] => Ok(only),
@@ -115,15 +119,47 @@ impl Scene {
         }
     }
 
-    fn matches(&self, path: &str) -> Vec<Located<'_>> {
+    /// Whether `path` leads to this object alone. After the first call, its time does not grow with the scene.
+    #[doc(hidden)]
+    pub fn is_path_of(&self, path: &str, object: NodeId) -> bool {
+        let bearers = self.bearers.get_or_init(|| {
+            let mut bearers = Bearers::default();
+            for node in self.nodes() {
+                let siblings = bearers.entry(node.parent().map(Node::position)).or_default();
+                siblings.entry(composed(node.name()).into()).or_default().push(node.position());
+            }
+            bearers.into()
+        });
+        let candidates = |parent: Option<Node<'_>>, text: &str| {
+            let siblings = bearers.get(&parent.map(Node::position));
+            let bearers_at = |end: usize| {
+                let (all, number) = (siblings?.get(&text[..end])?, text[end..].strip_prefix('['));
+                let rank = number.and_then(|rest| rest.split_once(']')?.0.parse::<usize>().ok()).unwrap_or(1);
+                self.node_at(*all.get(rank.checked_sub(1)?)?)
+            };
+            text.match_indices(['/', ':', '[']).map(|(end, _)| end).chain([text.len()]).filter_map(bearers_at).collect()
+        };
+        matches!(self.matches(&composed(path), candidates)[..], [only] if only.object().id() == object)
+    }
+
+    fn children_of<'a>(&'a self, parent: Option<Node<'a>>) -> Vec<Node<'a>> {
+        parent.map_or_else(|| self.roots().collect(), |parent| parent.children().collect())
+    }
+
+    /// `candidates` gives at least those children of a node, or roots, with whose name a text starts.
+    fn matches<'a>(
+        &'a self,
+        path: &str,
+        candidates: impl Fn(Option<Node<'a>>, &str) -> Vec<Node<'a>>,
+    ) -> Vec<Located<'a>> {
         let mut found = Vec::new();
-        let mut pending: Vec<_> = self.roots().map(|root| (root, path)).collect();
+        let mut pending: Vec<_> = candidates(None, path).into_iter().map(|root| (root, path)).collect();
         while let Some((node, text)) = pending.pop() {
             for rest in after(text, node.name(), || Located::from(node).rank()) {
                 if rest.is_empty() {
                     found.push(node.into());
                 } else if let Some(rest) = rest.strip_prefix('/') {
-                    pending.extend(node.children().map(|child| (child, rest)));
+                    pending.extend(candidates(Some(node), rest).into_iter().map(|child| (child, rest)));
                 } else if let Some(rest) = rest.strip_prefix(':') {
                     found.extend(component_named(node, rest));
                 }
@@ -155,8 +191,7 @@ impl Scene {
     fn suggest(&self, path: &str) -> Option<String> {
         let (nodes, component) = path.rsplit_once(':').map_or((path, None), |(nodes, part)| (nodes, Some(part)));
         let mended = nodes.split('/').try_fold(None, |parent: Option<Node<'_>>, name| {
-            let among: Vec<_> = parent.map_or_else(|| self.roots().collect(), |it| it.children().collect());
-            closest_node(name, among.into_iter()).map(Some)
+            closest_node(name, self.children_of(parent).into_iter()).map(Some)
         });
         let Some(node) = mended.flatten().or_else(|| closest_node(nodes.rsplit('/').next()?, self.nodes())) else {
             return closest(path, self.loose_objects().map(Located::path));

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use crate::object_path::Bearers;
 use crate::pages::{NodeData, Pages, Shift};
 use crate::{Instance, NodeId, Object, Property, Space};
 
@@ -20,6 +21,7 @@ pub struct Scene {
     /// The place of each id, and whether each has only one. Copies share it while their structure is the same.
     slots: OnceLock<Arc<(HashMap<NodeId, Slot>, bool)>>,
     pub(crate) ranks: OnceLock<Vec<u32>>,
+    pub(crate) bearers: OnceLock<Arc<Bearers>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,6 +61,12 @@ impl Scene {
         (0..self.nodes.len() as u32).map(|at| Node { scene: self, at })
     }
 
+    /// The node at this [position](Node::position).
+    #[doc(hidden)]
+    pub fn node_at(&self, position: usize) -> Option<Node<'_>> {
+        (position < self.nodes.len()).then_some(Node { scene: self, at: position as u32 })
+    }
+
     /// The objects that belong to no node: a scene's settings, or all of a material or clip.
     pub fn loose_objects(&self) -> impl ExactSizeIterator<Item = Located<'_>> + Clone {
         (0..self.loose.len() as u32).map(|at| Located { scene: self, slot: Slot::Loose(at) })
@@ -83,6 +91,7 @@ impl Scene {
         };
         if old.name() != new.name() || old.object_type() != new.object_type() {
             self.ranks.take();
+            self.bearers.take();
         }
         Some(std::mem::replace(old, new))
     }
@@ -275,8 +284,8 @@ pub struct SceneBuilder {
 impl SceneBuilder {
     /// Begins an empty scene.
     pub fn new(space: Space) -> Self {
-        let scene =
-            Scene { space, nodes: Pages::default(), loose: Vec::new(), slots: OnceLock::new(), ranks: OnceLock::new() };
+        let (slots, ranks, bearers) = Default::default();
+        let scene = Scene { space, nodes: Pages::default(), loose: Vec::new(), slots, ranks, bearers };
         Self { scene, open: Vec::new() }
     }
 

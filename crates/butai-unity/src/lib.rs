@@ -38,6 +38,7 @@ pub mod noise;
 pub mod objects;
 mod packages;
 mod resolve;
+mod saves;
 #[doc(hidden)]
 pub mod schema;
 #[doc(hidden)]

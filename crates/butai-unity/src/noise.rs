@@ -6,6 +6,7 @@ use std::fmt;
 
 use butai_scene::{Nested, Property, Reference, Shape};
 
+pub use crate::saves::{Versions, is_worked_out};
 use crate::schema::{Meaning, Schema};
 use crate::{Field, SkipReason};
 
@@ -23,10 +24,14 @@ pub enum Noise {
     StaleOverride,
     /// An override that came or went, and left the value as it was.
     IdleOverride,
-    /// The records that tie objects to prefabs, and the tables behind a tilemap's cells.
+    /// The records that tie objects to prefabs or back to their holder, and the tables behind a tilemap's cells.
     Bookkeeping,
     /// A property that the project's `butai.toml` calls noise.
     ProjectRule,
+    /// A value that the layout of a user interface sets.
+    Layout,
+    /// Where a node lies in the window of its graph.
+    GraphPosition,
 }
 
 impl fmt::Display for Noise {
@@ -39,6 +44,8 @@ impl fmt::Display for Noise {
             Self::IdleOverride => "override without effect",
             Self::Bookkeeping => "bookkeeping",
             Self::ProjectRule => "project rule",
+            Self::Layout => "layout",
+            Self::GraphPosition => "graph position",
         })
     }
 }
@@ -95,6 +102,12 @@ impl<'p> Rules<'p> {
         }
         if site.schema().is_bookkeeping(site.path) {
             return Some(Noise::Upgrade);
+        }
+        if site.schema().is_graph_position(site.path) {
+            return Some(Noise::GraphPosition);
+        }
+        if site.class == "AnimatorController" && site.schema().meaning(site.path) == Some(Meaning::BackLink) {
+            return Some(Noise::Bookkeeping);
         }
         self.project.is_some_and(|rules| rules.cover(site)).then_some(Noise::ProjectRule)
     }

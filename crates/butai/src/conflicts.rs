@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use butai_api::merge::{Conflict, ConflictKind};
+use butai_api::merge::{Conflict, ConflictKind, Maker};
 
 use crate::output::{DIM, STRONG, Safe};
 
@@ -13,10 +13,18 @@ pub fn write_conflict(out: &mut impl Write, number: Option<usize>, conflict: &Co
     if !matches!(conflict.kind, ConflictKind::Value | ConflictKind::File) {
         write!(out, " {}", DIM.of(format_args!("({})", conflict.kind)))?;
     }
-    for (label, value) in [("base  ", &conflict.base), ("ours  ", &conflict.ours), ("theirs", &conflict.theirs)] {
+    let [base, ours, theirs] = match &conflict.readable {
+        Some(readable) => [&readable.base, &readable.ours, &readable.theirs],
+        None => [&conflict.base, &conflict.ours, &conflict.theirs],
+    };
+    let sides = [("base  ", base, &None), ("ours  ", ours, &conflict.ours_by), ("theirs", theirs, &conflict.theirs_by)];
+    for (label, value, maker) in sides {
         match value {
             Some(value) => write!(out, "\n       {}  {}", DIM.of(label), Safe(value))?,
             None => write!(out, "\n       {}  {}", DIM.of(label), DIM.of("(none)"))?,
+        }
+        if let Some(Maker { author, commit, subject, .. }) = maker {
+            write!(out, "  {}", DIM.of(format_args!("by {author} in {commit:.7}, \"{subject}\"")))?;
         }
     }
     writeln!(out)

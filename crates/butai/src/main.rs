@@ -5,6 +5,8 @@
 //! which decide the exit status.
 
 mod cli;
+#[cfg(feature = "gui")]
+mod clips;
 mod commands;
 mod conflicts;
 mod context;

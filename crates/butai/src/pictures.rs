@@ -14,6 +14,10 @@ use crate::output::{self, count};
 /// The most files of one diff that get pictures. Each takes time, and about half a megabyte of the page.
 const MOST_FILES: usize = 24;
 const SIZE: [u32; 2] = [800, 450];
+/// A canvas of constant pixel size is made for a larger screen than that.
+const SCREEN: [u32; 2] = [1600, 900];
+/// More would crowd the page.
+const MOST_NOTES: usize = 6;
 
 /// A project, and the loader of its assets.
 pub struct Shelf {
@@ -39,6 +43,17 @@ impl Shelf {
 
     pub fn project(&self) -> &Project {
         self.source.project()
+    }
+
+    pub fn assets(&self) -> &Assets {
+        &self.assets
+    }
+
+    /// With the project's kind of lights.
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.inverse_square_lights = butai_unity::objects::is_universal(self.project());
+        settings
     }
 
     pub fn subject(&self, asset: Asset<'_>) -> Result<Subject, Error> {
@@ -171,11 +186,25 @@ fn add(
     let marks: Vec<_> = changed.into_iter().map(mark).collect();
     let stage = |at: usize| Some((at, subjects[at].as_ref()?.stage(renderer, shelves[at])));
     let (sides, mut stages): (Vec<_>, Vec<_>) = (0..2).filter_map(stage).unzip();
-    if stages.iter().any(|stage| stage.bounds(None).is_some()) {
-        let mut settings = Settings::default();
+    stages.iter_mut().for_each(|stage| stage.set_screen_size(Some(SCREEN)));
+    let views = butai_render::comparing_views(&stages, &marks, SIZE[0] as f32 / SIZE[1] as f32);
+    let (has_content, mut warnings) = (stages.iter().any(|stage| stage.bounds(None).is_some()), Vec::new());
+    for ((at, stage), view) in sides.into_iter().zip(&mut stages).zip(views) {
+        let mut settings = shelves[at].settings();
         (settings.supersampling, settings.fog) = (true, false);
-        let pictures = butai_render::compare(&mut stages, &marks, SIZE, &settings).map_err(explain)?;
-        sides.into_iter().zip(pictures).for_each(|(at, picture)| file.pictures[at] = Some(picture.to_png()));
+        stage.set_marks(marks.iter().copied());
+        let picture = stage.capture(&view, if has_content { SIZE } else { [1; 2] }, &settings).map_err(explain)?;
+        let reason = stage.why_blank(&picture, &view, &settings);
+        file.pictures[at] = has_content.then(|| picture.to_png());
+        let lead = if has_content { ["Before is blank", "After is blank"][at] } else { "There is no picture" };
+        file.picture_notes.extend(reason.map(|reason| format!("{lead}: {reason}")));
+        // Those of the newer side, if there is one.
+        let scene = subjects[at].as_ref().map(Subject::scene);
+        warnings = stage.problems().iter().filter_map(|it| Some(format!("warning: {}", it.in_scene(scene?)))).collect();
     }
+    file.picture_notes.dedup();
+    let more = warnings.len().checked_sub(MOST_NOTES + 1).map(|more| count(more + 1, "more warning"));
+    let more = more.map(|more| format!("… and {more}, which `butai render` lists"));
+    file.picture_notes.extend(warnings.into_iter().take(MOST_NOTES).chain(more));
     Ok(())
 }

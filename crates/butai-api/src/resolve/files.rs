@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use butai_project::{Git, Project};
 use butai_review::driver::{self, Resolution};
-use butai_review::merge::Options;
+use butai_review::merge::{ConflictReader, Options};
 use butai_unity::Limits;
 
 use super::Resolve;
@@ -47,6 +47,10 @@ impl Opener {
         let project = first.and_then(|path| Project::open_with(path.parent()?, options.clone()).ok());
         let limits = project.as_ref().map_or(options.limits, Project::limits);
         Ok(Self { base, cache: options.cache.clone(), limits, project })
+    }
+
+    pub fn reader(&self) -> ConflictReader<'_> {
+        ConflictReader::new(self.project.as_ref())
     }
 
     pub fn open(&self, path: &Path, name: &str) -> Result<Resolution<'_>> {

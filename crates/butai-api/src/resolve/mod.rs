@@ -6,7 +6,8 @@ mod files;
 use std::path::PathBuf;
 
 use butai_review::driver::Resolution;
-use butai_review::merge::ConflictKind;
+use butai_review::merge::{ConflictKind, ConflictReader};
+use butai_review::words::count;
 #[doc(hidden)]
 pub use choices::is_numbers;
 use choices::share_out;
@@ -107,26 +108,51 @@ impl Request for Resolve {
     type Response = Remaining;
 
     fn answer(&self, call: &mut Call<'_>) -> Result<Remaining> {
-        self.settle(call, |_, _| Ok(()))
+        self.settle(call, &mut Unattended)
+    }
+}
+
+/// Whoever is there while conflicts are settled.
+#[doc(hidden)]
+pub trait Attendant {
+    /// What can go wrong with asking.
+    type Error: From<Error>;
+
+    /// Gets the notices so far, the last of which names the files that are not Unity's and are about to be settled.
+    /// Tells whether they may be.
+    fn allows_others(&mut self, notices: &mut Vec<Notice>) -> Result<bool, Self::Error>;
+
+    /// Gets the notices so far, and may settle further conflicts.
+    fn ask(
+        &mut self,
+        files: &mut [Resolution<'_>],
+        reader: &ConflictReader<'_>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(), Self::Error>;
+}
+
+struct Unattended;
+
+impl Attendant for Unattended {
+    type Error = Error;
+
+    fn allows_others(&mut self, _: &mut Vec<Notice>) -> Result<bool> {
+        Ok(true)
+    }
+
+    fn ask(&mut self, _: &mut [Resolution<'_>], _: &ConflictReader<'_>, _: &mut Vec<Notice>) -> Result<()> {
+        Ok(())
     }
 }
 
 impl Resolve {
-    /// Lets `ask` settle further conflicts, unless there has been a problem. It gets the notices so far.
+    /// Lets `attendant` settle further conflicts, unless there has been a problem.
     #[doc(hidden)]
-    pub fn run_asking<E: From<Error>>(
-        &self,
-        session: &mut Session,
-        ask: impl FnOnce(&mut [Resolution<'_>], Vec<Notice>) -> Result<(), E>,
-    ) -> Result<Remaining, E> {
-        session.call(|call| self.settle(call, |files, notices| ask(files, std::mem::take(notices))))
+    pub fn run_asking<A: Attendant>(&self, session: &mut Session, attendant: &mut A) -> Result<Remaining, A::Error> {
+        session.call(|call| self.settle(call, attendant))
     }
 
-    fn settle<E: From<Error>>(
-        &self,
-        call: &mut Call<'_>,
-        ask: impl FnOnce(&mut [Resolution<'_>], &mut Vec<Notice>) -> Result<(), E>,
-    ) -> Result<Remaining, E> {
+    fn settle<A: Attendant>(&self, call: &mut Call<'_>, attendant: &mut A) -> Result<Remaining, A::Error> {
         if self.list && (self.stage || self.rest.is_some() || !self.choices.is_empty()) {
             let both = Error::new(ErrorKind::Invalid, "`list` takes no sides and stages nothing");
             return Err(both.with_hint("leave it out").into());
@@ -146,9 +172,11 @@ impl Resolve {
         if files.iter().any(|file| file.is_unmerged() && !file.conflicts().is_empty()) && is_rebasing(&opened[0]) {
             call.notices.note("in this rebase, ours is the branch that you rebase onto, and theirs is your own commit");
         }
-        self.choose(call, &mut files, &mut problems)?;
+        let spares_others = self.warn_of_others(call, &files) && !attendant.allows_others(&mut call.notices.list)?;
+        self.choose(call, &mut files, spares_others, &mut problems)?;
+        let reader = opener.reader();
         if problems.is_empty() {
-            ask(&mut files, &mut call.notices.list)?;
+            attendant.ask(&mut files, &reader, &mut call.notices.list)?;
         }
         // The next request starts from what is written now, and the list must show the numbers that it will take.
         for (file, path) in files.iter_mut().zip(&opened).filter(|(file, _)| !self.list && !is_done(file)) {
@@ -170,7 +198,7 @@ impl Resolve {
         }
         let all = files.iter().flat_map(|file| file.conflicts().iter().map(move |conflict| (file, conflict)));
         let conflicts = all.zip(1..).map(|((file, conflict), number)| OpenConflict {
-            conflict: Conflict::of(conflict),
+            conflict: Conflict::explained(conflict, file, &reader),
             number,
             path: file.name().into(),
         });
@@ -178,15 +206,37 @@ impl Resolve {
         Ok(Remaining { conflicts, files: files.iter().map(FileState::of).collect(), problems })
     }
 
-    /// Takes the chosen sides, and saves the files that accept them.
-    fn choose(&self, call: &mut Call<'_>, files: &mut [Resolution<'_>], problems: &mut Vec<Error>) -> Result<()> {
+    /// A side that is given for no file by name reaches scripts and images too, which is easily overlooked. Tells
+    /// whether it does.
+    fn warn_of_others(&self, call: &mut Call<'_>, files: &[Resolution<'_>]) -> bool {
+        let is_named = self.file.as_ref().is_some_and(|file| !call.path(file).is_dir());
+        let others = files.iter().filter(|file| !file.is_unitys() && !file.conflicts().is_empty());
+        let others: Vec<_> = others.map(Resolution::name).collect();
+        let Some(side) = self.rest.filter(|_| !is_named && !others.is_empty()) else { return false };
+        let (side, files) = (if side == Side::Ours { "our" } else { "their" }, count(others.len(), "other file"));
+        let cause = format!("besides Unity's files, this takes {side} side in {files}: {}", others.join(", "));
+        let hint = "to settle only some files, name each; `git checkout --merge FILE` brings a conflict back";
+        call.notices.warn_of(&Error::new(ErrorKind::Invalid, cause).with_hint(hint));
+        true
+    }
+
+    /// Takes the chosen sides, and saves the files that accept them. With `spares_others`, the side for the rest is only
+    /// for Unity's files.
+    fn choose(
+        &self,
+        call: &mut Call<'_>,
+        files: &mut [Resolution<'_>],
+        spares_others: bool,
+        problems: &mut Vec<Error>,
+    ) -> Result<()> {
         // A conflict that cannot be found may be in a file that could not be opened.
         let shares = share_out(&self.choices, files).map_err(|error| problems.drain(..).next().unwrap_or(error))?;
         let (mut accepted, mut taken_whole) = (Vec::new(), Vec::new());
         for (chosen, file) in shares.into_iter().zip(files) {
-            if !chosen.is_empty() || self.rest.is_some() {
+            let rest = self.rest.filter(|_| !spares_others || file.is_unitys());
+            if !chosen.is_empty() || rest.is_some() {
                 let is_whole = file.conflicts().iter().any(|conflict| conflict.kind == ConflictKind::File);
-                if let Err(refusal) = file.choose(&chosen, self.rest.map(Side::for_merge)) {
+                if let Err(refusal) = file.choose(&chosen, rest.map(Side::for_merge)) {
                     problems.push(refusal);
                     continue;
                 }

@@ -1,6 +1,7 @@
 //! The resolved values of objects.
 
 pub(crate) mod reader;
+mod rects;
 
 use butai_scene::{AssetId, Located};
 use butai_unity::Resolved;
@@ -58,6 +59,9 @@ pub struct Object {
     /// A transform's matrix from its own space to the world, column by column.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub world: Option<[f64; 16]>,
+    /// A RectTransform's rectangle, as layout makes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rect: Option<Rect>,
     /// In the order of the file.
     pub properties: Vec<Property>,
     /// The file's own overrides of it that have no effect.
@@ -66,6 +70,21 @@ pub struct Object {
     #[doc(hidden)]
     #[serde(skip)]
     pub sources: Vec<(String, String, u32)>,
+}
+
+/// Where an element of a user interface lies in its parent, in its own units and on a screen of 1920 × 1080. Rotation
+/// and scale do not count.
+#[derive(Clone, Copy, PartialEq, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Rect {
+    /// From the parent's left edge to its own.
+    pub x: f32,
+    /// From the parent's bottom edge to its own.
+    pub y: f32,
+    /// The width.
+    pub width: f32,
+    /// The height.
+    pub height: f32,
 }
 
 /// One value.

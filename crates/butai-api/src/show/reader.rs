@@ -1,13 +1,15 @@
 //! From a resolved object to its part of the result.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use butai_project::{Project, TargetNames};
 use butai_scene::{Located, Node, NodeId, PropertyPath, Reference, Shape};
+use butai_ui::Layout;
 use butai_unity::schema::{Declared, Source};
 use butai_unity::{Resolved, SkipReason};
 
-use super::{Field, Object, Property, Show, Skipped, Value, as_node};
+use super::{Field, Object, Property, Show, Skipped, Value, as_node, rects};
 use crate::names;
 
 pub(super) struct Reader<'a> {
@@ -16,6 +18,7 @@ pub(super) struct Reader<'a> {
     request: &'a Show,
     targets: TargetNames<'a>,
     skipped: HashMap<NodeId, Vec<&'a butai_unity::Skipped>>,
+    layout: OnceCell<Layout>,
 }
 
 /// The values of `object` with their paths, or those under `only`; `None` if it has no such property.
@@ -60,7 +63,7 @@ impl<'a> Reader<'a> {
         for change in resolved.skipped().iter().filter(|_| request.property.is_none()) {
             owner(resolved, change).into_iter().for_each(|id| skipped.entry(id).or_default().push(change));
         }
-        Self { project, resolved, request, targets: project.target_names(), skipped }
+        Self { project, resolved, request, targets: project.target_names(), skipped, layout: OnceCell::new() }
     }
 
     /// `None` if it lacks the property that was asked for.
@@ -88,6 +91,9 @@ impl<'a> Reader<'a> {
             file: properties.origin().file().into(),
             line: properties.origin().line(),
             world: placed.map(|node| <[f32; 16]>::from(node.world_matrix()).map(f64::from)),
+            rect: placed.filter(|node| Layout::concerns(*node) && only.is_none()).and_then(|node| {
+                rects::in_parent(self.layout.get_or_init(|| rects::lay_out(self.project, self.resolved)), node)
+            }),
             properties: rows.into_iter().map(|(path, value)| self.property(located, path, value)).collect(),
             skipped: skipped.collect(),
             sources: sources.collect(),

@@ -6,7 +6,7 @@
 use butai_project::{Asset, AssetType, Content, Project, Result};
 use butai_scene::{NodeId, ObjectId, Reference, Shape};
 use butai_unity::edit::adopted;
-use butai_unity::noise::{Noise, Presence, Rules, Site, is_same_rotation, is_stale};
+use butai_unity::noise::{Noise, Presence, Rules, Site, Versions, is_same_rotation, is_stale};
 use butai_unity::objects::LinkList;
 use butai_unity::schema::{Link, Schema, field};
 use butai_unity::{Field, FieldKind, Override, RawObject, Splice, class, values};
@@ -78,7 +78,7 @@ fn without_noise(pair: Pair<'_>, rules: Rules<'_>) -> Attempt<Vec<u8>> {
             continue;
         }
         let (before, tree) = (was.parse()?, is.parse()?);
-        let resolved = pair.now.resolved.scene().get(NodeId::own(is.id()));
+        let [earlier, resolved] = [pair.old, pair.now].map(|side| side.resolved.scene().get(NodeId::own(is.id())));
         let (class, version) =
             (is.class(), |fields: Field<'_>| fields.field(field::VERSION).map(|version| version.raw().to_vec()));
         let mut classifier = Classifier {
@@ -88,6 +88,7 @@ fn without_noise(pair: Pair<'_>, rules: Rules<'_>) -> Attempt<Vec<u8>> {
             class: &class,
             is_instance: is.class_id() == class::PREFAB_INSTANCE,
             type_name: resolved.map_or(&class, |found| found.object().object_type().name()),
+            versions: earlier.zip(resolved).map(|both| Versions::new(both.into())),
             is_new_version: version(before.root()) != version(tree.root()),
             is_real: was.class_id() != is.class_id() || was.is_stripped() != is.is_stripped(),
             is_shared: was.class() != class,
@@ -118,6 +119,7 @@ struct Classifier<'a> {
     class: &'a str,
     is_instance: bool,
     type_name: &'a str,
+    versions: Option<Versions<'a>>,
     is_new_version: bool,
     /// Whether anything but noise differs.
     is_real: bool,
@@ -148,6 +150,7 @@ impl Classifier<'_> {
         };
         let verdict = match (was.text().zip(is.text()), was.reference().zip(is.reference())) {
             _ if values::identical(was, is) => return Ok(()),
+            _ if self.versions.is_some_and(|versions| versions.noise(path).is_some()) => return Ok(()),
             (_, Some((a, b))) if a == b => return Ok(()),
             // The number is all that orders the roots of an old scene, and follows the other siblings.
             _ if site.schema().is_sibling_index(path) => {
@@ -199,7 +202,8 @@ impl Classifier<'_> {
             }
             let site = Site { class: self.class, type_name: self.type_name, path };
             let presence = if after.contains_key(key) { Presence::Gained } else { Presence::Lost };
-            self.is_real |= self.rules.one_sided(site, value, presence, self.is_new_version).is_none();
+            let noise = self.rules.one_sided(site, value, presence, self.is_new_version);
+            self.is_real |= noise.or_else(|| self.versions?.noise(path)).is_none();
             self.is_shared |= is_shared(site.schema(), path) || self.is_instance;
         }
         Ok(())
@@ -263,6 +267,11 @@ impl Classifier<'_> {
         let [was, is] = objects.map(|found| found?.object().properties().get(path).map(|value| value.shape()));
         match (sides, was.zip(is)) {
             _ if is_idle(0) && is_idle(1) => Some(Noise::StaleOverride),
+            _ if let Some(noise) =
+                objects[0].zip(objects[1]).and_then(|both| Versions::new(both.into()).noise(path)) =>
+            {
+                Some(noise)
+            }
             ([Some(a), Some(b)], _) if a.reference() == b.reference() => self.rules.changed(site, a.value(), b.value()),
             (_, Some((Shape::Text(a), Shape::Text(b)))) if a == b => Some(Noise::IdleOverride),
             (_, Some((Shape::Text(a), Shape::Text(b)))) => self.rules.changed(site, a, b),

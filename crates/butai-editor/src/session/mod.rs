@@ -35,6 +35,8 @@ pub(crate) struct Snapshot {
     pub files: Vec<Arc<OpenFile>>,
     pub undo: Option<String>,
     pub redo: Option<String>,
+    /// Whether the project is drawn by URP, whose lights fall off otherwise.
+    pub is_universal: bool,
     /// The ticket of the last command that has ended.
     pub done: u64,
 }
@@ -204,6 +206,7 @@ impl Session {
             files: self.files.clone(),
             undo,
             redo,
+            is_universal: butai_unity::objects::is_universal(self.source.project()),
             done: self.done,
         })
     }

@@ -132,7 +132,14 @@ impl Project {
         self.check_state(&staged, &packages, Some(&staged::unstaged(self, &tree)?), since)
     }
 
-    /// Checks `state`, which is this project on disk or as it is staged.
+    /// The findings of the revision `new` that `old` does not have too.
+    #[doc(hidden)]
+    pub fn check_between(&self, old: &str, new: &str) -> Result<CheckReport> {
+        let (state, packages) = self.at_tree(new)?;
+        self.check_state(&state, &packages, None, Some(old))
+    }
+
+    /// Checks `state`, which is this project on disk, as it is staged or at a revision.
     fn check_state(
         &self,
         state: &Project,

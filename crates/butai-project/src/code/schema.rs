@@ -2,8 +2,9 @@
 
 use butai_csharp::{Code, Field, Initial, ManagedType, Shape, Type};
 use butai_scene::{Properties, Property};
-use butai_unity::edit::Value;
+use butai_unity::edit::{Map, Value};
 use butai_unity::objects::managed_objects;
+use butai_unity::schema::defaults::Defaults;
 use butai_unity::schema::{Declared, Holds, Integer, Meaning, Source, field};
 
 use super::Scripts;
@@ -156,6 +157,14 @@ impl<'a> ScriptSchema<'a> {
         let value =
             values.of_field(field, 0).or_else(|| values.item(field, &Initial::Default, 0).filter(|_| is_replaced))?;
         Some((key, value, layout.fields[field.position + 1..].iter().map(|later| later.key.clone()).collect()))
+    }
+
+    /// The values that the code gives to a new object, as far as they are understood.
+    pub fn first_values(self) -> Option<Map<'static>> {
+        let (scripts, class) = self.class().filter(|(_, class)| class.id().is_some())?;
+        let base = scripts.code.unity_base(&class).and_then(|base| Defaults::named(base.name()));
+        let inherited = base.zip(self.project.editor()).map(|(base, version)| base.fields(version));
+        Some(inherited.unwrap_or_default().and(FirstValues::new(&scripts.code).of_class(&class, 0)))
     }
 
     /// A new item for the list at `path`, if the script says what that is.

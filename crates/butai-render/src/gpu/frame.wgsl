@@ -35,6 +35,7 @@ struct Frame {
     grid: array<vec4f, 2>,
     // The strength of bloom, the width of outlines, 1 for FXAA, and the samples along a pixel's side.
     finish: vec4f,
+    // The number of lights, and 1 if they fall off with the square of the distance.
     light_count: vec4u,
     lights: array<Light, 128>,
 }

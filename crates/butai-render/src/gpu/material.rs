@@ -19,6 +19,40 @@ pub(crate) struct Style {
     /// Whether it has a base map, and whether it has any other.
     pub is_textured: bool,
     pub is_detailed: bool,
+    /// Whether the base map's red is a distance from an outline.
+    pub is_distance_field: bool,
+    pub writes_depth: bool,
+    pub ignores_depth: bool,
+}
+
+/// What a shader says of a material, beyond its properties.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Finish {
+    pub blending: Blending,
+    /// By default, it does unless it blends.
+    pub writes_depth: Option<bool>,
+    pub ignores_depth: bool,
+    pub distance_field: Option<DistanceField>,
+}
+
+/// What a material that blends does with its colour.
+#[derive(Clone, Copy, PartialEq, Default)]
+pub(crate) enum Blending {
+    /// It is multiplied by alpha.
+    #[default]
+    Weighted,
+    /// It is taken as it is.
+    Unweighted,
+    /// It darkens what is behind.
+    Multiplied,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DistanceField {
+    /// The value on the outline.
+    pub edge: f32,
+    /// The pixels of the texture over which the value goes from 0 to 1.
+    pub range: f32,
 }
 
 pub(crate) struct GpuMaterial {
@@ -57,7 +91,7 @@ impl GpuMaterial {
 
 impl Gpu {
     /// A texture that is not there, or not yet, is left out.
-    pub fn material(&self, material: &Material) -> Arc<GpuMaterial> {
+    pub fn material(&self, material: &Material, finish: Finish) -> Arc<GpuMaterial> {
         let (is_blended, cutoff) = match material.transparency {
             Transparency::Blend | Transparency::Additive => (true, None),
             Transparency::Cutout(cutoff) => (false, Some(cutoff)),
@@ -72,6 +106,9 @@ impl Gpu {
             is_two_sided: material.double_sided,
             is_textured: found[0].is_some(),
             is_detailed: found[1..].iter().any(Option::is_some),
+            is_distance_field: finish.distance_field.is_some(),
+            writes_depth: finish.writes_depth.unwrap_or(!is_blended),
+            ignores_depth: finish.ignores_depth,
         };
         let is_lost = |at: usize| slots[at].is_some() && found[at].is_none();
         let is_gltf = material.texture(GLTF_SURFACE).is_some();
@@ -85,10 +122,12 @@ impl Gpu {
             covers: f32::from(material.transparency != Transparency::Additive),
             vertex_colors: f32::from(takes_vertex_colors(material)),
             surface_layout: f32::from(!is_gltf),
-            unused: 0.0,
+            blending: f32::from(finish.blending as u8),
             maps: found.each_ref().map(|it| it.as_ref().map_or([[0.0; 4]; 2], |(slot, _)| rows(slot))),
         };
-        if is_gltf && is_lost(3) {
+        if let Some(DistanceField { edge, range }) = finish.distance_field {
+            (data.cutoff, data.normal_scale) = (edge, range);
+        } else if is_gltf && is_lost(3) {
             // The factors alone are mostly 1, which would be a dull metal.
             (data.metallic, data.roughness) = (data.metallic * 0.3, data.roughness * 0.6);
         } else if let Some(scale) = material.number("_GlossMapScale").filter(|_| found[3].is_some()) {
@@ -96,7 +135,8 @@ impl Gpu {
         }
         let maps: [_; 4] = std::array::from_fn(|at| match &found[at] {
             Some((slot, texture)) => {
-                let is_premultiplied = at == 0 && (style.is_blended || style.is_cutout);
+                let is_premultiplied =
+                    at == 0 && (style.is_blended || style.is_cutout) && finish.blending == Blending::Weighted;
                 let role = Role { is_srgb: matches!(at, 0 | 2) && texture.is_srgb(), is_premultiplied };
                 (self.texture(texture, role), slot.sampling.unwrap_or(texture.sampling()))
             }

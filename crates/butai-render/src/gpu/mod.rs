@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub(crate) use canvas::Canvas;
-pub(crate) use material::GpuMaterial;
+pub(crate) use material::{Blending, DistanceField, Finish, GpuMaterial};
 pub(crate) use mesh::GpuMesh;
 pub(crate) use pipelines::Pass;
 use pipelines::Pipelines;

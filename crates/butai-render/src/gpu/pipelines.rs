@@ -29,16 +29,18 @@ pub(super) struct Variant {
     pass: Pass,
     style: Style,
     is_clockwise: bool,
+    is_on_screen: bool,
 }
 
 impl Variant {
     /// Leaves out what makes no difference in the pass.
-    pub fn new(pass: Pass, mut style: Style, is_clockwise: bool) -> Self {
+    pub fn new(pass: Pass, mut style: Style, is_clockwise: bool, is_on_screen: bool) -> Self {
+        style.ignores_depth |= is_on_screen;
         style.is_lit &= pass == Pass::Color;
         style.is_detailed &= pass == Pass::Color;
         style.is_textured &= pass == Pass::Color || style.is_blended || style.is_cutout;
         style.is_two_sided |= matches!(pass, Pass::Shadow | Pass::Mark);
-        Self { pass, style, is_clockwise: is_clockwise && (style.is_lit || !style.is_two_sided) }
+        Self { pass, style, is_clockwise: is_clockwise && (style.is_lit || !style.is_two_sided), is_on_screen }
     }
 }
 
@@ -136,13 +138,15 @@ impl Pipelines {
         self.filters.lock().entry(filter).or_insert_with(|| self.make_filter(filter)).clone()
     }
 
-    fn make_surface(&self, Variant { pass, style, is_clockwise }: Variant) -> wgpu::RenderPipeline {
+    fn make_surface(&self, Variant { pass, style, is_clockwise, is_on_screen }: Variant) -> wgpu::RenderPipeline {
         let switches = [
             ("LIT", style.is_lit),
             ("CUTOUT", style.is_cutout),
             ("BLENDED", style.is_blended),
             ("TEXTURED", style.is_textured),
             ("DETAILED", style.is_detailed),
+            ("DISTANCE_FIELD", style.is_distance_field),
+            ("ON_SCREEN", is_on_screen),
         ];
         let constants = switches.map(|(name, is_on)| (name, f64::from(is_on)));
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
@@ -177,7 +181,10 @@ impl Pipelines {
                 ..Default::default()
             },
             depth_stencil: match pass {
-                Pass::Color | Pass::Pick => Some(depth(!style.is_blended, CompareFunction::GreaterEqual)),
+                Pass::Color | Pass::Pick if style.ignores_depth => {
+                    Some(depth(style.writes_depth && !is_on_screen, CompareFunction::Always))
+                }
+                Pass::Color | Pass::Pick => Some(depth(style.writes_depth, CompareFunction::GreaterEqual)),
                 Pass::Shadow => Some(wgpu::DepthStencilState {
                     bias: wgpu::DepthBiasState { constant: 2, slope_scale: 1.5, clamp: 0.0 },
                     ..depth(true, CompareFunction::LessEqual)

@@ -31,6 +31,8 @@ pub(crate) struct Item<'a> {
     /// The position of its node.
     pub node: u32,
     pub is_mirrored: bool,
+    /// Whether its placement leads to the screen, and not to the world.
+    pub is_on_screen: bool,
 }
 
 pub(crate) struct Batch {
@@ -75,8 +77,8 @@ impl Plan {
     /// Joins neighbours that are alike. Each item comes with its tag.
     pub fn batches<'a>(&mut self, pass: Pass, items: impl IntoIterator<Item = (Item<'a>, u32)>) -> Vec<Batch> {
         let mut batches = Vec::<Batch>::new();
-        for (Item { shape, slot, is_mirrored, .. }, tag) in items {
-            let variant = Variant::new(pass, shape.material.style, is_mirrored != self.is_mirrored);
+        for (Item { shape, slot, is_mirrored, is_on_screen, .. }, tag) in items {
+            let variant = Variant::new(pass, shape.material.style, is_mirrored != self.is_mirrored, is_on_screen);
             let at = self.entries.len() as u32;
             self.entries.push([slot, tag]);
             match batches.last_mut().filter(|last| last.variant == variant && last.shape.key() == shape.key()) {

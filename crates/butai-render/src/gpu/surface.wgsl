@@ -6,6 +6,9 @@ override DETAILED: bool;
 override LIT: bool;
 override CUTOUT: bool;
 override BLENDED: bool;
+override DISTANCE_FIELD: bool;
+// The placement leads straight to the screen.
+override ON_SCREEN: bool;
 
 struct Placement {
     // The rows of the world matrix.
@@ -28,6 +31,7 @@ struct Material {
     emission: vec4f,
     metallic: f32,
     roughness: f32,
+    // For a distance field, its range in pixels, and its value on the outline.
     normal_scale: f32,
     cutoff: f32,
     // 0 if the colour is only added to what is behind.
@@ -35,7 +39,8 @@ struct Material {
     vertex_colors: f32,
     // 0 if the surface map is glTF's, and 1 if it is Unity's.
     surface_layout: f32,
-    unused: f32,
+    // 0 if the colour is weighted by alpha, 1 if it is not, and 2 if it darkens what is behind.
+    blending: f32,
     base: Map,
     normal: Map,
     glow: Map,
@@ -91,7 +96,7 @@ fn place(vertex: Vertex, clip: mat4x4f) -> Point {
     let mirror = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
     var point: Point;
     point.world = vertex.position * rows + vec3f(it.x.w, it.y.w, it.z.w);
-    point.clip = clip * vec4f(point.world, 1.0);
+    point.clip = select(clip * vec4f(point.world, 1.0), vec4f(point.world, 1.0), ON_SCREEN);
     point.normal = unit(vertex.normal * cofactors) * mirror;
     point.tangent = unit(vertex.tangent.xyz * rows);
     point.bitangent = unit(cross(vertex.normal, vertex.tangent.xyz) * rows) * vertex.tangent.w;
@@ -129,6 +134,14 @@ fn base_color(point: Point) -> vec4f {
         var uv = coordinates(material.base, point.uvs);
         let across = dpdx(uv);
         let down = dpdy(uv);
+        if DISTANCE_FIELD {
+            let size = vec2f(textureDimensions(base_map));
+            let texels = max(sqrt(length(across * size) * length(down * size)), 1e-4);
+            // A smaller copy of the field would lose thin strokes.
+            let distance = textureSampleGrad(base_map, base_sampler, flipped(uv), across / 4.0, down / 4.0).r;
+            let steepness = max(material.normal_scale / texels, 0.5 / material.cutoff);
+            return point.color * vec4f(1.0, 1.0, 1.0, saturate((distance - material.cutoff) * steepness + 0.5));
+        }
         if point.rect.z > 0.0 {
             // A sprite must not show its neighbours on the sheet.
             let pixel = 1.0 / vec2f(textureDimensions(base_map));
@@ -136,7 +149,7 @@ fn base_color(point: Point) -> vec4f {
             uv = clamp(uv, point.rect.xy + inset, point.rect.xy + max(point.rect.zw - inset, inset));
         }
         texel = textureSampleGrad(base_map, base_sampler, flipped(uv), across, down);
-        if CUTOUT || BLENDED {
+        if (CUTOUT || BLENDED) && material.blending == 0.0 {
             // Such a texture is stored premultiplied, so that the colour of unseen pixels does not seep out.
             texel = vec4f(min(texel.rgb / max(texel.a, 1e-4), vec3f(1.0)), texel.a);
         }
@@ -202,7 +215,11 @@ fn shade(point: Point, normal: vec3f, to_eye: vec3f, albedo: vec3f, metallic: f3
             let squared = dot(offset, offset);
             to_light = unit(offset);
             let cone = saturate(dot(to_light, light.direction.xyz) * light.cone.x + light.cone.y);
-            strength = 2.0 / (1.0 + 25.0 * squared) * saturate((1.0 - squared) * 2.8) * cone * cone;
+            let built_in = 2.0 / (1.0 + 25.0 * squared) * saturate((1.0 - squared) * 2.8);
+            // URP fades the inverse square out towards the range. `cone.z` is the square of the range in metres.
+            let fade = saturate(1.0 - squared * squared);
+            let inverse_square = fade * fade / max(squared * light.cone.z, 1e-4);
+            strength = select(built_in, inverse_square, frame.light_count.y == 1u) * cone * cone;
         }
         strength *= dot(normal, to_light) * select(1.0, sun, index == 0u);
         if strength > 0.0 {
@@ -236,7 +253,7 @@ fn clearness(world: vec3f) -> f32 {
 @fragment
 fn in_color(point: Point, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let base = base_color(point);
-    let alpha = select(1.0, saturate(base.a), BLENDED);
+    let alpha = select(1.0, saturate(base.a), BLENDED && material.blending != 1.0);
     var color = material.emission.rgb;
     if DETAILED && material.glow.v.w > 0.0 {
         color *= textureSample(glow_map, glow_sampler, flipped(coordinates(material.glow, point.uvs))).rgb;
@@ -255,11 +272,15 @@ fn in_color(point: Point, @builtin(front_facing) is_front: bool) -> @location(0)
     } else {
         color = (color + base.rgb) * alpha;
     }
-    if frame.fog.x > 0.0 {
+    if frame.fog.x > 0.0 && !ON_SCREEN {
         color = mix(frame.fog_color.rgb * alpha * material.covers, color, clearness(point.world));
     }
     if CUTOUT && base.a < material.cutoff {
         discard;
+    }
+    if BLENDED && material.blending == 2.0 {
+        // The background is not there yet, so all that is behind is darkened alike in each colour.
+        return vec4f(0.0, 0.0, 0.0, alpha * saturate(1.0 - dot(base.rgb, vec3f(0.2126, 0.7152, 0.0722))));
     }
     return vec4f(clamp(color, vec3f(0.0), vec3f(1000.0)), alpha * material.covers);
 }

@@ -39,7 +39,9 @@ pub(crate) struct FrameData {
     pub outline: f32,
     pub fxaa: f32,
     pub samples: f32,
-    pub light_count: [u32; 4],
+    pub light_count: u32,
+    pub is_inverse_square: u32,
+    pub unused: [u32; 2],
     pub lights: [LightData; MOST_LIGHTS],
 }
 
@@ -69,7 +71,7 @@ pub(super) struct MaterialData {
     pub covers: f32,
     pub vertex_colors: f32,
     pub surface_layout: f32,
-    pub unused: f32,
+    pub blending: f32,
     /// The base, normal, emission and surface maps.
     pub maps: [[Row; 2]; 4],
 }

@@ -3,8 +3,10 @@
 //! Most of it comes from `butai-scene`'s typed views. The rest is read only to draw it, so it promises nothing.
 
 mod environment;
+mod line;
 mod mesh;
 mod particle_system;
+mod shader;
 mod slices;
 mod tilemap;
 mod varying;
@@ -12,6 +14,7 @@ mod varying;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use butai_scene::ui::UiClass;
 use butai_scene::{
     AssetId, CameraView, Color, EffectView, LightView, MeshView, Node, NodeId, Object, Property, Reference, Scene,
     SpriteView,
@@ -19,9 +22,11 @@ use butai_scene::{
 pub(crate) use environment::Environment;
 use foldhash::HashSet;
 use glam::Vec3;
-pub(crate) use mesh::stored_mesh;
+pub(crate) use line::{Line, Segment};
+pub(crate) use mesh::{stored_mesh, stored_skin};
 pub(crate) use particle_system::{ParticleSystem, Speck};
-pub(crate) use slices::slices;
+pub(crate) use shader::Shader;
+pub(crate) use slices::{Slice, slices};
 pub(crate) use tilemap::Tilemap;
 
 /// Components whose edit changes how other nodes are drawn.
@@ -32,7 +37,11 @@ pub(crate) type Sorting = (i32, i32);
 
 #[derive(Clone)]
 pub(crate) enum Part {
-    Mesh(MeshView, Casting, Sorting),
+    /// With what deforms it, if anything does.
+    Mesh(MeshView, Casting, Sorting, Option<Arc<Skinned>>),
+    Line(Arc<Line>),
+    /// With the warning that says so.
+    Undrawn(&'static str),
     /// With whether it is sorted by its pivot, and not by its middle.
     Sprite(SpriteView, bool),
     Tiles(Arc<Tilemap>),
@@ -43,6 +52,14 @@ pub(crate) enum Part {
     System(Arc<ParticleSystem>),
     /// A model or prefab that stands in the scene as a whole.
     Whole(AssetId),
+}
+
+/// What a SkinnedMeshRenderer gives to its mesh.
+pub(crate) struct Skinned {
+    /// The nodes.
+    pub bones: Vec<Option<NodeId>>,
+    /// The value of each blend shape, from 0 to 1.
+    pub shapes: Vec<f32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,13 +118,16 @@ impl Reader {
         for component in node.components() {
             let part = match component.object_type().class() {
                 _ if self.coarse.contains(&component.id()) => None,
+                _ if let Some(warning) = undrawn(node, component) => Some(Part::Undrawn(warning)),
+                "LineRenderer" => Line::read(component, node.scene().space()).map(|it| Part::Line(it.into())),
                 "MeshRenderer" | "SkinnedMeshRenderer" => node.mesh().filter(|it| it.enabled).map(|view| {
                     let casting = match number(component, "m_CastShadows", 1) {
                         0 => Casting::No,
                         3 => Casting::OnlyShadows,
                         _ => Casting::Yes,
                     };
-                    Part::Mesh(view, casting, sorting(component))
+                    let skinned = view.skinned.then(|| skinned(node, component)).flatten();
+                    Part::Mesh(view, casting, sorting(component), skinned)
                 }),
                 "SpriteRenderer" => (node.sprite().filter(|it| it.enabled))
                     .map(|view| Part::Sprite(view, number(component, "m_SpriteSortPoint", 0) == 1)),
@@ -135,6 +155,45 @@ impl Reader {
     }
 }
 
+/// The warning for a component that Unity would draw, and that is not drawn here.
+fn undrawn(node: Node<'_>, component: &Object) -> Option<&'static str> {
+    let warning = match component.object_type().class() {
+        "Terrain" => "terrain is not drawn",
+        "SpriteShapeRenderer" => "sprite shapes are not drawn",
+        "SpriteMask" => "sprite masks are not applied",
+        "VisualEffect" => "VFX graphs are not drawn",
+        "VideoPlayer" => "videos are not drawn",
+        "Projector" => "projectors are not drawn",
+        "BillboardRenderer" => "billboards are not drawn",
+        "Light" if matches!(number(component, "m_Type", 2), 3 | 4 | 7) => "area lights are not drawn",
+        "MonoBehaviour" => match component.object_type().name() {
+            "Light2D" => "2D lights are not drawn",
+            "DecalProjector" => "decals are not drawn",
+            _ => find(component, "m_PanelSettings").map(|_| "UI Toolkit's documents are not drawn")?,
+        },
+        "MeshRenderer" => {
+            let is_text = |it: &Object| {
+                it.object_type().class() == "TextMesh"
+                    || it.object_type().name().starts_with("TMP_")
+                    || UiClass::of(it).is_some()
+            };
+            let is_made = find(node.component("MeshFilter")?, "m_Mesh")?.reference() == Some(Reference::Null);
+            (is_made && !node.components().iter().any(is_text)).then_some("a mesh that a script makes is not drawn")?
+        }
+        _ => return None,
+    };
+    (number(component, "m_Enabled", 1) != 0).then_some(warning)
+}
+
+/// `None` if the renderer has neither bones nor blend shapes, as in an optimised hierarchy.
+fn skinned(node: Node<'_>, renderer: &Object) -> Option<Arc<Skinned>> {
+    let bone = |bone: Property<'_>| Some(node.scene().get(bone.reference()?.local()?)?.node()?.id());
+    let bones: Vec<_> = items(renderer, "m_Bones").map(bone).collect();
+    let shapes: Vec<_> =
+        items(renderer, "m_BlendShapeWeights").map(|it| parse(Some(it)).unwrap_or(0.0) / 100.0).collect();
+    (!bones.is_empty() || shapes.iter().any(|&value| value != 0.0)).then(|| Skinned { bones, shapes }.into())
+}
+
 fn camera(node: Node<'_>, component: &Object, view: CameraView) -> Camera {
     let field = |key| component.properties().field(key);
     Camera {
@@ -155,7 +214,7 @@ pub(crate) fn group(node: Node<'_>) -> Option<Sorting> {
     node.component("SortingGroup").filter(|it| number(it, "m_Enabled", 1) != 0).map(sorting)
 }
 
-fn sorting(renderer: &Object) -> Sorting {
+pub(crate) fn sorting(renderer: &Object) -> Sorting {
     (number(renderer, "m_SortingLayer", 0), number(renderer, "m_SortingOrder", 0))
 }
 

@@ -25,6 +25,26 @@ impl<T: Copy + Add<Output = T> + Mul<f32, Output = T>> Keys<T> {
     }
 }
 
+fn curve(curve: Option<Property<'_>>, factor: f32) -> Keys<f32> {
+    let keys = curve.and_then(|it| it.field("m_Curve")).into_iter().flat_map(Property::children);
+    Keys::new(keys.filter_map(|it| it.numbers(["time", "value"])).map(|[time, it]| (time, it * factor)), factor)
+}
+
+fn rgba(color: Option<Property<'_>>) -> Option<Vec4> {
+    color?.numbers(["r", "g", "b", "a"]).map(Vec4::from)
+}
+
+fn gradient(gradient: Option<Property<'_>>) -> (Keys<Vec3>, Keys<f32>) {
+    let part = move |name: &str| gradient?.field(name);
+    let keys = move |count: &str, time: &'static str| {
+        (0..parse(part(count)).unwrap_or(0).min(8)).filter_map(move |at: u8| {
+            Some((parse::<f32>(part(&format!("{time}{at}")))? / 65535.0, rgba(part(&format!("key{at}")))?))
+        })
+    };
+    let colors = Keys::new(keys("m_NumColorKeys", "ctime").map(|(time, it)| (time, it.truncate())), Vec3::ONE);
+    (colors, Keys::new(keys("m_NumAlphaKeys", "atime").map(|(time, it)| (time, it.w)), 1.0))
+}
+
 /// Unity's MinMaxCurve: each particle's value lies between two curves.
 pub(super) struct Amount([Keys<f32>; 2]);
 
@@ -32,10 +52,7 @@ impl Amount {
     pub fn read(value: Option<Property<'_>>, default: f32) -> Self {
         let field = |key| value.and_then(|it| it.field(key));
         let most = parse(field("scalar")).unwrap_or(default);
-        let curve = |key| {
-            let keys = field(key).and_then(|it| it.field("m_Curve")).into_iter().flat_map(Property::children);
-            Keys::new(keys.filter_map(|it| it.numbers(["time", "value"])).map(|[time, it]| (time, it * most)), most)
-        };
+        let curve = |key| curve(field(key), most);
         let constant = |value| Keys::new(None, value);
         Self(match (parse(field("minMaxState")).unwrap_or(0), parse(field("minScalar"))) {
             (0, _) => [constant(most), constant(most)],
@@ -43,6 +60,10 @@ impl Amount {
             (3, Some(least)) => [constant(least), constant(most)],
             _ => [curve("minCurve"), curve("maxCurve")],
         })
+    }
+
+    pub fn of_curve(value: Option<Property<'_>>, factor: f32) -> Self {
+        Self([(); 2].map(|()| curve(value, factor)))
     }
 
     /// `time` and `chance` are from 0 to 1.
@@ -65,21 +86,11 @@ pub(super) struct Shade {
 impl Shade {
     pub fn read(value: Option<Property<'_>>) -> Self {
         let field = |key| value.and_then(|it| it.field(key));
-        let rgba = |it: Option<Property<'_>>| it.and_then(|it| it.numbers(["r", "g", "b", "a"])).map(Vec4::from);
         let color = |key| {
             let color = rgba(field(key)).unwrap_or(Vec4::ONE);
             (Keys::new(None, color.truncate()), Keys::new(None, color.w))
         };
-        let gradient = |key| {
-            let part = move |name: &str| field(key)?.field(name);
-            let keys = move |count: &str, time: &'static str| {
-                (0..parse(part(count)).unwrap_or(0).min(8)).filter_map(move |at: u8| {
-                    Some((parse::<f32>(part(&format!("{time}{at}")))? / 65535.0, rgba(part(&format!("key{at}")))?))
-                })
-            };
-            let colors = Keys::new(keys("m_NumColorKeys", "ctime").map(|(time, it)| (time, it.truncate())), Vec3::ONE);
-            (colors, Keys::new(keys("m_NumAlphaKeys", "atime").map(|(time, it)| (time, it.w)), 1.0))
-        };
+        let gradient = |key| gradient(field(key));
         let state = parse(field("minMaxState")).unwrap_or(0);
         let gradients = match state {
             0 => ["maxColor"; 2].map(color),
@@ -88,6 +99,10 @@ impl Shade {
             _ => ["maxGradient"; 2].map(gradient),
         };
         Self { gradients, is_drawn: state == 4 }
+    }
+
+    pub fn of_gradient(value: Option<Property<'_>>) -> Self {
+        Self { gradients: [value; 2].map(gradient), is_drawn: false }
     }
 
     pub fn at(&self, time: f32, chance: f32) -> Vec4 {

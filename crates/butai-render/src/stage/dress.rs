@@ -8,8 +8,9 @@ use glam::{Mat4, Vec2, Vec3};
 use super::library::{Cut, Key, Library, Thing};
 use super::particles::{Emitter, Source};
 use super::pieces::Piece;
+use super::skinning::Skinning;
 use crate::gpu::Shape;
-use crate::read::{Casting, Part, ParticleSystem, Sorting, Tilemap, slices};
+use crate::read::{Casting, Line, Part, ParticleSystem, Sorting, Tilemap, slices};
 use crate::view::between;
 
 /// What is worked out anew for each picture.
@@ -18,6 +19,8 @@ pub(super) enum Extra {
     Light(LightView, f32),
     Camera,
     Emitter(Box<Emitter>),
+    Line(Arc<Line>, Shape),
+    Skin(Box<Skinning>),
     /// It stands where something is missing.
     Marker,
 }
@@ -48,7 +51,22 @@ impl Outfit {
 impl Dresser<'_> {
     fn add(&mut self, part: &Part, at: Mat4) {
         match part {
-            Part::Mesh(view, casting, sorting) => self.mesh(view, *casting, *sorting, at),
+            Part::Mesh(view, casting, sorting, skinned) => {
+                self.mesh(view, *casting, *sorting, at);
+                if let Some(renderer) = skinned.clone().filter(|_| !self.outfit.pieces.is_empty())
+                    && let Some(Thing::Skin(skin, to_scene)) =
+                        self.get(Key::Skin(view.mesh, renderer.bones.len()), None)
+                {
+                    self.outfit
+                        .extras
+                        .push((at, Extra::Skin(Skinning { skin, renderer, to_scene, places: Vec::new() }.into())));
+                }
+            }
+            Part::Line(line) => {
+                let cut = self.library.cut(Key::Texture(Reference::Null, line.material), self.node);
+                self.outfit.extras.extend(cut.map(|cut| (at, Extra::Line(line.clone(), cut.shape))));
+            }
+            Part::Undrawn(warning) => drop(self.get(Key::Undrawn(warning), None)),
             Part::Sprite(view, is_sorted_by_pivot) => self.sprite(view, *is_sorted_by_pivot, at),
             Part::Tiles(map) => self.tiles(map, at),
             Part::Light(view, shadow) => self.outfit.extras.push((at, Extra::Light(*view, *shadow))),
@@ -95,7 +113,7 @@ impl Dresser<'_> {
     }
 
     fn mesh(&mut self, view: &MeshView, casting: Casting, sorting: Sorting, at: Mat4) {
-        // A script makes such a mesh while the game runs, as for text.
+        // A text is drawn with the interface.
         if view.mesh == Reference::Null {
             return;
         }
@@ -107,16 +125,8 @@ impl Dresser<'_> {
                 Some(&material) => Key::Material(material),
             };
             let Some(Thing::Material(material)) = self.get(key, None) else { continue };
-            self.outfit.pieces.push(Piece {
-                shape: Shape { mesh: mesh.clone(), indices: indices.clone(), material },
-                node: self.node,
-                local,
-                tint: [1.0; 4],
-                rect: [0.0; 4],
-                casting,
-                sorting,
-                anchor: local.transform_point3(mesh.extent.centre()),
-            });
+            let shape = Shape { mesh: mesh.clone(), indices: indices.clone(), material };
+            self.outfit.pieces.push(Piece::new(shape, self.node, local, casting, sorting));
         }
     }
 
@@ -171,7 +181,7 @@ impl Dresser<'_> {
     fn quad(&mut self, cut: &Cut, source: [Vec2; 2], local: Mat4, tint: [f32; 4], sorting: Sorting, anchor: Vec3) {
         let [corner, size] = [cut.corner + source[0], source[1]].map(|it| it / cut.texture_size);
         let (shape, rect) = (cut.shape.clone(), [corner.x, corner.y, size.x, size.y]);
-        let piece = Piece { shape, node: self.node, local, tint, rect, casting: Casting::No, sorting, anchor };
+        let piece = Piece { tint, rect, anchor, ..Piece::new(shape, self.node, local, Casting::No, sorting) };
         self.outfit.pieces.push(piece);
     }
 }

@@ -3,16 +3,16 @@
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-use butai_formats::{Effect, Linked, Material, Model, Sprites, Texture, TextureSlot, Transparency, built_in_mesh};
+use butai_formats::{AnimatedModel, Material, Model, Skin, TextureSlot, built_in_mesh};
 use butai_runtime::{Asset, Data, Error, ErrorKind, Handle};
-use butai_scene::{AssetId, Color, NodeId, Object, ObjectId, Reference, Scene, Space};
-use glam::{Mat4, Vec2};
+use butai_scene::{AssetId, NodeId, Object, ObjectId, Reference, Scene, Space};
+use glam::Mat4;
 
-use super::library::{AnyHandle, Cut, Key, Library, Thing, Watch};
+use super::library::{AnyHandle, Key, Library, Thing, Watch};
 use super::stock;
-use crate::gpu::GpuMaterial;
+use crate::gpu::{Finish, GpuMaterial};
 use crate::preview::is_kind;
-use crate::read::{Part, Reader, stored_mesh};
+use crate::read::{Part, Reader, Shader, stored_mesh, stored_skin};
 use crate::view::between;
 
 pub(super) struct Errand<'a> {
@@ -21,7 +21,7 @@ pub(super) struct Errand<'a> {
     pub problems: Vec<Error>,
 }
 
-enum Lack {
+pub(super) enum Lack {
     Loading,
     Failed(Error),
 }
@@ -32,13 +32,13 @@ impl From<Error> for Lack {
     }
 }
 
-type Found<T> = Result<T, Lack>;
+pub(super) type Found<T> = Result<T, Lack>;
 
-fn not_found(cause: impl std::fmt::Display, hint: &str) -> Error {
+pub(super) fn not_found(cause: impl std::fmt::Display, hint: &str) -> Error {
     Error::new(ErrorKind::NotFound, cause).with_hint(hint)
 }
 
-fn gone(path: &str, what: &str, id: ObjectId) -> Error {
+pub(super) fn gone(path: &str, what: &str, id: ObjectId) -> Error {
     not_found(format_args!("it has no {what} &{id}"), "point the reference at one that it has").in_asset(path)
 }
 
@@ -46,12 +46,19 @@ impl Errand<'_> {
     pub fn run(&mut self, key: Key) -> Thing {
         let found = match key {
             Key::Mesh(reference) => self.mesh(reference),
-            Key::Material(reference) => self.material(reference).map(|it| Thing::Material(self.upload(&it))),
-            Key::Imported(mesh, slot) => self.imported(mesh, slot).map(|it| Thing::Material(self.upload(&it))),
+            Key::Material(reference) => self.material(reference).map(|it| self.surface(it)),
+            Key::Imported(mesh, slot) => self.imported(mesh, slot).map(|it| self.surface(it)),
             Key::Sprite(sprite, material) => self.sprite(sprite, material),
             Key::Particle(material) => self.particle(material),
             Key::Effect(effect) => self.effect(effect),
             Key::Whole(asset) => self.whole(asset),
+            Key::Skin(mesh, bones) => self.skin(mesh, bones),
+            Key::Texture(texture, material) => self.texture(texture, material),
+            Key::AbsentSprite => self.absent_sprite(),
+            Key::Font(font) => self.font(font).map(Thing::Font),
+            Key::Glyph(font, letter) => self.glyph(font, letter),
+            Key::Face(material) => self.optional(material).map(|(material, _)| Thing::Face((&material).into())),
+            Key::Undrawn(warning) => Err(Error::invalid(warning).with_hint("look at it in Unity").into()),
         };
         found.unwrap_or_else(|lack| {
             let thing = if let Lack::Failed(error) = lack {
@@ -61,14 +68,14 @@ impl Errand<'_> {
                 Thing::Loading
             };
             match key {
-                Key::Material(_) | Key::Imported(..) => Thing::Material(self.upload(&stock::plain())),
+                Key::Material(_) | Key::Imported(..) => self.surface(stock::plain()),
                 _ => thing,
             }
         })
     }
 
     /// The asset that a reference names, the id within it, and its path.
-    fn locate(&mut self, reference: Reference, what: &str) -> Result<(AssetId, ObjectId, String), Error> {
+    pub(super) fn locate(&mut self, reference: Reference, what: &str) -> Result<(AssetId, ObjectId, String), Error> {
         let Some((asset, id)) = reference.asset() else {
             let id = reference.local().map_or(String::new(), |id| format!(" &{id}"));
             return Err(not_found(
@@ -93,7 +100,7 @@ impl Errand<'_> {
     }
 
     /// For an asset that has been located.
-    fn load<T: Asset>(&mut self, asset: AssetId) -> Found<Data<T>> {
+    pub(super) fn load<T: Asset>(&mut self, asset: AssetId) -> Found<Data<T>> {
         let assets = self.library.assets.clone().ok_or(Lack::Loading)?;
         self.watch(asset, || assets.load::<T>(asset))
     }
@@ -143,7 +150,37 @@ impl Errand<'_> {
         Ok(Thing::Mesh(self.library.gpu.mesh(&mesh)?, between(space, scene)))
     }
 
-    fn material(&mut self, reference: Reference) -> Found<Material> {
+    fn skin(&mut self, reference: Reference, bones: usize) -> Found<Thing> {
+        let (skin, space) = match self.model(reference)? {
+            Some(model) => {
+                let (mesh, asset) = (model.mesh(reference).map(|mesh| mesh.id), Data::handle(&model).id());
+                let animated = asset.map(|asset| self.load::<AnimatedModel>(asset)).transpose()?;
+                (animated.zip(mesh).and_then(|(animated, mesh)| Skin::of(&animated, mesh)), self.library.asset_space())
+            }
+            // A mesh from memory is deformed by whoever gives it.
+            None if self.library.meshes.contains_key(&reference)
+                || built_in_mesh(reference, Space::UNITY).is_some() =>
+            {
+                (None, Space::UNITY)
+            }
+            None => (Some(stored_skin(&self.object(reference, "Mesh")?)?), Space::UNITY),
+        };
+        match skin {
+            Some(skin) if skin.bone_count() == bones => {
+                Ok(Thing::Skin(skin.into(), between(space, self.library.space)))
+            }
+            Some(skin) if skin.bone_count() > 0 && bones > 0 => {
+                let cause = format!(
+                    "a renderer has {bones} bones and its mesh {}, so the skin does not follow them",
+                    skin.bone_count()
+                );
+                Err(Error::invalid(cause).with_hint("give it the bones of its model again").into())
+            }
+            _ => Ok(Thing::Missing),
+        }
+    }
+
+    pub(super) fn material(&mut self, reference: Reference) -> Found<Material> {
         if let Some(material) = self.library.materials.get(&reference).cloned().or(Material::built_in(reference)) {
             return Ok(material);
         }
@@ -167,8 +204,21 @@ impl Errand<'_> {
         Ok(material.map_or_else(stock::plain, |it| (*it).clone()))
     }
 
+    /// What the material's shader says of it, if the project has that. A shader that cannot be read says nothing.
+    pub(super) fn shaded(&mut self, mut material: Material) -> (Material, Finish) {
+        let located = self.locate(material.shader, "shader").ok().filter(|(.., path)| is_kind::<Shader>(path));
+        let shader = located.and_then(|(asset, ..)| self.load::<Shader>(asset).ok());
+        let finish = shader.map(|shader| shader.apply(&mut material)).unwrap_or_default();
+        (material, finish)
+    }
+
+    fn surface(&mut self, material: Material) -> Thing {
+        let (material, finish) = self.shaded(material);
+        Thing::Material(self.upload(&material, finish))
+    }
+
     /// Notes what the material's textures wait for, or why they failed.
-    fn upload(&mut self, material: &Material) -> Arc<GpuMaterial> {
+    pub(super) fn upload(&mut self, material: &Material, finish: Finish) -> Arc<GpuMaterial> {
         for TextureSlot { texture, .. } in GpuMaterial::maps(material).into_iter().flatten() {
             let problem = match texture.handle().and_then(|handle| Some((handle.id()?, handle))) {
                 Some((asset, handle)) => {
@@ -189,61 +239,7 @@ impl Errand<'_> {
                 });
             }
         }
-        self.library.gpu.material(material)
-    }
-
-    /// The material of a sprite or particle. The usual ones are in packages that may be absent, and change nothing.
-    fn optional(&mut self, material: Reference) -> Found<Material> {
-        match self.material(material) {
-            Err(Lack::Failed(_)) => Ok(Material::default()),
-            found => found,
-        }
-    }
-
-    fn sprite(&mut self, sprite: Reference, material: Reference) -> Found<Thing> {
-        let (asset, id, path) = self.locate(sprite, "sprite")?;
-        if !is_kind::<Texture>(&path) {
-            let error = not_found("no sprite can be read from this kind of file", "save it as PNG");
-            return Err(error.in_asset(path).into());
-        }
-        let (sprites, material) = (self.load::<Sprites>(asset), self.optional(material));
-        let (sprites, material) = (sprites?, material?);
-        let sprite = sprites.get(id).ok_or_else(|| gone(&path, "sprite", id))?;
-        let texture = Linked::from(sprite.texture.clone());
-        let texture_size = texture.get().map(|it| glam::uvec2(it.width(), it.height()).as_vec2())?;
-        let is_additive = material.transparency == Transparency::Additive;
-        let material = self.upload(&stock::flat(Some(TextureSlot::new(texture)), material.base_color, is_additive));
-        Ok(Thing::Sprite(Box::new(Cut {
-            shape: self.library.quad(material),
-            texture_size,
-            corner: Vec2::from_slice(&sprite.rect),
-            size: Vec2::from_slice(&sprite.rect[2..]),
-            border: sprite.border,
-            pivot: sprite.pivot.into(),
-            pixels_per_metre: sprite.pixels_per_unit / self.library.asset_space().metres_per_unit as f32,
-        })))
-    }
-
-    fn particle(&mut self, reference: Reference) -> Found<Thing> {
-        let material = self.optional(reference)?;
-        let is_additive = material.transparency == Transparency::Additive;
-        let mut with = |map| self.upload(&stock::flat(map, material.base_color, is_additive));
-        // Even if its texture is not there, this is what notes the problem or waits for it.
-        let own = with(material.base_map.clone().filter(|slot| slot.texture.handle().is_some()));
-        let has_look = own.style.is_textured || (material.base_map.is_none() && material.shader != Reference::Null);
-        Ok(Thing::Material(if has_look { own } else { with(Some(TextureSlot::new(stock::DOT.clone()))) }))
-    }
-
-    fn effect(&mut self, effect: Reference) -> Found<Thing> {
-        let (asset, _, path) = self.locate(effect, "effect")?;
-        if !is_kind::<Effect>(&path) {
-            let error = not_found("only an `.effect` file can be drawn", "look at this one in its own editor");
-            return Err(error.in_asset(path).into());
-        }
-        let effect = self.load::<Effect>(asset)?;
-        let material = stock::flat(effect.texture().cloned().map(TextureSlot::new), Color::WHITE, effect.is_additive());
-        let material = self.upload(&material);
-        Ok(Thing::Effect(effect, self.library.quad(material)))
+        self.library.gpu.material(material, finish)
     }
 
     fn whole(&mut self, asset: AssetId) -> Found<Thing> {
@@ -285,7 +281,12 @@ fn flatten(scene: &Scene, space: Space) -> Vec<(Mat4, Part)> {
         };
         placed.push(matrix);
         let own = matrix.into_iter().flat_map(|at| reader.parts(node).into_iter().map(move |part| (at, part)));
-        parts.extend(own.filter(|(_, part)| !matches!(part, Part::Camera(_))));
+        parts.extend(own.filter_map(|(at, part)| match part {
+            Part::Camera(_) => None,
+            // Its bones are no nodes of the stage's.
+            Part::Mesh(view, casting, sorting, _) => Some((at, Part::Mesh(view, casting, sorting, None))),
+            part => Some((at, part)),
+        }));
     }
     parts
 }

@@ -5,9 +5,10 @@ use glam::{Mat4, Vec3};
 
 use super::Stage;
 use super::dress::Extra;
+use super::gather::segment_extent;
 use super::tree::Node;
 use crate::bounds::Extent;
-use crate::view::axes;
+use crate::view::{Screens, axes};
 use crate::{Bounds, Orbit, View};
 
 impl Stage {
@@ -36,15 +37,37 @@ impl Stage {
         let camera = self.camera(at)?;
         let mut view = View::new(self.space, self.nodes[at as usize].world.into(), &camera.view, aspect);
         view.background = view.background.or(self.environment.sky.is_none().then_some(camera.color));
+        view.screens = Screens::Over(Some(node));
         Some(view)
     }
 
-    /// The main camera's view if anything is in it, or else that of the [`overview`](Self::overview).
+    /// The main camera's view if anything is in it, or else that of the [`overview`](Self::overview). Canvases in screen
+    /// space lie over either.
     pub fn default_view(&self, aspect: f32) -> View {
         let through_camera = self.main_camera().and_then(|camera| self.camera_view(camera, aspect));
-        let sees =
-            |view: &View| self.content(None).is_empty() || self.gather(view, view.clip()).items().next().is_some();
-        through_camera.filter(sees).unwrap_or_else(|| self.overview(aspect).view(aspect))
+        let sees = |view: &View| self.content(None).is_empty() || self.gather(view, None).items().next().is_some();
+        through_camera.filter(sees).unwrap_or_else(|| self.with_screens(self.overview(aspect).view(aspect)))
+    }
+
+    pub(crate) fn with_screens(&self, mut view: View) -> View {
+        if self.interface.as_ref().is_some_and(|interface| !interface.canvases.is_empty()) {
+            view.screens = Screens::Over(None);
+        }
+        view
+    }
+
+    /// Whether a node lies on a canvas in screen space.
+    pub(crate) fn is_on_screen(&self, node: NodeId) -> bool {
+        self.positions.get(&node).is_some_and(|&at| self.nodes[at as usize].screen.is_some())
+    }
+
+    /// Whether all that is shown lies on such canvases.
+    fn has_only_screens(&self) -> bool {
+        let shows = |node: &&Node| {
+            !node.slots.is_empty() || node.extras.iter().any(|(_, it)| !matches!(it, Extra::Light(..) | Extra::Camera))
+        };
+        let mut shown = self.nodes.iter().filter(|node| node.is_shown).filter(shows).peekable();
+        shown.peek().is_some() && shown.all(|node| node.screen.is_some())
     }
 
     /// Where a person starts to look around: at the main camera if that faces the content, or else at the
@@ -64,7 +87,12 @@ impl Stage {
     /// An orbit that frames all that is shown: head-on if it is flat, and otherwise from above and aside.
     pub fn overview(&self, aspect: f32) -> Orbit {
         let (mut orbit, forward) = (Orbit::new(self.space), axes(self.space)[2]);
-        let (half, mut pieces) = (self.content(None).half(), self.pieces.shown(u32::MAX).peekable());
+        orbit.sees_screens = self.has_only_screens();
+        let pieces = self
+            .pieces
+            .shown(u32::MAX)
+            .filter(|(_, it)| self.nodes[it.node as usize].screen.is_some() == orbit.sees_screens);
+        let (half, mut pieces) = (self.content(None).half(), pieces.peekable());
         let (depth, breadth) = (half.dot(forward).abs(), half.reject_from(forward).length());
         let are_sprites = pieces.peek().is_some() && pieces.all(|(it, _)| it.piece.rect[2] > 0.0);
         let camera = self.main_camera().and_then(|camera| self.camera_view(camera, aspect));
@@ -86,6 +114,9 @@ impl Stage {
     /// Moves an orbit so that a node with all below it, or with `None` everything, fills the picture. It fits more
     /// closely than [`Orbit::frame`] does with the [`bounds`](Self::bounds).
     pub fn frame(&self, orbit: &mut Orbit, node: Option<NodeId>, aspect: f32) {
+        if node.is_some_and(|node| self.is_on_screen(node)) {
+            (orbit.yaw, orbit.pitch, orbit.orthographic, orbit.sees_screens) = (0.0, 0.0, true, true);
+        }
         match self.bounds(node) {
             Some(bounds) if self.content(node).bounds() != Some(bounds) => orbit.frame(bounds, aspect),
             _ => orbit.frame_points(self.outline(node), aspect),
@@ -95,7 +126,12 @@ impl Stage {
     /// The nodes that are shown, of those at or below one or of all.
     fn shown_below(&self, node: Option<NodeId>) -> impl Iterator<Item = &Node> + Clone {
         let range = node.map_or(Some(0..self.nodes.len()), |it| Some(self.subtree(*self.positions.get(&it)?)));
-        self.nodes[range.unwrap_or(0..0)].iter().filter(|node| node.is_shown)
+        // They would dwarf the rest.
+        let has_screens =
+            node.is_some_and(|node| self.is_on_screen(node)) || (self.interface.is_some() && self.has_only_screens());
+        self.nodes[range.unwrap_or(0..0)]
+            .iter()
+            .filter(move |node| node.is_shown && (has_screens || node.screen.is_none()))
     }
 
     /// The box around what a node and all below it show, or around all.
@@ -112,7 +148,7 @@ impl Stage {
         self.shown_below(node).flat_map(|node| {
             let pieces = node.slots.iter().filter_map(|&slot| self.pieces.get(slot, u32::MAX));
             let pieces = pieces.flat_map(|(placed, item)| {
-                let world = node.world * placed.piece.local;
+                let world = placed.piece.outer(node) * placed.piece.local;
                 item.shape.mesh.tips().iter().map(move |&tip| world.transform_point3(tip))
             });
             let extras = node.extras.iter().map(|(local, extra)| extent(extra, node.world * *local));
@@ -123,9 +159,13 @@ impl Stage {
     /// About the mean of the normals, with large pieces counting more. It is zero for closed shapes.
     fn facing(&self) -> Vec3 {
         let (mut sum, mut total) = (Vec3::ZERO, f32::MIN_POSITIVE);
-        for (placed, item) in self.pieces.shown(u32::MAX).take(1000) {
-            let (world, normals) =
-                (self.nodes[item.node as usize].world * placed.piece.local, &item.shape.mesh.source.normals);
+        for (placed, item) in
+            self.pieces.shown(u32::MAX).filter(|(_, it)| self.nodes[it.node as usize].screen.is_none()).take(1000)
+        {
+            let (world, normals) = (
+                placed.piece.outer(&self.nodes[item.node as usize]) * placed.piece.local,
+                &item.shape.mesh.source.normals,
+            );
             let some = normals.iter().step_by(normals.len() / 1024 + 1);
             let (count, weight) = (some.len().max(1) as f32, placed.extent.half().length_squared());
             let mean = some.map(|&it| Vec3::from(it)).sum::<Vec3>() / count;
@@ -139,6 +179,7 @@ impl Stage {
 fn extent(extra: &Extra, world: Mat4) -> Extent {
     match extra {
         Extra::Emitter(emitter) => emitter.extent(world),
+        Extra::Line(line, _) => line.segments.iter().map(|it| segment_extent(line.ends(it, &world), it)).collect(),
         Extra::Marker => Extent::around(world.w_axis.truncate(), Vec3::ZERO),
         _ => Extent::EMPTY,
     }

@@ -8,18 +8,23 @@ use glam::{DMat4, Mat4, Vec2, Vec3};
 
 use super::Stage;
 use super::dress::Extra;
+use super::pieces::Placed;
 use crate::bounds::Extent;
 use crate::gpu::{Item, Pass, Placement, Plan, Shape};
-use crate::read::{Casting, Sorting, Speck};
-use crate::view::{Frustum, between};
+use crate::read::{Casting, Segment, Sorting, Speck};
+use crate::view::{Frustum, Screens, between};
 use crate::{Settings, View};
 
 /// A marker's share of the picture's height.
 const MARKER: f32 = 0.028;
 
+/// The queue of what blends.
+const TRANSPARENT: i32 = 3000;
+
 /// Unity's order for what blends: a sorting group or a lone object first, then the object within its group.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
+    is_on_screen: bool,
     outer: (Sorting, i32, Reverse<i32>, u32),
     inner: (Sorting, Reverse<i32>, u32, u32),
 }
@@ -45,13 +50,32 @@ impl<'a> Seen<'a> {
         let (x, y) = (right * turn.x + up * turn.y, up * turn.x - right * turn.y);
         let corner = (speck.position - (x + y) / 2.0).extend(1.0);
         let world = Mat4::from_cols(x.extend(0.0), y.extend(0.0), forward.extend(0.0), corner);
-        self.add(&world, speck, shape, node)
+        self.add(&world, speck.tint, speck.rect, shape, node)
     }
 
-    fn add(&mut self, world: &Mat4, speck: &Speck, shape: &'a Shape, node: u32) -> Item<'a> {
-        self.fleeting.push(Placement::new(world, speck.tint, speck.rect));
+    /// One segment of a line, with its ends and the direction that it faces.
+    fn strip(
+        &mut self,
+        [from, to]: [Vec3; 2],
+        facing: Vec3,
+        segment: &Segment,
+        shape: &'a Shape,
+        node: u32,
+    ) -> Item<'a> {
+        let across = (to - from).cross(facing).normalize_or_zero() * segment.width;
+        let world = Mat4::from_cols(
+            (to - from).extend(0.0),
+            across.extend(0.0),
+            facing.extend(0.0),
+            (from - across / 2.0).extend(1.0),
+        );
+        self.add(&world, segment.tint, segment.rect, shape, node)
+    }
+
+    fn add(&mut self, world: &Mat4, tint: [f32; 4], rect: [f32; 4], shape: &'a Shape, node: u32) -> Item<'a> {
+        self.fleeting.push(Placement::new(world, tint, rect));
         let slot = self.lasting + self.fleeting.len() as u32 - 1;
-        Item { shape, slot, node, is_mirrored: world.determinant() < 0.0 }
+        Item { shape, slot, node, is_mirrored: world.determinant() < 0.0, is_on_screen: false }
     }
 }
 
@@ -60,9 +84,14 @@ fn marker_at(world: &Mat4, view: &View) -> Speck {
     Speck { position, size: view.height_at(position) * MARKER, angle: 0.0, tint: [1.0; 4], rect: [0.0; 4] }
 }
 
+pub(super) fn segment_extent(ends: [Vec3; 2], segment: &Segment) -> Extent {
+    ends.into_iter().map(|end| Extent::around(end, Vec3::splat(segment.width.abs() / 2.0))).collect()
+}
+
 impl Stage {
-    /// What lies within `clip`, which is the view's or a part of it.
-    pub(super) fn gather(&self, view: &View, clip: DMat4) -> Seen<'_> {
+    /// What lies within the view, or within the part of it that `zoom` makes fill the picture.
+    pub(super) fn gather(&self, view: &View, zoom: Option<DMat4>) -> Seen<'_> {
+        let (clip, flattenings) = (zoom.map_or(view.clip(), |zoom| zoom * view.clip()), self.flattenings());
         let (frustum, axes, lasting) = (Frustum::new(clip), view.axes(), self.pieces.placements.len());
         let mut seen = Seen { solid: Vec::new(), blended: Vec::new(), fleeting: Vec::new(), lasting, axes };
         let axis = self.reader.sort_axis.map_or(axes[2], |it| between(Space::UNITY, self.space).transform_vector3(it));
@@ -77,14 +106,36 @@ impl Stage {
                 None => (item.node, sorting, anchor),
             };
             let outer = (outer, item.shape.material.queue, distance(point), group);
-            Rank { outer, inner: (sorting, distance(own), item.node, sequence) }
+            Rank { is_on_screen: false, outer, inner: (sorting, distance(own), item.node, sequence) }
         };
 
-        let is_seen = |casting, extent| casting != Casting::OnlyShadows && frustum.touches(extent);
-        for (placed, item) in self.pieces.shown(view.layers).filter(|(it, _)| is_seen(it.piece.casting, it.extent)) {
-            if item.shape.material.style.is_blended {
-                let anchor = self.nodes[item.node as usize].world.transform_point3(placed.piece.anchor);
-                seen.blended.push((rank(&item, placed.piece.sorting, anchor, anchor, placed.sequence), item));
+        let is_overlay = |screen: usize| {
+            let camera = self.interface.as_ref().and_then(|interface| interface.canvases[screen].camera);
+            matches!(view.screens, Screens::Over(own) if own.is_none() || own != camera)
+        };
+        for (placed @ Placed { piece, .. }, mut item) in self.pieces.shown(u32::MAX) {
+            let (node, screen) = (&self.nodes[item.node as usize], piece.canvas.and_then(|canvas| canvas.screen));
+            let overlay = screen.filter(|&screen| is_overlay(screen)).map(|screen| flattenings[screen]);
+            if let Some(flattening) = overlay {
+                let on_screen = zoom.unwrap_or(DMat4::IDENTITY).as_mat4() * flattening * node.world * piece.local;
+                item =
+                    Item { is_on_screen: true, ..seen.add(&on_screen, piece.tint, piece.rect, item.shape, item.node) };
+            } else if placed.layer & view.layers == 0
+                || piece.casting == Casting::OnlyShadows
+                || (screen.is_some() && view.screens == Screens::Hidden)
+                || !frustum.touches(placed.extent)
+            {
+                continue;
+            }
+            if let Some(canvas) = piece.canvas {
+                let (sorter, nearest) = (&self.nodes[canvas.sorter as usize], Reverse(0));
+                let depth = if item.is_on_screen { nearest } else { distance(sorter.world.w_axis.truncate()) };
+                let (outer, inner) =
+                    ((piece.sorting, TRANSPARENT, depth, canvas.sorter), ((0, 0), nearest, item.node, placed.sequence));
+                seen.blended.push((Rank { is_on_screen: item.is_on_screen, outer, inner }, item));
+            } else if item.shape.material.style.is_blended {
+                let anchor = piece.outer(node).transform_point3(piece.anchor);
+                seen.blended.push((rank(&item, piece.sorting, anchor, anchor, placed.sequence), item));
             } else {
                 seen.solid.push(item);
             }
@@ -92,13 +143,29 @@ impl Stage {
         for (node, world, extra) in self.extras().filter(|(at, ..)| self.nodes[*at as usize].layer & view.layers != 0) {
             let (specks, shape, sorting) = match extra {
                 Extra::Emitter(emitter) => (emitter.particles(self.time, world), &emitter.shape, emitter.sorting),
+                Extra::Line(line, shape) => {
+                    for (segment, sequence) in line.segments.iter().zip(0..) {
+                        let (ends, anchor) =
+                            (line.ends(segment, &world), line.ends(&line.segments[line.segments.len() / 2], &world)[0]);
+                        let facing = match line.faces_eye {
+                            true if view.is_perspective() => ends[0].midpoint(ends[1]) - view.eye(),
+                            true => axes[2],
+                            false => world.transform_vector3(between(Space::UNITY, self.space).z_axis.truncate()),
+                        };
+                        if frustum.touches(segment_extent(ends, segment)) {
+                            let item = seen.strip(ends, facing, segment, shape, node);
+                            seen.blended.push((rank(&item, line.sorting, anchor, anchor, sequence), item));
+                        }
+                    }
+                    continue;
+                }
                 Extra::Marker => (vec![marker_at(&world, view)], &self.marker, (i32::MAX, 0)),
                 _ => continue,
             };
             for (speck, sequence) in specks.iter().zip(0..) {
                 let item = match extra {
                     Extra::Emitter(emitter) if let Some(at) = emitter.place(speck, world) => {
-                        seen.add(&at, speck, shape, node)
+                        seen.add(&at, speck.tint, speck.rect, shape, node)
                     }
                     _ if frustum.touches(speck.extent()) => seen.square(speck, shape, node),
                     _ => continue,
@@ -111,7 +178,7 @@ impl Stage {
     }
 
     pub(super) fn plan(&self, view: &View, size: [u32; 2], samples: u32, settings: &Settings) -> Plan {
-        let mut seen = self.gather(view, view.clip());
+        let mut seen = self.gather(view, None);
         let marked = self.marked(view, &mut seen);
         let mut plan = Plan::new(view.mirrors(), std::mem::take(&mut seen.fleeting));
         plan.solid = plan.batches(Pass::Color, seen.solid.iter().map(|&item| (item, 0)));
@@ -147,7 +214,10 @@ impl Stage {
         for (at, tag) in marks {
             tags.extend(self.subtree(at).map(|node| (node as u32, tag)));
             let node = &self.nodes[at as usize];
-            if node.is_shown && self.nodes[self.subtree(at)].iter().all(|it| it.slots.is_empty()) {
+            if node.is_shown
+                && node.screen.is_none()
+                && self.nodes[self.subtree(at)].iter().all(|it| it.slots.is_empty())
+            {
                 marked.push((seen.square(&marker_at(&node.world, view), &self.marker, at), tag));
             }
         }

@@ -1,17 +1,19 @@
 //! What references lead to, who uses it, and when it has to be made again.
 
 use std::any::{Any, TypeId};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use butai_formats::{Effect, Material};
+use butai_formats::{Effect, Material, Shared, Skin, Texture};
 use butai_runtime::{Asset, Assets, Data, Error, Handle};
 use butai_scene::{AssetId, Mesh, NodeId, Object, Reference, Scene, Space};
+use butai_ui::Font;
 use foldhash::{HashMap, HashSet};
 use glam::{Mat4, Vec2};
 
 use super::fetch::Errand;
 use super::stock;
+use super::ui::{Face, FieldGlyph, IN_INTERFACE};
 use crate::gpu::{Gpu, GpuMaterial, GpuMesh, Shape};
 use crate::read::Part;
 
@@ -27,6 +29,17 @@ pub(super) enum Key {
     Particle(Reference),
     Effect(Reference),
     Whole(AssetId),
+    /// A mesh, for a renderer with this many bones.
+    Skin(Reference, usize),
+    /// A whole texture, with its graphic's material. Without one, it is the material's or else white.
+    Texture(Reference, Reference),
+    AbsentSprite,
+    Font(Reference),
+    Glyph(Reference, char),
+    /// The material of a text.
+    Face(Reference),
+    /// Nothing but this warning.
+    Undrawn(&'static str),
 }
 
 #[derive(Clone)]
@@ -40,12 +53,18 @@ pub(super) enum Thing {
     Effect(Data<Effect>, Shape),
     /// The parts of a prefab or model, each with the matrix to its root.
     Whole(Arc<[(Mat4, Part)]>),
+    /// With the matrix from its space to the scene's.
+    Skin(Arc<Skin>, Mat4),
+    Font(Arc<Font>),
+    Glyph(Arc<FieldGlyph>),
+    Face(Face),
 }
 
 /// A sprite, ready to be placed. Lengths are in pixels.
 #[derive(Clone)]
 pub(super) struct Cut {
     pub shape: Shape,
+    pub texture: Option<Shared<Texture>>,
     pub texture_size: Vec2,
     pub corner: Vec2,
     pub size: Vec2,
@@ -147,6 +166,7 @@ impl Library {
             self.space == scene.space()
                 && match *key {
                     Key::Mesh(it) | Key::Material(it) | Key::Sprite(_, it) | Key::Particle(it) => is_same(it),
+                    Key::Skin(it, _) | Key::Texture(_, it) | Key::Face(it) => is_same(it),
                     _ => true,
                 }
         });
@@ -165,7 +185,8 @@ impl Library {
         if let Some(made) = self.made.get_mut(&key) {
             made.users.insert(user);
             if !made.problems.is_empty() {
-                self.troubles.entry(user).or_default().push(key);
+                let keys = self.troubles.entry(user).or_default();
+                keys.extend((!keys.contains(&key)).then_some(key));
             }
             return made.thing.clone();
         }
@@ -174,6 +195,16 @@ impl Library {
         let Errand { needs, problems, .. } = errand;
         self.made.insert(key, Made { thing, needs, problems, users: HashSet::default() });
         self.get(key, user)
+    }
+
+    /// The same, for a key that leads to a sprite.
+    pub fn cut(&mut self, key: Key, user: u32) -> Option<Box<Cut>> {
+        if let Thing::Sprite(cut) = self.get(key, user) { Some(cut) } else { None }
+    }
+
+    /// For an interface that is about to ask anew.
+    pub fn undress_interface(&mut self) {
+        self.troubles.split_off(&IN_INTERFACE);
     }
 
     /// For a node that is about to ask anew.
@@ -224,15 +255,12 @@ impl Library {
     }
 
     /// Each distinct problem with the positions of its nodes, sorted.
-    pub fn problems(&self) -> Vec<(Error, Vec<u32>)> {
-        let mut users = BTreeMap::<_, (Error, Vec<u32>)>::new();
+    pub fn problems(&self) -> Vec<(Error, BTreeSet<u32>)> {
+        let mut users = BTreeMap::<_, (Error, BTreeSet<u32>)>::new();
         for (&user, keys) in &self.troubles {
             for error in keys.iter().filter_map(|key| self.made.get(key)).flat_map(|made| &made.problems) {
                 let key = (error.asset(), error.line(), error.cause());
-                let (_, users) = users.entry(key).or_insert_with(|| (error.clone(), Vec::new()));
-                if users.last() != Some(&user) {
-                    users.push(user);
-                }
+                users.entry(key).or_insert_with(|| (error.clone(), BTreeSet::new())).1.insert(user & !IN_INTERFACE);
             }
         }
         users.into_values().collect()

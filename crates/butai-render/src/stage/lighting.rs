@@ -52,6 +52,7 @@ impl Stage {
         let decade = ((reach * self.space.metres_per_unit as f32).max(1e-3) / 40.0).log10();
         let step = 10f32.powf(decade.floor()) / self.space.metres_per_unit as f32;
         frame.grid = [plane[0].extend(step).into(), plane[1].extend(1.0 - (decade - decade.floor())).into()];
+        frame.is_inverse_square = settings.inverse_square_lights.into();
         plan.has_grid = settings.grid;
     }
 
@@ -65,7 +66,8 @@ impl Stage {
         });
         let weigh = |(world, light, shadow): (Mat4, &LightView, f32)| {
             let (position, reach) = (world.w_axis.truncate(), Vec3::splat(light.range));
-            let data = light_data(light, position, -world.transform_vector3(forward).normalize_or(forward));
+            let mut data = light_data(light, position, -world.transform_vector3(forward).normalize_or(forward));
+            data.cone[2] = (light.range * self.space.metres_per_unit as f32).powi(2);
             let brightness = Vec3::from_slice(&data.color).max_element();
             let weight = match light.shape {
                 LightShape::Directional => (true, brightness),
@@ -84,7 +86,7 @@ impl Stage {
             let towards = (up * 0.55 - right * 0.45 - ahead * 0.7).normalize_or(Vec3::Y);
             lights.insert(0, ((true, 1.0), light_data(&key, Vec3::ZERO, towards), 0.0));
         }
-        plan.frame.light_count[0] = lights.len().min(MOST_LIGHTS) as u32;
+        plan.frame.light_count = lights.len().min(MOST_LIGHTS) as u32;
         plan.frame.lights.iter_mut().zip(&lights).for_each(|(slot, light)| *slot = light.1);
 
         let sun =

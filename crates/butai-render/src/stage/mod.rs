@@ -2,11 +2,13 @@
 //!
 //! The [`tree`] mirrors the scene's nodes, and [`posing`] overrules it. When a node is first shown, [`dress`] turns its
 //! parts into [`pieces`], with what the [`library`] has loaded. The library knows who used what, so a change dresses
-//! only those nodes again.
+//! only those nodes again. [`ui`] makes the pieces of canvases and texts, and [`skinning`] deforms those of skins.
 //! For each picture, [`gather`] chooses and orders the pieces, and [`lighting`] fills in the rest.
 
+mod blank;
 mod dress;
 mod fetch;
+mod fetch_flat;
 mod framing;
 mod gather;
 mod library;
@@ -14,8 +16,10 @@ mod lighting;
 mod particles;
 mod pieces;
 mod posing;
+mod skinning;
 mod stock;
 mod tree;
+mod ui;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -30,9 +34,12 @@ use self::dress::Extra;
 use self::library::Library;
 use self::pieces::Pieces;
 use self::posing::Pose;
+use self::skinning::Posed;
 use self::tree::Node;
-use crate::gpu::{Canvas, Pass, Plan, Shape};
+use self::ui::Interface;
+use crate::gpu::{Canvas, Finish, Pass, Plan, Shape};
 use crate::read::{Environment, Reader};
+use crate::view::Screens;
 use crate::{Error, Picture, Problem, Renderer, Settings, View};
 
 /// One scene on a [`Renderer`], and the textures that it is drawn to.
@@ -60,6 +67,11 @@ pub struct Stage {
     spawned: BTreeMap<NodeId, AssetId>,
     marks: Vec<(NodeId, Color)>,
     time: Option<f64>,
+    interface: Option<Interface>,
+    /// The size that screen canvases are laid out for, if it is not the picture's.
+    screen: Option<[u32; 2]>,
+    posed: HashMap<NodeId, Posed>,
+    have_bones_moved: bool,
 }
 
 impl Stage {
@@ -68,7 +80,7 @@ impl Stage {
         let library = Library::new(&renderer.0, assets);
         Self {
             canvas: Canvas::new(&renderer.0),
-            marker: library.quad(renderer.0.material(&stock::marker())),
+            marker: library.quad(renderer.0.material(&stock::marker(), Finish::default())),
             library,
             space: Space::UNITY,
             reader: Reader::default(),
@@ -84,6 +96,10 @@ impl Stage {
             spawned: BTreeMap::new(),
             marks: Vec::new(),
             time: None,
+            interface: None,
+            screen: None,
+            posed: HashMap::default(),
+            have_bones_moved: false,
         }
     }
 
@@ -139,7 +155,7 @@ impl Stage {
 
     /// What keeps the nodes that are shown from being drawn as they should be, sorted.
     pub fn problems(&self) -> Vec<Problem> {
-        let problem = |(error, users): (_, Vec<u32>)| {
+        let problem = |(error, users): (_, BTreeSet<u32>)| {
             let shown = users.into_iter().map(|at| &self.nodes[at as usize]).filter(|node| node.is_shown);
             Problem { error, nodes: shown.map(|node| node.id).collect() }
         };
@@ -151,6 +167,7 @@ impl Stage {
     /// The texture is `Rgba8Unorm`, and holds sRGB with premultiplied alpha. It stays the same until the size changes.
     pub fn draw(&mut self, view: &View, size: [u32; 2], settings: &Settings) -> Result<&wgpu::TextureView, Error> {
         let samples = self.canvas.samples(size, settings.supersampling)?;
+        self.prepare(view, size);
         self.pieces.sort();
         let plan = self.plan(view, size, samples, settings);
         self.canvas.draw(&plan, &mut self.pieces.placements, size)
@@ -181,13 +198,22 @@ impl Stage {
         }
         let ([width, height], [x, y]) = (size.map(f64::from), pixel.map(|it| 2.0 * f64::from(it) + 1.0));
         let shift = DVec4::new(width - x, y - height, 0.0, 1.0);
-        let clip = DMat4::from_cols(DVec4::X * width, DVec4::Y * height, DVec4::Z, shift) * view.clip();
-        let mut seen = self.gather(view, clip);
+        let zoom = DMat4::from_cols(DVec4::X * width, DVec4::Y * height, DVec4::Z, shift);
+        self.prepare(view, size);
+        let (mut seen, clip) = (self.gather(view, Some(zoom)), zoom * view.clip());
         let mut plan = Plan::new(view.mirrors(), std::mem::take(&mut seen.fleeting));
         plan.frame.clip = clip.as_mat4().to_cols_array_2d();
         plan.solid = plan.batches(Pass::Pick, seen.items().map(|item| (item, item.node + 1)));
         let tag = self.canvas.pick(&plan, &mut self.pieces.placements)?;
         Ok(tag.checked_sub(1).and_then(|at| self.nodes.get(at as usize)).map(|node| node.id))
+    }
+
+    /// Does what is put off until a picture needs it.
+    fn prepare(&mut self, view: &View, size: [u32; 2]) {
+        if matches!(view.screens, Screens::Over(_)) {
+            self.fit_screen(size);
+        }
+        self.deform_skins();
     }
 
     /// What shown nodes have besides pieces, each with its node's position and its own world matrix.

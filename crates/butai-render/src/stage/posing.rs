@@ -40,12 +40,30 @@ impl Stage {
             None => self.switches.remove(&node),
         };
         self.settle_below(node);
+        self.lay_out_for([node]);
     }
 
     /// Takes back every pose, and every [`set_visible`](Self::set_visible).
     pub fn clear_poses(&mut self) {
         let (poses, switches) = (std::mem::take(&mut self.poses), std::mem::take(&mut self.switches));
-        poses.into_keys().chain(switches.into_keys()).for_each(|node| self.settle_below(node));
+        poses.into_keys().chain(switches.keys().copied()).for_each(|node| self.settle_below(node));
+        self.lay_out_for(switches.into_keys());
+        let posed = std::mem::take(&mut self.posed);
+        if !posed.is_empty() {
+            self.dress_again(posed.keys().filter_map(|id| self.positions.get(id).copied()).collect());
+        }
+    }
+
+    /// For nodes that were switched on or off.
+    fn lay_out_for(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        let mut below = nodes.into_iter().filter_map(|node| Some(self.subtree(*self.positions.get(&node)?)));
+        if self
+            .interface
+            .as_ref()
+            .is_some_and(|interface| below.any(|it| interface.concerns(it.start as u32..it.end as u32)))
+        {
+            self.lay_out();
+        }
     }
 
     /// Adds a root that shows a prefab or model as one rigid thing, or removes it with `None`. It is posed, marked and

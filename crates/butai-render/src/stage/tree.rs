@@ -1,5 +1,6 @@
 //! Following a scene's nodes: their places, and whether they are shown.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use butai_scene::{Change, NodeId, Patch, Scene};
@@ -9,7 +10,10 @@ use mint::ColumnMatrix4;
 
 use super::Stage;
 use super::dress::{Extra, Outfit};
+use super::pieces::Piece;
 use super::posing::Pose;
+use super::skinning::Posed;
+use super::ui::{IN_INTERFACE, Interface};
 use crate::read::{self, Environment, Part, Reader, Sorting};
 
 pub(super) struct Node {
@@ -17,16 +21,20 @@ pub(super) struct Node {
     parent: Option<u32>,
     /// The position after the last descendant.
     end: u32,
-    local: Mat4,
-    is_active: bool,
-    parts: Vec<Part>,
+    pub local: Mat4,
+    pub is_active: bool,
+    pub parts: Vec<Part>,
+    /// The pieces that the interface has made for it.
+    pub graphics: Vec<Piece>,
+    /// The screen canvas that it lies on.
+    pub screen: Option<usize>,
     pub layer: u32,
     /// The position of the outermost sorting group around it, and how that is sorted.
     pub group: Option<(u32, Sorting)>,
     pub world: Mat4,
     pub is_shown: bool,
     /// Whether `slots` and `extras` are what `parts` ask for. A hidden node can wait, and then loads nothing.
-    is_dressed: bool,
+    pub is_dressed: bool,
     pub slots: Vec<u32>,
     pub extras: Vec<(Mat4, Extra)>,
 }
@@ -40,6 +48,8 @@ impl Node {
             local: Mat4::IDENTITY,
             is_active: true,
             parts,
+            graphics: Vec::new(),
+            screen: None,
             layer: u32::MAX,
             group: None,
             world: Mat4::IDENTITY,
@@ -89,7 +99,10 @@ impl Stage {
         }
         self.nodes.iter_mut().for_each(|node| node.slots = slots.remove(&node.id).unwrap_or_default());
         (self.vacant, self.special) = Default::default();
+        self.interface = Interface::of(scene, self.screen_size());
         self.settle(0..self.nodes.len());
+        self.lay_out();
+        self.deform_skins();
         // Only now, so that what a new node shares with one that is gone is still on the device.
         slots.values_mut().for_each(|slots| self.pieces.replace(slots, Vec::new()));
         self.library.drop_unused();
@@ -121,19 +134,24 @@ impl Stage {
                 (own.is_active, own.layer) = (node.is_active(), read::layer(node));
             }
             if is_placing {
-                // Anchors make a child's place depend on its parent's size.
-                for moved in node.subtree().take(if class == "Transform" { 1 } else { usize::MAX }) {
-                    self.nodes[moved.position()].local = moved.local_matrix().into();
-                }
+                // Layout places a RectTransform, and all below it.
+                own.local = node.local_matrix().into();
             }
         }
-        let mut settled = 0;
+        let (mut settled, mut is_relaid) = (0, false);
         for (node, _) in edits {
+            let below = self.subtree(node.position() as u32);
+            is_relaid |= self.interface.as_ref().is_some_and(|it| it.concerns(below.start as u32..below.end as u32));
             if node.position() >= settled {
                 settled = self.subtree(node.position() as u32).end;
                 self.settle(node.position()..settled);
             }
         }
+        if let Some(interface) = self.interface.as_mut().filter(|_| is_relaid) {
+            interface.follow(scene);
+            self.lay_out();
+        }
+        self.deform_skins();
     }
 
     /// Where a node is drawn, with its poses.
@@ -149,17 +167,24 @@ impl Stage {
     pub(super) fn dress_again(&mut self, mut users: Vec<u32>) {
         users.sort_unstable();
         users.dedup();
+        let of_interface = users.split_off(users.partition_point(|&at| at < IN_INTERFACE));
         for at in users.into_iter().map(|at| at as usize) {
             self.nodes[at].is_dressed = false;
             self.settle(at..at + 1);
         }
+        if !of_interface.is_empty() {
+            self.lay_out();
+        }
+        self.deform_skins();
     }
 
     /// Works out what follows from these nodes' parts and places. Parents come before their children.
     pub(super) fn settle(&mut self, positions: Range<usize>) {
+        self.have_bones_moved = true;
         for at in positions {
             let parent = self.nodes[at].parent.map(|parent| &self.nodes[parent as usize]);
             let (outer, is_outer_shown) = parent.map_or((Mat4::IDENTITY, true), |it| (it.world, it.is_shown));
+            let outer = if self.is_screen_canvas(at) { Mat4::IDENTITY } else { outer };
             let node = &mut self.nodes[at];
             node.is_shown = is_outer_shown && self.switches.get(&node.id).copied().unwrap_or(node.is_active);
             node.world = match self.poses.get(&node.id) {
@@ -168,8 +193,16 @@ impl Stage {
                 None => outer * node.local,
             };
             if !node.is_dressed {
-                let parts = if node.is_shown { &node.parts[..] } else { &[] };
-                let Outfit { pieces, extras } = Outfit::of(parts, at as u32, self.space, &mut self.library);
+                let mut parts = Cow::Borrowed(if node.is_shown { &node.parts[..] } else { &[] });
+                if let Some(&Posed::Sprite(sprite)) = self.posed.get(&node.id) {
+                    parts.to_mut().iter_mut().for_each(|part| {
+                        if let Part::Sprite(view, _) = part {
+                            view.sprite = sprite
+                        }
+                    });
+                }
+                let Outfit { mut pieces, extras } = Outfit::of(&parts, at as u32, self.space, &mut self.library);
+                pieces.extend(node.graphics.iter().cloned());
                 self.pieces.replace(&mut node.slots, pieces);
                 _ = if extras.is_empty() { self.special.remove(&(at as u32)) } else { self.special.insert(at as u32) };
                 (node.extras, node.is_dressed) = (extras, node.is_shown);

@@ -1,14 +1,14 @@
 //! Comparing two versions of one file.
 
 use butai_project::Project;
-use butai_scene::{NodeId, Properties, PropertiesBuilder, Reference};
+use butai_scene::{NodeId, ObjectType, Properties, PropertiesBuilder, Reference};
 use butai_unity::{Document, Field, FieldKind, Format, Limits, ReadError, Resolved};
 
 use super::naming::{Names, World};
 use super::properties::Edited;
 use super::scenes::{Scenes, Side};
 use super::written::Written;
-use super::{Difference, FileDiff, Kind, addresses, inherited, opaque};
+use super::{Difference, FileDiff, Kind, Noise, addresses, contents, inherited, opaque};
 
 /// Compares two versions of any file, under the name `path`. An empty version counts as absent.
 ///
@@ -18,7 +18,10 @@ pub fn files(path: &str, old: Vec<u8>, new: Vec<u8>, project: Option<&Project>, 
     let world = project.map_or_else(|| World::bare(limits), World::of);
     let mut file = FileDiff { path: path.into(), ..FileDiff::default() };
     match (old.is_empty(), new.is_empty()) {
-        (true, false) => file.changes.push(Difference { kind: Kind::Added, ..Difference::default() }),
+        (true, false) => {
+            let contents = contents_of(Version { world: &world, path, bytes: new }, &world);
+            file.changes.push(Difference { kind: Kind::Added, contents, ..Difference::default() });
+        }
         (false, true) => file.changes.push(Difference { kind: Kind::Removed, ..Difference::default() }),
         _ => compare(
             [Version { world: &world, path, bytes: old }, Version { world: &world, path, bytes: new }],
@@ -44,6 +47,16 @@ enum Content {
 enum Opened {
     Text(Document, Result<Content, ReadError>),
     Other(Vec<u8>, ReadError),
+}
+
+/// What a new file holds. `earlier` is the world that lacks it.
+pub(super) fn contents_of(version: Version<'_>, earlier: &World<'_>) -> Vec<contents::Content> {
+    let world = version.world;
+    match version.open() {
+        Opened::Text(_, Ok(Content::Objects(resolved))) => contents::of_file(world, earlier, &resolved),
+        Opened::Text(_, Ok(Content::Meta(meta))) => contents::of_meta(world, &meta),
+        _ => Vec::new(),
+    }
 }
 
 /// Adds what differs to `file`. `may_inherit` says whether any prefab differs between the two worlds.
@@ -75,15 +88,21 @@ pub(crate) fn compare_resolved(
             let written = Written { documents: [before, after], scenes: &scenes, untouched: untouched.as_ref() };
             written.describe(&mut changes);
             changes.sort_by_key(|change| change.rank);
+            contents::attach(&mut changes, &scenes);
             file.notes.extend(written.flaws());
         }
         (Opened::Text(_, Ok(Content::Meta(old))), Opened::Text(_, Ok(Content::Meta(new)))) => {
-            let (subject, names) = (Difference::default(), worlds.map(|world| Names { world, resolved: None }));
-            let edited = Edited { subject, class: "", type_name: "meta", is_node: false, is_retyped: false, names };
+            let (meta, names) =
+                (ObjectType::scripted("", None, Some("meta")), worlds.map(|world| Names::new(world, None)));
+            let edited = Edited::new(Difference::default(), Some(&meta), names);
             edited.describe(new, &old.diff(new).iter().collect::<Vec<_>>(), &mut changes);
             addresses::reword([old, new], &mut changes);
         }
-        _ => changes.push(opaque::describe([old.bytes(), new.bytes()], [old.error(), new.error()])),
+        _ => {
+            let sides = [old.bytes(), new.bytes()];
+            let noise = opaque::only_moves_nodes(path, sides).then_some(Noise::GraphPosition);
+            changes.push(Difference { noise, ..opaque::describe(sides, [old.error(), new.error()]) });
+        }
     }
     if let (Opened::Text(old, _), Opened::Text(new, _), true) = (&old, &new, changes.is_empty()) {
         file.notes.push(why_nothing_shows(old, new).into());

@@ -21,7 +21,7 @@ fn old_row(row: Property<'_>) -> Option<(Cow<'_, str>, Property<'_>)> {
     Some((name, row.field(&key)?))
 }
 
-fn modernised(material: &Properties) -> Properties {
+pub(super) fn modernised(material: &Properties) -> Properties {
     let mut builder = PropertiesBuilder::new(material.origin().shared_file());
     builder.start(0);
     builder.open_map(TABLES, 0);

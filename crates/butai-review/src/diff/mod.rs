@@ -3,7 +3,8 @@
 //! Each side of a file is resolved against its own revision, and the two scenes give a
 //! [`Patch`](butai_scene::Patch). `structure` and `properties` put its changes into words. What a file says
 //! and its scene cannot, such as an override of a prefab that is not there, comes from `written` and
-//! `overrides`. Nothing is dropped for being noise: it is marked, and a [report](crate::report) folds it.
+//! `overrides`. `readable` and `phrasing` give values the Inspector's words, and `contents` tells what an added object
+//! holds. Nothing is dropped for being noise: it is marked, and a [report](crate::report) folds it.
 //!
 //! ```
 //! use butai_review::diff;
@@ -16,6 +17,8 @@
 
 mod addresses;
 mod affected;
+mod contents;
+mod effects;
 pub(crate) mod file;
 mod inherited;
 mod marks;
@@ -23,7 +26,9 @@ mod materials;
 pub(crate) mod naming;
 mod opaque;
 mod overrides;
+mod phrasing;
 mod properties;
+pub(crate) mod readable;
 pub(crate) mod revisions;
 mod scenes;
 mod scripts;
@@ -36,6 +41,8 @@ mod written;
 use std::fmt;
 
 pub use butai_unity::noise::Noise;
+#[doc(hidden)]
+pub use contents::Content;
 pub use file::files;
 pub use revisions::{Span, revisions};
 #[doc(hidden)]
@@ -55,6 +62,11 @@ pub struct FileDiff {
     pub affects: Vec<String>,
     /// How it looked before and after, as PNG files, for the web page. A diff leaves them to its caller to draw.
     pub pictures: [Option<Vec<u8>>; 2],
+    /// What the pictures leave out, or why they are blank.
+    #[doc(hidden)]
+    pub picture_notes: Vec<String>,
+    /// If the asset is removed, the files that still use it, sorted.
+    pub still_used_by: Vec<String>,
     /// The old and new path of the folder whose meta this is, if it has moved.
     pub(crate) moved_folder: Option<[String; 2]>,
 }
@@ -109,6 +121,13 @@ pub struct Difference {
     pub(crate) sort: Option<String>,
     /// An easier reading of the old and new value.
     pub(crate) friendly: Option<[String; 2]>,
+    /// An easier reading of the component and property.
+    pub(crate) label: Option<String>,
+    /// Like `detail`, for reports alone.
+    pub(crate) aside: Option<String>,
+    /// Whether another change's words tell of this one too.
+    pub(crate) is_folded: bool,
+    pub(crate) contents: Vec<Content>,
     /// Whether `component` and the kind say it all, without the property and values.
     pub(crate) is_terse: bool,
     /// A better word than the kind's for what was added or removed.
@@ -118,9 +137,16 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// The old and new value as the Inspector would show them, where that differs: an enum's names, say.
+    /// The old and new value as the Inspector would show them, where that differs: an enum's names, say. That of
+    /// a side without a value is empty.
     pub fn readable(&self) -> Option<[&str; 2]> {
         self.friendly.as_ref().map(|[old, new]| [old.as_str(), new.as_str()])
+    }
+
+    /// What an added object or file holds.
+    #[doc(hidden)]
+    pub fn contents(&self) -> &[Content] {
+        &self.contents
     }
 }
 

@@ -1,27 +1,33 @@
 //! Names for objects, references and values, as one side of a comparison knows them.
 
+use std::sync::OnceLock;
+
 use butai_project::{AssetType, Project, TargetNames};
 use butai_scene::{AssetId, Located, NodeId, ObjectId, Property, Reference, Shape};
 use butai_unity::noise::Rules;
-use butai_unity::{Limits, NoSources, Resolved, Resolver, Sources};
+use butai_unity::objects::TagManager;
+use butai_unity::objects::graph::{Graph, GraphPart};
+use butai_unity::{Document, Limits, NoSources, Resolved, Resolver, Sources};
 
 use super::Difference;
 
 /// The most bytes to which a map or list is spelt out.
-const MOST_SPELT: usize = 4000;
+pub(super) const MOST_SPELT: usize = 4000;
 
 /// A project at one revision, or none.
 pub(crate) struct World<'p> {
     pub project: Option<&'p Project>,
     pub resolver: Resolver<'p>,
     pub limits: Limits,
-    targets: Option<TargetNames<'p>>,
+    pub targets: Option<TargetNames<'p>>,
+    tags: OnceLock<TagManager>,
 }
 
 impl<'p> World<'p> {
     pub fn of(project: &'p Project) -> Self {
         let targets = Some(project.target_names());
-        Self { project: Some(project), resolver: project.resolver(), limits: project.limits(), targets }
+        let (resolver, limits) = (project.resolver(), project.limits());
+        Self { project: Some(project), resolver, limits, targets, tags: OnceLock::new() }
     }
 
     /// The names of `project`, with the prefabs of `sources`.
@@ -30,11 +36,23 @@ impl<'p> World<'p> {
     }
 
     pub fn bare(limits: Limits) -> Self {
-        Self { project: None, resolver: Resolver::new(&NoSources, limits), limits, targets: None }
+        Self {
+            project: None,
+            resolver: Resolver::new(&NoSources, limits),
+            limits,
+            targets: None,
+            tags: OnceLock::new(),
+        }
     }
 
     pub fn rules(&self) -> Rules<'p> {
         self.project.map(Project::noise_rules).unwrap_or_default()
+    }
+
+    /// The name of each layer.
+    pub fn layers(&self) -> &[String] {
+        let read = || TagManager::read(&Document::parse(self.project?.read_settings("TagManager.asset")?).ok()?);
+        &self.tags.get_or_init(|| read().unwrap_or_default()).layers
     }
 
     /// The name of an asset's file, or else its GUID.
@@ -43,7 +61,7 @@ impl<'p> World<'p> {
         known.or(butai_unity::package_asset(guid).map(|it| it.name())).map_or_else(|| guid.to_string(), Into::into)
     }
 
-    fn asset_name(&self, guid: AssetId, object: ObjectId) -> String {
+    pub fn asset_name(&self, guid: AssetId, object: ObjectId) -> String {
         let inner = self.targets.as_ref().and_then(|names| names.inner_name(guid, object));
         if guid.is_built_in() {
             return format!("built-in {}", inner.unwrap_or_else(|| format!("&{object}")));
@@ -60,9 +78,19 @@ pub(crate) struct Names<'a> {
     pub world: &'a World<'a>,
     /// None for a meta.
     pub resolved: Option<&'a Resolved>,
+    pub graph: Option<&'a Graph>,
 }
 
-impl Names<'_> {
+impl<'a> Names<'a> {
+    /// Without the names that a controller's graph gives.
+    pub fn new(world: &'a World<'a>, resolved: Option<&'a Resolved>) -> Self {
+        Self { world, resolved, graph: None }
+    }
+
+    pub fn graph_part(self, id: NodeId) -> Option<&'a GraphPart> {
+        self.graph?.part(id)
+    }
+
     /// A change of `object`, with only its names filled in.
     pub fn subject(self, object: Located<'_>) -> Difference {
         let (own, path) = (object.object(), object.path());
@@ -72,14 +100,18 @@ impl Names<'_> {
                 (node.path(), object.component_label().unwrap_or_default().into(), rank)
             }
             None => {
-                let component = path[own.name().len()..].trim_start_matches(':').into();
-                (own.name().into(), component, (usize::MAX, own.properties().origin().line() as usize))
+                let (name, component) = match self.graph_part(own.id()) {
+                    Some(part) => (format!("{}{}", part.place, part.name), part.noun),
+                    None => (own.name().into(), path[own.name().len()..].trim_start_matches(':')),
+                };
+                (name, component.into(), (usize::MAX, own.properties().origin().line() as usize))
             }
         };
         let id = self.resolved.map_or_else(|| own.id().to_string(), |it| it.display_id(own.id()));
         let mut line = std::iter::successors(object.node(), |node| node.parent());
         let is_odd = line.any(|node| node.name().is_empty() || node.name().contains(['/', ':', '[', '&']));
-        let is_found = |scene: &Resolved| scene.find(&path).is_ok_and(|it| it.object().id() == own.id());
+        let is_id = |path: &str| path.strip_prefix('&').is_some_and(|id| id.parse::<NodeId>().is_ok());
+        let is_found = |file: &Resolved| !is_id(&path) && file.scene().is_path_of(&path, own.id());
         let path = if is_odd && !self.resolved.is_some_and(is_found) { format!("&{id}") } else { path };
         let node = if node.is_empty() && object.node().is_some() { format!("&{id}") } else { node };
         let subject = [own.id()].into_iter().chain(object.node().map(|node| node.id())).collect();
@@ -134,7 +166,7 @@ impl Names<'_> {
         text.push(ends[1]);
     }
 
-    fn reference(self, reference: Reference, is_exact: bool) -> String {
+    pub fn reference(self, reference: Reference, is_exact: bool) -> String {
         match reference {
             Reference::Local(id) if is_exact => format!("{} (&{id})", self.local(id)),
             Reference::Local(id) => self.local(id),
@@ -147,7 +179,7 @@ impl Names<'_> {
         }
     }
 
-    fn local(self, id: NodeId) -> String {
+    pub fn local(self, id: NodeId) -> String {
         let named = self.resolved.and_then(|file| {
             let inside = || Some(format!("&{} in {}", id.object(), file.instance_root(id.instance()?)?.path()));
             file.scene().get(id).map(Located::path).or_else(inside)

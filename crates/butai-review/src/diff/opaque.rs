@@ -1,5 +1,6 @@
 //! What can be said of a file that cannot be looked into.
 
+use butai_unity::objects::shaders::GRAPH_DRAWING;
 use butai_unity::{ReadError, ReadErrorKind, sequence};
 
 use super::Difference;
@@ -37,6 +38,25 @@ pub(super) fn describe(sides: [&[u8]; 2], errors: [Option<&ReadError>; 2]) -> Di
         }
     };
     Difference { detail: Some(detail), ..Difference::default() }
+}
+
+/// Whether two versions of a Shader Graph differ only in how its nodes lie in the window.
+pub(super) fn only_moves_nodes(path: &str, sides: [&[u8]; 2]) -> bool {
+    let objects = |text| {
+        let objects = serde_json::Deserializer::from_slice(text).into_iter::<serde_json::Map<_, _>>();
+        objects.map(|object| object.ok().map(without_graph_positions)).collect::<Option<Vec<_>>>()
+    };
+    (path.ends_with(".shadergraph") || path.ends_with(".shadersubgraph"))
+        && !lines(sides[0]).eq(lines(sides[1]))
+        && objects(sides[0]).is_some_and(|old| Some(old) == objects(sides[1]))
+}
+
+fn without_graph_positions(mut object: serde_json::Map<String, serde_json::Value>) -> impl PartialEq {
+    object.retain(|key, _| !GRAPH_DRAWING.contains(&key.as_str()));
+    for holder in object.values_mut().filter_map(serde_json::Value::as_object_mut) {
+        holder.retain(|key, _| !GRAPH_DRAWING.contains(&key.as_str()));
+    }
+    object
 }
 
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {

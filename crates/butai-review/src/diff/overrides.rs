@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use butai_scene::{AssetId, Located, NodeId, ObjectId, Properties, PropertiesBuilder, Reference};
-use butai_unity::noise::is_stale;
+use butai_unity::noise::{Versions, is_stale};
 use butai_unity::objects::{Instance, Links};
 use butai_unity::schema::field;
-use butai_unity::{Field, FileRef, Override, Resolved, SkipReason};
+use butai_unity::{Field, FileRef, Override, SkipReason};
 
+use super::effects::Effects;
 use super::properties::Edited;
 use super::vectors::PARTS;
 use super::written::Written;
@@ -48,18 +49,19 @@ impl Written<'_> {
                 self.as_written(subject, object, both, out);
                 continue;
             }
+            let mut effects = Effects::new(self, instance, *target);
             for path in paths {
                 let sides = [0, 1].map(|side| both[side].get(path));
                 let is_live = |side: usize| sides[side].is_some_and(|it| self.skipped(side, it.line()).is_none());
                 let noise = match is_live(0) || is_live(1) {
-                    true if self.has_effect(instance, *target, path) => continue,
+                    true if effects.has_any(path) => continue,
                     true => Noise::IdleOverride,
                     false => Noise::StaleOverride,
                 };
                 let [old, new] = [0, 1].map(|side| {
                     let packed = self.pack(side, sides[side].map(|it| (path, it)).into_iter());
                     let field = packed.fields().next()?;
-                    Some(self.scenes.sides[side].names().value(field.children().next().unwrap_or(field), false))
+                    Some(self.scenes.names(side).value(field.children().next().unwrap_or(field), false))
                 });
                 out.push(Difference { property: Some(path.clone()), old, new, noise: Some(noise), ..subject.clone() });
             }
@@ -96,33 +98,11 @@ impl Written<'_> {
     fn target(&self, instance: ObjectId, target: ObjectId) -> Option<(Difference, Option<Located<'_>>)> {
         let new = self.scenes.sides[1];
         if let Some(object) = new.resolved.lookup_in(instance, target).found() {
-            return Some((new.names().subject(object), Some(object)));
+            return Some((self.scenes.names(1).subject(object), Some(object)));
         }
-        let root = new.names().subject(new.resolved.instance_root(instance)?.into());
+        let root = self.scenes.names(1).subject(new.resolved.instance_root(instance)?.into());
         let (component, detail) = (format!("&{target}"), None);
         Some((Difference { component, detail, id: Some(format!("{instance}:{target}")), ..root }, None))
-    }
-
-    /// Whether the scene shows another value at the path, through the file's own doing.
-    fn has_effect(&self, instance: ObjectId, target: ObjectId, path: &str) -> bool {
-        let path = if path.starts_with("managedReferences[") { "references" } else { path };
-        let now = self.scenes.sides[1].resolved.lookup_in(instance, target).found();
-        let differs = |before: &Resolved| {
-            let Some((a, b)) = before.lookup_in(instance, target).found().zip(now) else { return now.is_some() };
-            // A size, or an element of a hex array, is no value of its own.
-            let ends = path.match_indices(['.', '[']).map(|(at, _)| at).chain([path.len()]).collect::<Vec<_>>();
-            let mut values =
-                ends.into_iter().rev().map(|end| [a, b].map(|it| it.object().properties().get(&path[..end])));
-            let is_managed =
-                |[a, b]: &[Option<butai_scene::Property<'_>>; 2]| a.or(*b).is_some_and(|it| it.field("rid").is_some());
-            let tables = [a, b].map(|it| it.object().properties().field("references"));
-            values
-                .find(|[a, b]| a.or(*b).is_some())
-                .is_some_and(|it| it[0] != it[1] || (is_managed(&it) && tables[0] != tables[1]))
-        };
-        let is_gained = self.scenes.sides[0].resolved.lookup_in(instance, target).found().is_none();
-        (is_gained || differs(self.scenes.sides[0].resolved))
-            && differs(self.untouched.unwrap_or(self.scenes.sides[0].resolved))
     }
 
     /// Compares the overrides of one target as though they were its properties.
@@ -134,14 +114,14 @@ impl Written<'_> {
         out: &mut Vec<Difference>,
     ) {
         let [old, new] = [0, 1].map(|side| self.pack(side, both[side].iter()));
-        let object_type = object.map(|it| it.object().object_type());
+        let names = [0, 1].map(|side| self.scenes.names(side));
         let edited = Edited {
-            subject,
-            class: object_type.map_or("", |it| it.class()),
-            type_name: object_type.map_or("", |it| it.name()),
             is_node: object.is_some_and(|it| it.component_index().is_none()),
-            is_retyped: false,
-            names: self.scenes.sides.map(|side| side.names()),
+            versions: object
+                .map(|object| [object; 2])
+                .filter(|[object, _]| object.object().object_type().script().is_none())
+                .map(Versions::new),
+            ..Edited::new(subject, object.map(|it| it.object().object_type()), names)
         };
         edited.describe(&new, &old.diff(&new).iter().collect::<Vec<_>>(), out);
     }

@@ -1,10 +1,14 @@
 //! Putting the edits of one object into words.
 
-use butai_scene::{Edit, Properties, Property, Shape, Step};
-use butai_unity::noise::{Presence, Rules, Site};
+use butai_scene::{Edit, ObjectType, Properties, Property, Shape, Step};
+use butai_unity::noise::{Presence, Rules, Site, Versions};
+use butai_unity::objects::graph::is_told_by_graph;
+use butai_unity::objects::phrases::{Phrase, short_path};
 use butai_unity::schema::{Rows, Schema, field};
 
 use super::naming::Names;
+use super::phrasing::Phrasing;
+use super::readable::Reader;
 use super::trail::{Level, Spelling, Trail};
 use super::{Difference, Kind, Noise};
 use crate::words::count;
@@ -23,6 +27,9 @@ pub(super) struct Edited<'a> {
     /// Whether it has another class or script, so that new fields are no upgrade.
     pub is_retyped: bool,
     pub names: [Names<'a>; 2],
+    pub readers: [Reader<'a>; 2],
+    /// Both sides of the object, where the scenes have them.
+    pub versions: Option<Versions<'a>>,
 }
 
 /// The steps to the map or list whose entry an edit concerns.
@@ -32,13 +39,24 @@ fn container(edit: &Edit) -> &[Step] {
 }
 
 impl<'a> Edited<'a> {
+    /// For an object of which only the type is known, if that is.
+    pub fn new(subject: Difference, object_type: Option<&'a ObjectType>, names: [Names<'a>; 2]) -> Self {
+        let (class, type_name) = object_type.map_or(("", ""), |known| (known.class(), known.name()));
+        let readers = [0, 1].map(|side| Reader::new(names[side], names[1 - side].world, class, type_name));
+        Self { subject, class, type_name, is_node: false, is_retyped: false, names, readers, versions: None }
+    }
+
     /// `new` is what the edits lead to.
     pub fn describe(&self, new: &Properties, edits: &[&Edit], out: &mut Vec<Difference>) {
         let is_version = |step: &Step| matches!(step, Step::Key(key, _) if key == field::VERSION);
         let is_new_version = edits.iter().any(|edit| edit.path().steps().last().is_some_and(is_version));
-        let mut trail = Trail::new(new);
+        let (mut trail, mut phrasing) = (Trail::new(new), Phrasing::new(self, out.len()));
         for group in edits.chunk_by(|a, b| container(a) == container(b)) {
-            let Some(level) = trail.enter(container(group[0])) else { continue };
+            if trail.enter(container(group[0])).is_none() {
+                continue;
+            }
+            phrasing.enter(&trail, group, out);
+            let level = trail.innermost();
             if let Some(whole) = self.vector(level, group) {
                 out.push(whole);
                 continue;
@@ -62,6 +80,7 @@ impl<'a> Edited<'a> {
                 }
             }
         }
+        phrasing.finish(out);
     }
 
     pub fn rules(&self) -> Rules<'a> {
@@ -73,8 +92,15 @@ impl<'a> Edited<'a> {
     }
 
     pub fn at(&self, kind: Kind, path: Spelling) -> Difference {
-        let noise = self.rules().at(self.site(&path));
-        Difference { kind, noise, property: Some(path.keyed), property_path: Some(path.exact), ..self.subject.clone() }
+        let (noise, label) = (self.noise_at(&path), Some(short_path(&path.keyed)).filter(|short| *short != path.keyed));
+        let label = label.map(|short| butai_unity::values::join(&self.subject.component, &short));
+        let (property, property_path) = (Some(path.keyed), Some(path.exact));
+        Difference { kind, noise, label, property, property_path, ..self.subject.clone() }
+    }
+
+    /// Noise whatever the values are.
+    pub fn noise_at(&self, path: &Spelling) -> Option<Noise> {
+        self.rules().at(self.site(path)).or_else(|| self.versions?.noise(&path.exact))
     }
 
     fn set(&self, path: Spelling, old: Property<'_>, new: Property<'_>) -> Difference {
@@ -84,7 +110,12 @@ impl<'a> Edited<'a> {
         let kind = if self.is_node && path.exact == field::NAME { Kind::Renamed } else { Kind::Changed };
         let spell = |is_exact| [before.value(old, is_exact), after.value(new, is_exact)];
         let [old_text, new_text] = Some(spell(false)).filter(|[a, b]| a != b).unwrap_or_else(|| spell(true));
-        let (sort, base) = (after.sort(new).or(before.sort(old)), self.at(kind, path));
+        let mut friendly = [self.readers[0].value(&path.exact, old), self.readers[1].value(&path.exact, new)];
+        if friendly[0] == friendly[1] && old.reference().is_some() {
+            friendly = [old_text.clone(), new_text.clone()];
+        }
+        let friendly = Some(friendly).filter(|[old, new]| old != new && (*old != old_text || *new != new_text));
+        let (sort, base) = (after.sort(new).or(before.sort(old)), Difference { friendly, ..self.at(kind, path) });
         let detail = match (old.origin().is_override(), new.origin().is_override()) {
             (false, true) => Some("new override".into()),
             (true, false) => Some("override reverted".into()),
@@ -119,17 +150,32 @@ impl<'a> Edited<'a> {
             0 => Kind::Removed,
             _ => Kind::Added,
         };
-        let (names, mut change) = (self.names[side], self.at(kind, path));
+        let (names, reader, values) = (self.names[side], &self.readers[side], items.iter().map(|(_, item)| *item));
+        let (text, readable) = match items.len() {
+            1 => (names.value(value, false), reader.value(&path.exact, value)),
+            _ => (names.list(values.clone()), reader.list(&level.path.exact, values.clone())),
+        };
+        let mut change = self.at(kind, path);
         change.noise = change.noise.or(upgrade);
-        *[&mut change.old, &mut change.new][side] = Some(match items.len() {
-            1 => names.value(value, false),
-            _ => names.list(items.iter().map(|(_, item)| *item)),
-        });
+        if readable != text {
+            change.friendly.insert(Default::default())[side] = readable;
+        }
+        *[&mut change.old, &mut change.new][side] = Some(text);
+        change.label = self.curve_label(side, &level.path.exact, value).or(change.label);
+        change.is_folded = values.clone().all(|item| self.only_lists(side, &level.path.exact, item));
         change.sort = names.sort(value);
         if items.len() > 1 || (value.shape() == Shape::List && value.children().nth(1).is_some()) {
             change.detail = Some(count(if items.len() > 1 { items.len() } else { value.children().count() }, "item"));
         }
         Some(change)
+    }
+
+    /// Whether an item of `list` only registers a part of a controller that came or went, and is told of itself.
+    fn only_lists(&self, side: usize, list: &str, item: Property<'_>) -> bool {
+        let part = || std::iter::once(item).chain(item.children()).find_map(|value| value.reference()?.local());
+        let is_one_sided = |id| self.names[1 - side].resolved.is_some_and(|other| other.scene().get(id).is_none());
+        is_told_by_graph(self.class, list)
+            && part().is_some_and(|id| self.names[side].graph_part(id).is_some() && is_one_sided(id))
     }
 
     fn reorder(&self, level: &Level<'_>, moves: &[(usize, usize)], group: &[&Edit], out: &mut Vec<Difference>) {
@@ -151,8 +197,11 @@ impl<'a> Edited<'a> {
             let item = level.entries.get(to).copied();
             let detail =
                 item.and_then(|it| level.row_key(it).or(it.reference().map(|_| self.names[1].value(it, false))));
+            let phrase =
+                item.filter(|item| Phrase::of(*item).is_some() || is_told_by_graph(self.class, &level.path.exact));
+            let aside = phrase.map(|item| self.readers[1].value(&level.path.exact, item));
             let (old, new) = (Some(from.to_string()), Some(to.to_string()));
-            out.push(Difference { old, new, detail, ..self.at(Kind::Reordered, level.path.clone()) });
+            out.push(Difference { old, new, detail, aside, ..self.at(Kind::Reordered, level.path.clone()) });
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use butai_project::{Asset, AssetType, ChangedFiles, Content, Error, ErrorKind, Gap, Project, Result};
+use butai_project::{
+    Asset, AssetType, ChangedFiles, CheckReport, Content, Error, ErrorKind, Gap, Git, Project, Result,
+};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -12,11 +14,19 @@ use super::{Difference, FileDiff, Kind, affected};
 use crate::{Edit, EditedFile};
 
 /// The two states that are compared.
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, Eq, Debug)]
 pub struct Span {
     old: String,
+    /// The revision whose tree that is, for messages.
+    old_name: String,
     /// None for the working tree.
     new: Option<String>,
+}
+
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.old, &self.new) == (&other.old, &other.new)
+    }
 }
 
 impl Span {
@@ -44,7 +54,8 @@ impl Span {
                 return Err(error.with_hint("put `--` before paths"));
             }
         };
-        Ok(Self { old: git.tree_of(&old)?, new: new.map(|it| git.tree_of(&it)).transpose()? })
+        let (tree, new) = (git.tree_of(&old)?, new.map(|it| git.tree_of(&it)).transpose()?);
+        Ok(Self { old: tree, old_name: if words.is_empty() { head_name(&git, old) } else { old }, new })
     }
 
     /// From `revision`, or else `HEAD`, to what git would commit now.
@@ -52,7 +63,17 @@ impl Span {
     pub fn staged(project: &Project, revision: Option<&str>) -> Result<Self> {
         let git = project.git_for_revisions()?;
         let old = revision.map_or_else(|| git.head_tree(), |name| git.tree_of(name))?;
-        Ok(Self { old, new: Some(git.staged_tree()?) })
+        let old_name = revision.map_or_else(|| head_name(&git, old.clone()), Into::into);
+        Ok(Self { old, old_name, new: Some(git.staged_tree()?) })
+    }
+
+    /// The findings of `check` that the new end has, and the old one lacks.
+    #[doc(hidden)]
+    pub fn check(&self, project: &Project) -> Result<CheckReport> {
+        match &self.new {
+            Some(new) => project.check_between(&self.old_name, new),
+            None => project.check_since(&self.old_name),
+        }
     }
 
     /// `project` as it is at the old end, and at the new one.
@@ -61,6 +82,11 @@ impl Span {
         let (old, new) = rayon::join(|| project.at_revision(&self.old), at_new);
         Ok([old?, new?])
     }
+}
+
+/// Before the first commit there is only the empty `tree`.
+fn head_name(git: &Git, tree: String) -> String {
+    if git.tree_of("HEAD").is_ok() { "HEAD".into() } else { tree }
 }
 
 /// A file's old and new path.
@@ -87,12 +113,9 @@ pub fn edit(project: &Project, edit: &Edit) -> Result<Vec<FileDiff>> {
             may_inherit,
             &mut file,
         );
-        if let Some(source) = source_at(project, path).and_then(Asset::guid).filter(|_| file.is_edited()) {
-            file.affects = affected::affected(source, [project, &changed], &worlds[1]);
-        }
-        file
+        (source_at(project, path).and_then(Asset::guid), file)
     };
-    Ok(edit.files().par_iter().map(compare).collect())
+    Ok(affected::with_affects(edit.files().par_iter().map(compare).collect(), [project, &changed], &worlds[1]))
 }
 
 /// Like [`revisions`], with the parts that could not be compared and that no file's note tells of.
@@ -162,18 +185,47 @@ fn compare_all(project: &Project, span: &Span, paths: &[String], changed: &Chang
             }
         }
 
-        if let Some(source) = pair[0].and_then(|path| source_at(projects[0], path)?.guid()).filter(|_| file.is_edited())
-        {
-            file.affects = affected::affected(source, projects, &worlds[1]);
+        match *pair {
+            [None, Some(path)] if !is_passenger && commits == [None; 2] => {
+                let contents = added_contents(path, projects[1], changed, &worlds);
+                file.changes.first_mut().into_iter().zip([contents]).for_each(|(added, it)| added.contents = it);
+            }
+            [Some(path), None] if !is_passenger => file.still_used_by = remaining_users(path, projects),
+            _ => {}
         }
-        (!file.changes.is_empty() || !file.notes.is_empty()).then_some(file)
+        let source = pair[0].and_then(|path| source_at(projects[0], path)?.guid());
+        (!file.changes.is_empty() || !file.notes.is_empty()).then_some((source, file))
     };
     let progress = project.progress();
     progress.begin("comparing", pairs.len());
-    let mut files: Vec<_> = pairs.par_iter().filter(|_| progress.step().is_ok()).filter_map(compare).collect();
+    let files = pairs.par_iter().filter(|_| progress.step().is_ok()).filter_map(compare).collect();
+    progress.require_wanted()?;
+    let mut files = affected::with_affects(files, projects, &worlds[1]);
     progress.require_wanted()?;
     files.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(files)
+}
+
+/// The objects of a new file in Unity's text, or else the import settings of a new asset.
+fn added_contents(
+    path: &str,
+    project: &Project,
+    changed: &ChangedFiles<'_>,
+    worlds: &[World<'_>; 2],
+) -> Vec<super::Content> {
+    let Some(asset) = project.at_path(path).filter(|asset| asset.path() == path) else { return Vec::new() };
+    let path = if asset.content() == Content::UnityText { Some(path.into()) } else { asset.meta_path() };
+    let version =
+        path.as_deref().and_then(|path| Some(Version { world: &worlds[1], path, bytes: changed.read(1, path).ok()? }));
+    version.map(|version| file::contents_of(version, &worlds[0])).unwrap_or_default()
+}
+
+/// The files that use the asset which was at `path`, if no asset has its GUID now.
+fn remaining_users(path: &str, [old, new]: [&Project; 2]) -> Vec<String> {
+    let gone = old.at_path(path).and_then(Asset::guid).filter(|&guid| new.asset(guid).is_none());
+    let mut users: Vec<_> = new.users_of(gone).into_iter().map(Asset::path).collect();
+    users.sort();
+    users
 }
 
 /// The prefab or model whose instances depend on the file at `path`. A model's meta says how it is imported.

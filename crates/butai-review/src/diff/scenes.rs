@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use butai_scene::{Instance, Node, NodeId, Object, ObjectId, Patch, Scene, SceneBuilder};
 use butai_unity::Resolved;
+use butai_unity::objects::graph::Graph;
 use foldhash::{HashMap, HashSet};
 
 use super::naming::{Names, World};
@@ -22,13 +23,10 @@ pub(super) struct Scenes<'a> {
     /// The file's instances whose source neither side can read. Their overrides are compared as written.
     pub unreadable: HashSet<ObjectId>,
     pub patch: Patch,
+    graphs: [Graph; 2],
 }
 
 impl<'a> Side<'a> {
-    pub fn names(self) -> Names<'a> {
-        Names { world: self.world, resolved: Some(self.resolved) }
-    }
-
     fn placeholders(self) -> impl Iterator<Item = (ObjectId, Node<'a>)> {
         let is_own =
             |it: &Instance| it.problem().is_some() && it.chain().count() == 1 && it.file() == self.resolved.path();
@@ -51,7 +49,13 @@ impl<'a> Scenes<'a> {
         }
         let scene = old.resolved.scene();
         let scene = if ids.is_empty() { Cow::Borrowed(scene) } else { Cow::Owned(renumbered(scene, &ids)) };
-        Self { patch: scene.diff(new.resolved.scene()), sides: [old, new], old: scene, unreadable }
+        let graphs = [old, new].map(|side| Graph::of(side.resolved.scene()));
+        Self { patch: scene.diff(new.resolved.scene()), sides: [old, new], old: scene, unreadable, graphs }
+    }
+
+    pub fn names(&self, side: usize) -> Names<'_> {
+        let Side { world, resolved } = self.sides[side];
+        Names { world, resolved: Some(resolved), graph: Some(&self.graphs[side]) }
     }
 
     pub fn scene(&self, side: usize) -> &Scene {

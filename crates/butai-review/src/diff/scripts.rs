@@ -1,39 +1,42 @@
-//! What a script's code adds to the changes of its object: the names of values, and fields under new names.
+//! Fields that a script saves under new names.
 
 use butai_project::ScriptSchema;
-use butai_unity::schema::Source;
+use foldhash::HashMap;
 
 use super::{Difference, Kind, Noise};
 
-/// `changes` are those of one object, and `schemas` are its two sides'.
-pub(super) fn explain(changes: &mut Vec<Difference>, schemas: [ScriptSchema<'_>; 2]) {
-    for removed in (0..changes.len()).rev() {
-        let Some(old) = changes[removed].property_path.clone().filter(|_| changes[removed].kind == Kind::Removed)
+/// Makes one change of a field's going under its former name and its coming. `changes` are those of one object, and
+/// `schema` is its new side's.
+pub(super) fn join_renamed(changes: &mut Vec<Difference>, schema: ScriptSchema<'_>) {
+    // An item of a list has no name to lose.
+    let fields = |kind| {
+        let paths = changes.iter().enumerate().filter(move |(_, change)| change.kind == kind);
+        paths.filter_map(|(at, change)| Some((change.property_path.clone().filter(|path| !path.ends_with(']'))?, at)))
+    };
+    let mut added: HashMap<_, _> = fields(Kind::Added).collect();
+    let removed: Vec<_> = fields(Kind::Removed).filter(|_| !added.is_empty()).collect();
+    let mut is_joined = vec![false; changes.len()];
+    for (old, at) in removed {
+        let Some(new) = Some(schema.stored_path(&old)).filter(|new| *new != old).and_then(|new| added.remove(&new))
         else {
             continue;
         };
-        let is_added = |change: &Difference| change.kind == Kind::Added;
-        let new = changes.iter().any(is_added).then(|| schemas[1].stored_path(&old));
-        let Some(added) =
-            changes.iter().position(|it| is_added(it) && it.property_path == new && new.as_ref() != Some(&old))
-        else {
-            continue;
+        let (before, after) = (&changes[at], &changes[new]);
+        let reading = |change: &Difference, side: usize| {
+            let plain = [&change.old, &change.new][side].clone().unwrap_or_default();
+            change.friendly.as_ref().map_or(plain, |both| both[side].clone())
         };
-        let (value, detail) = (changes[removed].old.clone(), Some(format!("formerly {old}")));
-        let noise = (value == changes[added].new).then_some(Noise::Upgrade);
-        changes[added] = Difference { kind: Kind::Changed, old: value, detail, noise, ..changes[added].clone() };
-        changes.remove(removed);
+        changes[new] = Difference {
+            kind: Kind::Changed,
+            old: before.old.clone(),
+            friendly: (before.friendly.is_some() || after.friendly.is_some())
+                .then(|| [reading(before, 0), reading(after, 1)]),
+            detail: Some(format!("formerly {old}")),
+            noise: (before.old == after.new).then_some(Noise::Upgrade),
+            ..after.clone()
+        };
+        is_joined[at] = true;
     }
-    for change in changes.iter_mut().filter(|change| change.kind == Kind::Changed && change.friendly.is_none()) {
-        let (Some(path), Some(old), Some(new)) = (&change.property_path, &change.old, &change.new) else { continue };
-        // Only a number or a run of hex digits has another reading, so other changes need no code.
-        if [old, new].iter().all(|text| text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')) {
-            let read = |side: usize, text: &str| schemas[side].declared(path)?.readable(text);
-            let readings = [read(0, old), read(1, new)];
-            change.friendly = (readings != [None, None]).then(|| {
-                let [before, after] = readings;
-                [before.unwrap_or_else(|| old.clone()), after.unwrap_or_else(|| new.clone())]
-            });
-        }
-    }
+    let mut is_joined = is_joined.into_iter();
+    changes.retain(|_| is_joined.next() == Some(false));
 }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use butai_scene::{Change, Holder, Instance, Located, Node, NodeId};
+use butai_unity::noise::Versions;
 use foldhash::HashSet;
 
 use super::properties::Edited;
@@ -23,8 +24,11 @@ struct Teller<'a> {
 impl Scenes<'_> {
     /// The changes of the patch that pass `is_wanted`, in words.
     pub fn describe(&self, is_wanted: impl Fn(&Change) -> bool) -> Vec<Difference> {
+        self.describe_these(&self.patch.changes().iter().filter(|it| is_wanted(it)).collect::<Vec<_>>())
+    }
+
+    pub fn describe_these(&self, changes: &[&Change]) -> Vec<Difference> {
         let (teller, mut out) = (Teller { scenes: self, positions: Default::default() }, Vec::new());
-        let changes: Vec<_> = self.patch.changes().iter().filter(|it| is_wanted(it)).collect();
         for group in changes.chunk_by(|a, b| a.id() == b.id()) {
             match [0, 1].map(|side| self.scene(side).get(group[0].id())) {
                 [Some(old), Some(new)] => teller.kept(old, new, group, &mut out),
@@ -64,13 +68,13 @@ impl Teller<'_> {
             Some(id) => Some(other.get(id)?),
             None => None,
         };
-        let mut change = self.scenes.sides[side].names().subject(object);
+        let mut change = self.scenes.names(side).subject(object);
         change.kind = [Kind::Removed, Kind::Added][side];
         if side == 0 && object.node().is_some() {
             change.rank = (owner.and_then(Located::node).map_or(0, Node::position), usize::MAX);
             // It is listed with its owner, which may have moved.
             if let Some(owner) = owner.filter(|_| object.component_index().is_some()) {
-                change.node = self.scenes.sides[1].names().subject(owner).node;
+                change.node = self.scenes.names(1).subject(owner).node;
             }
         }
         if let Some(node) = object.node().filter(|_| object.component_index().is_none()) {
@@ -92,7 +96,7 @@ impl Teller<'_> {
     }
 
     fn kept(&self, old: Located<'_>, new: Located<'_>, changes: &[&Change], out: &mut Vec<Difference>) {
-        let names = self.scenes.sides.map(|side| side.names());
+        let names = [0, 1].map(|side| self.scenes.names(side));
         let (subject, object) = (names[1].subject(new), new.object());
         let is_unreadable = self.scenes.is_unreadable(object.id());
         let [was, is] = [old, new].map(|it| it.object().object_type());
@@ -130,22 +134,21 @@ impl Teller<'_> {
         if was.class() != is.class() && new.component_index().is_some_and(|index| index > 0) {
             return;
         }
-        let edited = Edited {
-            subject,
-            class: is.class(),
-            type_name: is.name(),
+        let sides = [old.object().properties(), object.properties()];
+        let mut edited = Edited {
             is_node: new.node().is_some() && new.component_index().is_none(),
             is_retyped: was.class() != is.class() || was.script() != is.script(),
-            names,
+            versions: Some(Versions::new([old, new])),
+            ..Edited::new(subject, Some(is), names)
         };
-        let sides = [old.object().properties(), object.properties()];
+        edited.readers.iter_mut().zip([old, new]).for_each(|(reader, side)| reader.follow_code_of(side.object()));
         if is.class() == "Tilemap" {
             return edited.describe_tilemap(sides, &edits, out);
         }
-        if let [Some(before), Some(after)] = names.map(|names| names.world.project.filter(|_| is.script().is_some())) {
+        if let Some(project) = names[1].world.project.filter(|_| is.script().is_some()) {
             let mut own = Vec::new();
             edited.describe(sides[1], &edits, &mut own);
-            super::scripts::explain(&mut own, [before.script_schema(sides[0]), after.script_schema(sides[1])]);
+            super::scripts::join_renamed(&mut own, project.script_schema(sides[1]));
             return out.extend(own);
         }
         let Some([old, new]) = (is.class() == "Material").then(|| materials::in_one_form(sides)).flatten() else {

@@ -18,6 +18,8 @@ pub(super) struct Spelling {
 /// A map or list.
 pub(super) struct Level<'a> {
     pub path: Spelling,
+    /// None for the object itself.
+    pub value: Option<Property<'a>>,
     pub entries: Vec<Property<'a>>,
     pub is_list: bool,
     key_counts: OnceCell<HashMap<String, usize>>,
@@ -39,7 +41,17 @@ impl Spelling {
 impl<'a> Trail<'a> {
     pub fn new(properties: &'a Properties) -> Self {
         let (path, entries) = (Spelling::default(), properties.fields().collect());
-        Self { steps: Vec::new(), levels: vec![Level { path, entries, is_list: false, key_counts: OnceCell::new() }] }
+        let top = Level { path, value: None, entries, is_list: false, key_counts: OnceCell::new() };
+        Self { steps: Vec::new(), levels: vec![top] }
+    }
+
+    /// From the object inwards.
+    pub fn levels(&self) -> &[Level<'a>] {
+        &self.levels
+    }
+
+    pub fn innermost(&self) -> &Level<'a> {
+        &self.levels[self.levels.len() - 1]
     }
 
     pub fn enter(&mut self, steps: &[Step]) -> Option<&Level<'a>> {
@@ -49,7 +61,7 @@ impl<'a> Trail<'a> {
         for step in &steps[shared..] {
             let (value, path) = self.levels.last()?.take(step)?;
             let (entries, is_list) = (value.children().collect(), value.shape() == butai_scene::Shape::List);
-            self.levels.push(Level { path, entries, is_list, key_counts: OnceCell::new() });
+            self.levels.push(Level { path, value: Some(value), entries, is_list, key_counts: OnceCell::new() });
             self.steps.push(step.clone());
         }
         self.levels.last()

@@ -39,8 +39,9 @@ impl Edited<'_> {
         }
 
         let noise_of = |at: usize| {
-            let (path, rules) = (level.path.key(PARTS[at]), self.rules());
-            old[at].zip(new[at]).map_or(rules.at(self.site(&path)), |(a, b)| rules.changed(self.site(&path), a, b))
+            let path = level.path.key(PARTS[at]);
+            let rounding = old[at].zip(new[at]).and_then(|(a, b)| self.rules().changed(self.site(&path), a, b));
+            rounding.or_else(|| self.noise_at(&path))
         };
         let verdicts: Vec<_> = (0..PARTS.len()).filter(|&at| old[at] != new[at]).map(noise_of).collect();
         let real = verdicts.iter().filter(|it| it.is_none()).count();
@@ -71,7 +72,7 @@ fn quaternion(parts: Parts<'_>) -> Option<[f64; 4]> {
 }
 
 /// The angles that Unity's inspector shows: it turns about z, then x, then y.
-fn angles([x, y, z, w]: [f64; 4]) -> String {
+pub(super) fn angles([x, y, z, w]: [f64; 4]) -> String {
     let square = (x * x + y * y + z * z + w * w).max(f64::MIN_POSITIVE);
     let sine = (2.0 * (w * x - y * z) / square).clamp(-1.0, 1.0);
     let (yaw, roll) = match sine.abs() > 1.0 - 1e-9 {

@@ -97,8 +97,7 @@ impl Written<'_> {
         };
         let keys = differing_keys(fields, is_structure);
         if !keys.is_empty() {
-            let subject =
-                object.map_or_else(|| record(sides[1], Kind::Changed), |it| self.scenes.sides[1].names().subject(it));
+            let subject = object.map_or_else(|| record(sides[1], Kind::Changed), |it| self.scenes.names(1).subject(it));
             let detail = Some(keys.into_iter().collect::<Vec<_>>().join(", "));
             out.push(Difference { detail, noise: Some(Noise::Bookkeeping), ..subject });
         }

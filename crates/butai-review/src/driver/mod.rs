@@ -6,6 +6,7 @@
 //! merged, and `diagnose` proves the set-up by a real merge.
 
 mod attributes;
+mod authors;
 mod bases;
 mod contents;
 mod doctor;
@@ -18,6 +19,7 @@ mod survivor;
 mod textconv;
 mod trial;
 
+pub use authors::Maker;
 pub use doctor::{Finding, Verdict, diagnose};
 pub use files::{FileMerge, Report};
 pub use install::{Change, Scope, install, uninstall};

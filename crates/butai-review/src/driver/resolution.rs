@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{fs, io};
 
 use butai_project::{Error, ErrorKind, Git, Result, Transaction};
 
+use super::authors::{Authors, Maker};
 use super::bases::{self, Kept};
 use super::stages::{self, Stages};
 use super::survivor::Survivor;
@@ -77,6 +79,7 @@ pub struct Resolution<'a> {
     on_disk: Option<Vec<u8>>,
     result: Option<Vec<u8>>,
     conflicts: Vec<Conflict>,
+    authors: OnceLock<Option<Mutex<Authors>>>,
 }
 
 fn is_whole(conflict: &Conflict) -> bool {
@@ -140,6 +143,7 @@ impl<'a> Resolution<'a> {
             on_disk,
             result: None,
             conflicts: Vec::new(),
+            authors: OnceLock::new(),
         };
         (this.result, this.conflicts) = this.outcome(&this.options.choices)?;
         Ok(this)
@@ -153,6 +157,20 @@ impl<'a> Resolution<'a> {
     /// The conflicts that are open.
     pub fn conflicts(&self) -> &[Conflict] {
         &self.conflicts
+    }
+
+    /// The commits that made our and their side of a conflict, where git can tell.
+    pub fn makers(&self, conflict: &Conflict) -> [Option<Maker>; 2] {
+        let authors = self.authors.get_or_init(|| Some(Authors::of(self.git.as_ref()?, &self.file)?.into()));
+        authors
+            .as_ref()
+            .map(|authors| authors.lock().unwrap_or_else(PoisonError::into_inner).makers(conflict))
+            .unwrap_or_default()
+    }
+
+    /// Whether it is one of Unity's text files by its name, and no script, image or other file.
+    pub fn is_unitys(&self) -> bool {
+        attributes::extension_of(&self.file.file_name().unwrap_or_default().to_string_lossy()).is_some()
     }
 
     /// What was last read or written.

@@ -121,7 +121,7 @@ impl Walk<'_, '_> {
             _ => return file.changes.retain(|change| is_meant(change) && is_about_value(change)),
         };
         let told = |(object, world): (Located<'_>, &World<'_>)| {
-            let names = Names { world, resolved: sides[side].as_deref() };
+            let names = Names::new(world, sides[side].as_deref());
             let own = self.property.and_then(|name| Some((name.to_owned(), value_at(self.project, object, name)?)));
             let (property, path, shown) =
                 own.map_or((None, None, None), |(name, (path, value)): (_, (PropertyPath, _))| {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use butai_scene::ObjectId;
+use butai_scene::{Object, ObjectId};
 use foldhash::{HashMap, HashSet};
 
 use super::{Side, Versions, excerpts};
@@ -54,6 +54,11 @@ pub struct Conflict {
     /// What each version has, or `None`. Long values are cut down to where they begin to differ.
     pub values: Versions<Option<String>>,
     pub(super) at: At,
+    /// The values before they were cut.
+    pub(super) whole: Versions<Option<String>>,
+    /// The object, resolved; and the paths of those that the values refer to.
+    pub(super) subject: Option<Object>,
+    pub(super) targets: Vec<(ObjectId, String)>,
 }
 
 /// The written object that a conflict is about.
@@ -83,8 +88,11 @@ impl Conflict {
             kind,
             object: String::new(),
             property: property.into(),
-            values: excerpts::shorten(values),
+            values: excerpts::shorten(values.clone()),
             at: at.into(),
+            whole: values,
+            subject: None,
+            targets: Vec::new(),
         }
     }
 

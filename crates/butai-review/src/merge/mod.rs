@@ -42,6 +42,7 @@ mod objects;
 mod order;
 mod overrides;
 mod plan;
+mod reading;
 mod regions;
 mod replacements;
 mod reused;
@@ -61,6 +62,8 @@ use butai_unity::{Document, Format, Limits, NoSources, ReadErrorKind, Sources};
 use conflict::Referee;
 pub use conflict::{Choices, Conflict, ConflictKind};
 use inputs::Inputs;
+#[doc(hidden)]
+pub use reading::ConflictReader;
 pub use settle::Conflicted;
 pub use sides::{Side, Versions};
 

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use butai_scene::{Located, ObjectId};
+use butai_scene::{Located, Object, ObjectId};
 use butai_unity::{Document, Limits, Resolved, Resolver, Sources};
 
 use super::Versions;
 use super::conflict::{At, Conflict, ConflictKind};
+use super::reading::with_references;
 
 /// Each file is resolved only if a name is needed from it.
 struct Namer<'a> {
@@ -23,14 +24,30 @@ pub(super) fn name(conflicts: &mut [Conflict], files: Versions<&Document>, sourc
         .iter()
         .filter_map(Conflict::id)
         .chain(texts.flat_map(|text| text.split(' ')).filter_map(id_in))
+        .chain(conflicts.iter().flat_map(local_targets))
         .collect();
     let namer = Namer { files, wanted, resolver: Resolver::new(sources, limits) };
     for conflict in conflicts.iter_mut().filter(|conflict| conflict.id().is_some()) {
-        conflict.object = namer.path(conflict.at);
+        (conflict.object, conflict.subject) = namer.find(conflict.at);
+        conflict.targets = local_targets(conflict).into_iter().map(|id| (id, namer.find(id.into()).0)).collect();
         if mentions_ids(conflict) {
             conflict.values.as_mut().map(|value| value.as_mut().map(|text| *text = namer.spell_out(text)));
         }
     }
+}
+
+/// The first few objects of the file that a conflict's values refer to. A longer value is cut anyway.
+fn local_targets(conflict: &Conflict) -> Vec<ObjectId> {
+    const MOST: usize = 100;
+    let mut targets = Vec::new();
+    for text in conflict.whole.as_ref().all().into_iter().flatten() {
+        let most = targets.len() + MOST;
+        with_references(text, |target| {
+            targets.extend(target.local_target().filter(|_| targets.len() < most));
+            String::new()
+        });
+    }
+    targets
 }
 
 fn mentions_ids(conflict: &Conflict) -> bool {
@@ -47,26 +64,28 @@ impl Namer<'_> {
         self.resolver.resolve_excerpt("", None, file, &wanted).ok()
     }
 
-    fn path(&self, at: At) -> String {
+    /// The path of an object, and the object if it can be resolved.
+    fn find(&self, at: At) -> (String, Option<Object>) {
+        let named = |found: Located<'_>| (found.path(), Some(found.object().clone()));
         let holders = self.files.iter().filter(|(file, _)| file.object(at.object).is_some());
         let mut resolved = holders.filter_map(|(file, resolved)| resolved.get_or_init(|| self.resolve(file)).as_ref());
         let in_file = |file: &Resolved| match (at.target, file.instance_root(at.object)) {
             (Some(target), Some(root)) => {
                 let found = file.lookup_in(at.object, target).found();
-                Some(found.map_or_else(|| format!("{}:&{target}", root.path()), Located::path))
+                Some(found.map_or_else(|| (format!("{}:&{target}", root.path()), None), named))
             }
-            (None, Some(root)) => Some(root.path()),
-            (_, None) => file.lookup(at.object).found().map(Located::path),
+            (None, Some(root)) => Some((root.path(), None)),
+            (_, None) => file.lookup(at.object).found().map(named),
         };
         resolved.find_map(in_file).unwrap_or_else(|| {
             let class = self.files.iter().find_map(|(file, _)| file.object(at.object)).map(|object| object.class());
-            format!("{} &{}", class.unwrap_or_default(), at.object)
+            (format!("{} &{}", class.unwrap_or_default(), at.object), None)
         })
     }
 
     /// Replaces each word `&fileID` by the object's path.
     fn spell_out(&self, text: &str) -> String {
-        let word = |word: &str| id_in(word).map_or_else(|| word.into(), |id| self.path(id.into()));
+        let word = |word: &str| id_in(word).map_or_else(|| word.into(), |id| self.find(id.into()).0);
         text.split(' ').map(word).collect::<Vec<_>>().join(" ")
     }
 }

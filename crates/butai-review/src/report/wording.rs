@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use crate::diff::{Difference, FileDiff, Kind, Noise};
+use crate::diff::{Content, Difference, FileDiff, Kind, Noise};
 use crate::words::{count, is_unprintable};
 
 /// The role of a piece of a line.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {
     /// Butai's own words.
     Word,
     Name,
+    /// The path of a node.
+    Place,
     Old,
     New,
     /// A remark, which may hold names.
@@ -41,15 +43,6 @@ pub(super) fn visible(text: &str) -> String {
     out
 }
 
-/// Runs of changes that concern one node.
-pub(super) fn by_node(file: &FileDiff, all: bool) -> Vec<Vec<&Difference>> {
-    file.shown(all).collect::<Vec<_>>().chunk_by(|a, b| a.node == b.node).map(Into::into).collect()
-}
-
-pub(super) fn node(change: &Difference) -> String {
-    visible(&change.node)
-}
-
 /// What happened, without the node's name. Values are cut to about `width` characters.
 pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
     let mut pieces = Vec::new();
@@ -58,11 +51,13 @@ pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
         change.property.as_deref().filter(|it| !it.is_empty() && change.kind != Kind::Renamed && !change.is_terse);
     let name: Vec<_> = [change.component.as_str()].into_iter().filter(|it| !it.is_empty()).chain(property).collect();
     if !name.is_empty() {
-        put(Role::Name, &name.join("."));
+        put(Role::Name, &change.label.clone().unwrap_or_else(|| name.join(".")));
     }
-    let [old, new] = match &change.friendly {
-        Some([old, new]) => [Some(old.clone()), Some(new.clone())],
-        None => excerpts([change.old.as_deref(), change.new.as_deref()], width),
+    let values = [change.old.as_deref(), change.new.as_deref()];
+    let [old, new] = match change.readable() {
+        // A phrase is longer than a value, and all of it matters.
+        Some(readable) => excerpts([0, 1].map(|side| values[side].and(Some(readable[side]))), width.saturating_mul(3)),
+        None => excerpts(values, width),
     };
     let is_terse = change.is_terse || (change.object.is_none() && change.property.is_none());
     let sort = change.sort.as_deref();
@@ -77,7 +72,7 @@ pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
             put(Role::Word, &format!("{} from", change.kind));
             put(Role::Old, change.old.as_deref().filter(|it| !it.is_empty()).unwrap_or("\"\""));
         }
-        _ if old.is_none() && new.is_none() => put(Role::Word, &change.kind.to_string()),
+        _ if (old.is_none() && new.is_none()) || change.is_terse => put(Role::Word, &change.kind.to_string()),
         kind => {
             sort.or((kind == Kind::Reordered).then_some("reordered, position")).inspect(|it| put(Role::Word, it));
             for (role, text) in [(Role::Old, old), (Role::Word, Some("→".into())), (Role::New, new)] {
@@ -85,9 +80,37 @@ pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
             }
         }
     }
-    change.detail.as_ref().inspect(|it| put(Role::Aside, &format!("({it})")));
+    change.aside.as_ref().or(change.detail.as_ref()).inspect(|it| put(Role::Aside, &format!("({it})")));
     change.noise.inspect(|it| put(Role::Aside, &format!("[{it}]")));
     pieces
+}
+
+/// One object of what was added: its title, and then a piece for each value. Values are cut as in [`pieces`].
+pub(super) fn content(content: &Content, width: usize) -> (String, Vec<Pieces>) {
+    let value = |(name, value): &(String, String)| {
+        let [value, _] = excerpts([Some(value), None], width.saturating_mul(3));
+        vec![(Role::Name, visible(name)), (Role::New, visible(&value.unwrap_or_default()))]
+    };
+    let unset = |name: &String| vec![(Role::Name, visible(name)), (Role::Old, "unset".into())];
+    let remarks = (!content.remarks.is_empty())
+        .then(|| vec![(Role::Aside, visible(&format!("({})", content.remarks.join(", "))))]);
+    (
+        visible(&content.title),
+        content.values.iter().map(value).chain(content.unset.iter().map(unset)).chain(remarks).collect(),
+    )
+}
+
+/// Such as `still used by A, B`, for a removed asset.
+pub(super) fn still_used(file: &FileDiff, most: usize, spell: impl Fn(&str) -> String) -> Option<String> {
+    let users: Vec<_> = file.still_used_by.iter().map(|path| visible(path)).collect();
+    (!users.is_empty()).then(|| format!("still used by {}", some_of(&users, most, spell)))
+}
+
+/// The first few names, and how many more there are.
+pub(super) fn some_of(names: &[impl AsRef<str>], most: usize, spell: impl Fn(&str) -> String) -> String {
+    let named: Vec<_> = names.iter().take(most).map(|name| spell(name.as_ref())).collect();
+    let rest = Some(names.len() - named.len()).filter(|&rest| rest > 0).map(|rest| format!(" and {rest} more"));
+    named.join(", ") + &rest.unwrap_or_default()
 }
 
 /// Long values are cut around the first place where they differ.

@@ -89,6 +89,11 @@ pub(super) fn default_material(sources: &dyn Sources) -> Reference {
     }
 }
 
+/// Whether the project draws with the Universal Render Pipeline.
+pub fn is_universal(sources: &dyn Sources) -> bool {
+    active_script(sources).as_deref() == Some(UNIVERSAL_ASSET)
+}
+
 fn main_object(guid: &str, id: i64) -> Reference {
     AssetId::from_hex(guid.as_bytes()).map_or(Reference::Null, |asset| Reference::Asset(asset, ObjectId(id)))
 }

@@ -5,6 +5,7 @@ mod controller;
 pub mod curves;
 pub mod events;
 mod generation;
+pub mod graph;
 mod instance;
 mod links;
 mod lists;
@@ -14,6 +15,7 @@ mod numbering;
 pub mod origins;
 pub(crate) mod overrides;
 mod overriding;
+pub mod phrases;
 mod positions;
 mod script;
 pub mod shaders;
@@ -42,4 +44,4 @@ pub use tags::{LAYER, TAG, TagManager, tag_fields};
 pub use type_names::{TypeName, type_name_edits};
 
 #[doc(hidden)]
-pub use crate::model::MaterialSearch;
+pub use crate::model::{MaterialSearch, is_universal};

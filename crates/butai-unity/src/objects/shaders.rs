@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use butai_scene::AssetId;
+use butai_scene::shaderlab::{is_in_word, tokens};
 
 use super::material_properties;
 use crate::schema::Schema;
@@ -16,6 +17,9 @@ pub type Slots = BTreeSet<String>;
 
 /// The class of materials.
 pub const MATERIAL: u32 = 21;
+
+/// The keys of a Shader Graph's objects that only say how they lie in its window.
+pub const GRAPH_DRAWING: [&str; 3] = ["m_DrawState", "m_Position", "m_PreviewExpanded"];
 
 /// Lines of the fileIDs of built-in shaders, and their texture properties.
 const BUILT_IN: &str = include_str!("../packages/built_in_shaders.tsv");
@@ -82,38 +86,6 @@ pub fn shaderlab_slots(text: &str) -> Option<Slots> {
         before = [before[1], token];
     }
     None
-}
-
-/// Words, strings and single signs, without comments and the blocks of program code.
-fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    const SKIPPED: [(&str, &str); 8] = [
-        ("//", "\n"),
-        ("/*", "*/"),
-        ("CGPROGRAM", "ENDCG"),
-        ("CGINCLUDE", "ENDCG"),
-        ("HLSLPROGRAM", "ENDHLSL"),
-        ("HLSLINCLUDE", "ENDHLSL"),
-        ("GLSLPROGRAM", "ENDGLSL"),
-        ("GLSLINCLUDE", "ENDGLSL"),
-    ];
-    std::iter::from_fn(move || {
-        rest = rest.trim_start();
-        while let Some((inside, end)) = SKIPPED.iter().find_map(|(start, end)| Some((rest.strip_prefix(start)?, end))) {
-            rest = inside.split_once(end)?.1.trim_start();
-        }
-        let length = match rest.chars().next()? {
-            '"' => rest[1..].find('"')? + 2,
-            letter if is_in_word(letter) => rest.find(|letter| !is_in_word(letter)).unwrap_or(rest.len()),
-            sign => sign.len_utf8(),
-        };
-        let token;
-        (token, rest) = rest.split_at(length);
-        Some(token)
-    })
-}
-
-fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }
 
 /// The properties of a Shader Graph. Up to version 9 of the package, each is JSON within a JSON string.

@@ -24,6 +24,14 @@ pub struct TagManager {
     pub sorting_layers: Vec<String>,
 }
 
+/// That of a new project.
+impl Default for TagManager {
+    fn default() -> Self {
+        let layers = BUILT_IN_LAYERS.into_iter().chain(std::iter::repeat("")).take(32).map(Into::into).collect();
+        Self { tags: BUILT_IN_TAGS.map(Into::into).into(), layers, sorting_layers: vec!["Default".into()] }
+    }
+}
+
 impl TagManager {
     /// From the project's root.
     pub const PATH: &str = "ProjectSettings/TagManager.asset";

@@ -72,6 +72,11 @@ impl Holds {
         }
     }
 
+    /// The name of a stored number, if it has one.
+    pub fn readable(&self, stored: &str) -> Option<String> {
+        self.name(stored.parse().ok()?)
+    }
+
     fn name(&self, value: i128) -> Option<String> {
         let Self::Enum { number, members, is_flags } = self else {
             return (*self == Self::Switch && (0..=1).contains(&value)).then(|| (value == 1).to_string());
@@ -80,13 +85,17 @@ impl Holds {
         if let Some((name, _)) = members.clone().find(|(_, own)| *own == number.wrap(value)) {
             return Some(name.into());
         }
-        let bits: Vec<_> = members.filter(|(_, own)| own.count_ones() == 1 && value & own != 0).collect();
+        let (value, all) = (number.wrap(value), (1 << (8 * u32::from(number.bytes))) - 1);
+        let single = members.map(|(name, own)| (name, own & all)).filter(|(_, own)| own.count_ones() == 1);
+        let (set, unset): (Vec<_>, Vec<_>) = single.partition(|(_, own)| value & own != 0);
+        let listed = |bits: &[(&str, i128)]| bits.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" | ");
         match value {
             _ if !is_flags => None,
             0 => Some("Nothing".into()),
             -1 => Some("Everything".into()),
-            _ if bits.iter().fold(0, |all, (_, bit)| all | bit) != value => None,
-            _ => Some(bits.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" | ")),
+            _ if set.iter().fold(0, |all, (_, bit)| all | bit) != value & all => None,
+            _ if set.len() > 16 && !unset.is_empty() => Some(format!("all but {}", listed(&unset))),
+            _ => Some(listed(&set)),
         }
     }
 
@@ -149,7 +158,7 @@ impl Declared {
     /// A stored text as the Inspector shows it, where that is otherwise: `true`, `Fast`, or `[3, 7]`.
     pub fn readable(&self, stored: &str) -> Option<String> {
         if !self.is_list {
-            return self.holds.name(stored.parse().ok()?);
+            return self.holds.readable(stored);
         }
         let items = self.hex_items(stored)?.into_iter().map(|it| self.holds.name(it).unwrap_or_else(|| it.to_string()));
         Some(format!("[{}]", items.collect::<Vec<_>>().join(", ")))

@@ -114,6 +114,12 @@ impl Defaults {
         read().unwrap_or_default()
     }
 
+    /// Its [`fields`](Self::fields) in each version that changed them.
+    pub(super) fn in_each_version(&self) -> impl Iterator<Item = Map<'static>> {
+        let borders: BTreeSet<_> = self.lines.iter().flat_map(|(_, range)| [range.start, range.end]).collect();
+        borders.into_iter().filter(|&version| version != NEWEST).map(|version| self.fields(version))
+    }
+
     /// Whether the editor of this version wrote these keys, and this version of the format.
     fn is_like(&self, version: EditorVersion, fields: Field<'_>) -> bool {
         let spelt =

@@ -1,7 +1,9 @@
 //! The built-in table of what fields mean, for Unity's classes and the structs of its common packages.
 
 use super::Link::{Additions, Asset, Instance, Members, Overrides, Owner, Parent, Removals, Source};
-use super::Meaning::{self, Coordinates, Derived, Header, Link, List, Rotation, Scale, Unique, Version};
+use super::Meaning::{
+    self, BackLink, Coordinates, Derived, GraphPosition, Header, Link, List, Rotation, Scale, Unique, Version,
+};
 use super::Rows::{Independent, Keyed, Keyframes, NamedSlots, Parts, Slots, Table};
 use super::classes::Scope::{self, Any, Assets, Components, Importers, Renderers};
 use super::{field, is_at, keys};
@@ -78,6 +80,15 @@ const FIELDS: &[(Scope, &str, Meaning)] = &[
 
     (CONTROLLERS, "m_AnimatorParameters", List(Keyed(&["m_Name"]))),
     (CONTROLLERS, "m_AnimatorLayers", List(Keyed(&["m_Name"]))),
+    (CONTROLLERS, "*.m_Controller", BackLink),
+    (MACHINES, "*.m_Position", GraphPosition),
+    (MACHINES, "m_AnyStatePosition", GraphPosition),
+    (MACHINES, "m_EntryPosition", GraphPosition),
+    (MACHINES, "m_ExitPosition", GraphPosition),
+    (MACHINES, "m_ParentStateMachinePosition", GraphPosition),
+    (Assets(&["AnimatorState"]), "m_Position", GraphPosition),
+    // The nodes of a VFX Graph.
+    (SCRIPTS, "m_UIPosition", GraphPosition),
     (MACHINES, "m_ChildStates", List(Keyed(&["m_State"]))),
     (MACHINES, "m_ChildStateMachines", List(Keyed(&["m_StateMachine"]))),
     (MACHINES, "m_AnyStateTransitions", List(Parts)),

@@ -55,6 +55,13 @@ impl Schema<'_> {
         known.map(|(.., input)| *input).or_else(|| infer::names_words(keys.first()?).then_some(Input::LikelyText))
     }
 
+    /// Whether an object of Unity's does little while the reference at `path` is null.
+    pub fn is_needed(self, path: &str) -> bool {
+        const NEEDED: [&str; 7] =
+            ["m_Mesh", "m_Sprite", "m_Controller", "m_Motion", "m_Shader", "m_fontAsset", "m_PlayableAsset"];
+        NEEDED.contains(&path) && self.class != "ParticleSystemRenderer"
+    }
+
     /// Whether the field at `path` is a Transform's position among its siblings.
     pub fn is_sibling_index(self, path: &str) -> bool {
         path == field::ROOT_ORDER && self.input(path) == Some(Input::SiblingIndex)

@@ -10,6 +10,7 @@ pub(crate) mod class_ids;
 pub mod classes;
 mod declared;
 pub mod defaults;
+mod enums;
 pub mod field;
 mod fields;
 pub mod infer;
@@ -18,13 +19,16 @@ mod lineage;
 mod rounding;
 pub mod structs;
 mod ties;
+mod usual;
 
 pub use class_ids::id_of as class_id;
 pub use declared::{Declared, Holds, Integer};
+pub use enums::engine_enum;
 pub(crate) use fields::node_link;
 pub use inputs::{Input, is_link_key};
 pub use lineage::{UnityClass, is_editor_message, is_message};
 pub use ties::{IndexLink, Tie};
+pub use usual::{Usual, is_blank};
 
 use crate::{Field, FileRef, RawObject, package_asset};
 
@@ -35,6 +39,10 @@ pub enum Meaning {
     Link(Link),
     /// The editor works it out again from other fields.
     Derived,
+    /// A reference to the object that holds it, which a save may fill in or clear.
+    BackLink,
+    /// Where a node lies in the window of its graph.
+    GraphPosition,
     /// The version of the format of the fields beside it.
     Version,
     /// A field that the engine writes into every script, and that is none of the script's.
@@ -196,6 +204,12 @@ impl<'a> Schema<'a> {
     /// Whether the editor works out the value at `path`, or the field that it is part of, from others.
     pub fn is_derived(self, path: &str) -> bool {
         keys(path).next_back().is_some_and(|field| self.meaning(field) == Some(Meaning::Derived))
+    }
+
+    /// Whether the value at `path`, or the vector that it is part of, only places a node in the window of its graph.
+    pub fn is_graph_position(self, path: &str) -> bool {
+        let vector = path.strip_suffix(['x', 'y', 'z']).and_then(|rest| rest.strip_suffix('.')).unwrap_or(path);
+        vector.ends_with("Position") && self.meaning(vector) == Some(Meaning::GraphPosition)
     }
 
     /// Whether a newer editor renames or renumbers the field at `path`.

@@ -67,6 +67,10 @@ pub struct Args {
     #[arg(long, requires = "html")]
     no_pictures: bool,
 
+    /// Do not open the comment or the page with the findings that the change brings
+    #[arg(long)]
+    no_check: bool,
+
     /// Exit with 1 if there are changes; save noise counts only with --all
     #[arg(long)]
     exit_code: bool,
@@ -87,6 +91,7 @@ impl Args {
                 let mut request = Diff::default();
                 (request.revisions, request.paths) = (self.revisions, self.paths);
                 (request.staged, request.all) = (self.staged, self.all);
+                request.check = (self.markdown || self.html.is_some()) && !self.no_check;
                 context.ask(&request)?
             }
         };

@@ -10,7 +10,8 @@ use crate::failure::Outcome;
 /// Draw a scene, prefab, model, material or effect as a PNG file
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  butai render harbour -o harbour.png\n  \
-    butai render harbour --frame Town/Dock --from 40,30 --background none -o dock.png")]
+    butai render harbour --frame Town/Dock --from 40,30 --background none -o dock.png\n  \
+    butai render Fox.glb --clip Run --time 0.3 -o fox.png")]
 pub struct Args {
     /// A path, GUID, address or unique file name
     asset: String,
@@ -35,7 +36,11 @@ pub struct Args {
     #[arg(long, value_name = "YAW,PITCH", allow_hyphen_values = true, value_parser = angles)]
     from: Option<[f32; 2]>,
 
-    /// Show particles at this time after their start [default: in full swing]
+    /// Pose a model or prefab by this clip: the name of one that it has or plays, or a file
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+
+    /// Show the clip and particles at this time after their start [default: the clip's start; in full swing]
     #[arg(long, value_name = "SECONDS", value_parser = number)]
     time: Option<f32>,
 
@@ -91,15 +96,15 @@ mod drawing {
     use std::io::Write;
 
     use butai_project::{Error, ErrorKind, write_atomically};
-    use butai_render::{Renderer, Settings, Stage, View};
+    use butai_render::{Renderer, Stage, View};
     use butai_scene::NodeId;
     use serde_json::json;
 
     use super::{Args, Context, Outcome};
     use crate::failure::Answer;
-    use crate::names;
     use crate::output::{self, PATH, count};
     use crate::pictures::{Shelf, Subject, explain};
+    use crate::{clips, names};
 
     /// More would scroll the result away.
     const MOST_WARNINGS: usize = 8;
@@ -123,8 +128,13 @@ mod drawing {
             let (shelf, subject) = opened?;
             let mut stage = subject.stage(&renderer.map_err(explain)?, &shelf);
             self.time.into_iter().for_each(|seconds| stage.set_time(seconds.into()));
+            let pose = |name: &String| {
+                clips::pose(&mut stage, &shelf, names::asset(shelf.project(), &self.asset)?, name, self.time)
+            };
+            let unplayed = self.clip.as_ref().map(pose).transpose()?.unwrap_or_default();
+            stage.set_screen_size(Some(self.size));
 
-            let mut settings = Settings::default();
+            let mut settings = shelf.settings();
             (settings.fxaa, settings.supersampling) = (!self.no_antialias, !self.no_antialias);
             (settings.exposure, settings.ambient, settings.background) = (self.exposure, self.ambient, self.background);
             let (view, camera) = self.view(&subject, &stage)?;
@@ -135,12 +145,15 @@ mod drawing {
                 .map_err(|error| Error::io(self.output.display(), &error))?;
 
             let camera = camera.and_then(|id| Some(subject.scene().get(id)?.path()));
-            let problems: Vec<Error> = stage.problems().iter().map(|it| it.in_scene(subject.scene()).into()).collect();
+            let blank =
+                stage.why_blank(&picture, &view, &settings).map(|reason| format!("the picture is blank: {reason}"));
+            let undrawn = stage.problems().into_iter().map(|it| it.in_scene(subject.scene()).into());
+            let problems: Vec<Error> = unplayed.into_iter().chain(undrawn).collect();
             let ([width, height], is_empty) = (self.size, stage.bounds(None).is_none());
             if context.json {
                 let path = self.output.to_string_lossy();
                 return Answer::Yes.after(context.out.json(&json!({
-                    "path": path, "width": width, "height": height, "camera": camera, "empty": is_empty,
+                    "path": path, "width": width, "height": height, "camera": camera, "empty": is_empty, "blank": blank,
                     "warnings": output::problems_json(&problems),
                 })));
             }
@@ -155,9 +168,7 @@ mod drawing {
             if let more @ 1.. = problems.len().saturating_sub(MOST_WARNINGS) {
                 output::warn(format_args!("and {}; --json lists them all", count(more, "more problem")));
             }
-            if is_empty {
-                output::warn("it shows no mesh, sprite, tile or particle; text and UI are not drawn");
-            }
+            blank.into_iter().for_each(output::warn);
             let seen = camera.map_or(String::new(), |camera| format!(", through {}", output::Safe(camera)));
             Answer::Yes.after(writeln!(context.out, "{}: {width} × {height}{seen}", PATH.of(self.output.display())))
         }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use butai_api::show::{Object, Property, Show, Value};
+use butai_api::show::{Object, Property, Rect, Show, Value};
 
 use crate::context::Context;
 use crate::failure::{Answer, Outcome};
@@ -85,6 +85,13 @@ pub fn write_heading(out: &mut impl Write, object: &Object) -> io::Result<()> {
 pub fn write_footing(out: &mut impl Write, asset: &str, object: &Object, is_whole: bool) -> io::Result<()> {
     if let Some([.., x, y, z, _]) = object.world.filter(|_| !is_whole).map(|matrix| matrix.map(|part| part as f32)) {
         writeln!(out, "  {}", DIM.of(format_args!("world position ({x}, {y}, {z})")))?;
+    }
+    if let Some(Rect { x, y, width, height, .. }) = object.rect {
+        writeln!(
+            out,
+            "  {}",
+            DIM.of(format_args!("laid out {width} × {height}, at ({x}, {y}) from its parent's lower left"))
+        )?;
     }
     for skipped in &object.skipped {
         let line = format!("skipped override of {}: {}  {asset}:{}", skipped.property, skipped.reason, skipped.line);

@@ -75,6 +75,7 @@ impl Viewport {
         let (settings, layout) = (&mut shot.settings, &ui_state.layout);
         (settings.grid, settings.fxaa, settings.shadows, settings.exposure) =
             (layout.grid || file.is_none(), layout.fxaa, layout.shadows, layout.exposure);
+        settings.inverse_square_lights = ui_state.snapshot.is_universal;
         shot.selected = ui_state.node().filter(|_| !matches!(eye, Eye::Head(..)));
         shot.materials =
             ui_state.snapshot.files.iter().filter(|it| it.preview.is_some() && it.is_unsaved()).cloned().collect();

@@ -35,7 +35,6 @@ pub struct AnimatedMesh {
     /// Whether the scene has its renderer, its node and those above that switched on.
     pub is_visible: bool,
     /// The id of the model's mesh.
-    #[cfg_attr(not(feature = "scenes"), expect(dead_code))]
     pub(super) source: ObjectId,
     pub(super) rig: u64,
     pub(super) joint_range: Range<usize>,
@@ -172,7 +171,16 @@ impl AnimatedMesh {
     /// Morphs and skins the vertices on the CPU, into the model's space. Each slice is filled as far as it and the
     /// mesh reach, so an empty one is skipped. A pose of another model fills nothing.
     pub fn deform(&self, pose: &Pose, positions: &mut [[f32; 3]], normals: &mut [[f32; 3]]) {
-        let (matrices, weights) = (pose.joint_matrices(self), pose.morph_weights(self));
+        self.deform_by(pose.joint_matrices(self), pose.morph_weights(self), positions, normals);
+    }
+
+    pub(super) fn deform_by(
+        &self,
+        matrices: &[mint::ColumnMatrix4<f32>],
+        weights: &[f32],
+        positions: &mut [[f32; 3]],
+        normals: &mut [[f32; 3]],
+    ) {
         let Some(&only) = matrices.first() else { return };
         let morph = |out: &mut [[f32; 3]], base: &[[f32; 3]], offsets: fn(&MorphTarget) -> &[[f32; 3]]| {
             out.iter_mut().zip(base).for_each(|(out, base)| *out = *base);

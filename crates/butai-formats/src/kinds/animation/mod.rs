@@ -9,6 +9,7 @@ pub(crate) mod pose;
 #[cfg(feature = "scenes")]
 mod prefab;
 pub(crate) mod rig;
+mod skin;
 mod unity;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use mesh::{AnimatedMesh, Influences, MorphTarget};
 pub use pose::Pose;
 pub use rig::Rig;
 use rig::{Inherit, RigNode};
+pub use skin::Skin;
 
 use super::model::{self, Model};
 use super::objects::is_kind;

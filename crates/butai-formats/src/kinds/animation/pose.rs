@@ -230,7 +230,7 @@ fn euler(order: glam::EulerRot, degrees: Vec4) -> Quat {
 }
 
 /// Shares a channel's value between the two targets around it. At 0 there is none, and past the last it goes on.
-fn spread(value: f32, stops: &[f32], weights: &mut [f32]) {
+pub(super) fn spread(value: f32, stops: &[f32], weights: &mut [f32]) {
     weights.fill(0.0);
     // The stops with the one at 0, where a target's place is one less from there on.
     let zero = stops.partition_point(|&stop| stop < 0.0);

@@ -2,24 +2,59 @@
 
 use std::io::{self, Write};
 
+use butai_api::Notice;
 use butai_api::merge::Conflict;
-use butai_api::resolve::FileState;
+use butai_api::resolve::{Attendant, FileState};
 use butai_review::driver::Resolution;
-use butai_review::merge::Side;
+use butai_review::merge::{ConflictReader, Side};
 
 use super::listing::write_heading;
 use crate::conflicts::write_conflict;
 use crate::failure::Failure;
 use crate::output::{self, Output};
 
+/// Prints the notices as they come and, at a terminal, asks.
+pub struct Person<'a> {
+    pub out: &'a mut Output,
+    pub is_at_terminal: bool,
+    /// Whether no side was given, so that each conflict is a question.
+    pub is_choosing: bool,
+}
+
+impl Attendant for Person<'_> {
+    type Error = Failure;
+
+    fn allows_others(&mut self, notices: &mut Vec<Notice>) -> Result<bool, Failure> {
+        notices.drain(..).for_each(|notice| output::notice(&notice));
+        if !self.is_at_terminal {
+            return Ok(true);
+        }
+        write!(self.out, "Settle those too? [y/N] ")?;
+        self.out.flush()?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        Ok(matches!(answer.trim(), "y" | "Y" | "yes"))
+    }
+
+    fn ask(
+        &mut self,
+        files: &mut [Resolution<'_>],
+        reader: &ConflictReader<'_>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(), Failure> {
+        notices.drain(..).for_each(|notice| output::notice(&notice));
+        if self.is_choosing { ask(files, reader, self.out) } else { Ok(()) }
+    }
+}
+
 /// Asks about each conflict, and saves after each answer.
-pub fn ask(files: &mut [Resolution<'_>], out: &mut Output) -> Result<(), Failure> {
+fn ask(files: &mut [Resolution<'_>], reader: &ConflictReader<'_>, out: &mut Output) -> Result<(), Failure> {
     let mut number = 1;
     for file in files.iter_mut().filter(|file| !file.conflicts().is_empty()) {
         write_heading(out, &FileState::of(file))?;
         let mut skipped = 0;
         while let Some(conflict) = file.conflicts().get(skipped).cloned() {
-            write_conflict(out, Some(number), &Conflict::of(&conflict))?;
+            write_conflict(out, Some(number), &Conflict::explained(&conflict, file, reader))?;
             write!(out, "Take [o]urs or [t]heirs ([O], [T]: for the rest of the file), [s]kip or [q]uit? ")?;
             out.flush()?;
             let mut answer = String::new();

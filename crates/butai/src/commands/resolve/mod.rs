@@ -6,7 +6,7 @@ mod listing;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use asking::ask;
+use asking::Person;
 use butai_api::merge::Side;
 use butai_api::resolve::{Resolve, is_numbers};
 use butai_project::{Error, ErrorKind};
@@ -65,12 +65,10 @@ impl Args {
         let is_number = |file: &mut PathBuf| file.to_str().is_some_and(is_numbers) && !context.path(file).exists();
         self.which.extend(self.file.take_if(is_number).map(|number| number.display().to_string()));
         let request = self.request()?;
-        let is_asking = request.choices.is_empty() && request.rest.is_none() && !request.list && !context.json;
-        let is_asking = is_asking && io::stdin().is_terminal() && io::stdout().is_terminal();
-        let left = request.run_asking(&mut context.session, |files, notices| {
-            notices.iter().for_each(output::notice);
-            if is_asking { ask(files, &mut context.out) } else { Ok(()) }
-        });
+        let is_at_terminal = !context.json && io::stdin().is_terminal() && io::stdout().is_terminal();
+        let is_asking = is_at_terminal && request.choices.is_empty() && request.rest.is_none() && !request.list;
+        let mut person = Person { out: &mut context.out, is_at_terminal, is_choosing: is_asking };
+        let left = request.run_asking(&mut context.session, &mut person);
         context.print_notices();
         let mut left = left?;
 

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use butai_runtime::{Context, Part, Result};
-use butai_scene::{MeshView, NodeId, Object, PropertiesBuilder, Reference, Scene, SceneBuilder, Space, Transform};
+use butai_scene::{
+    MeshView, NodeId, Object, ObjectId, PropertiesBuilder, Property, Reference, Scene, SceneBuilder, Space, Transform,
+};
 use foldhash::HashMap;
 use glam::DAffine3;
 use ufbx::{BlobOpt, FileFormat, LoadOpts};
@@ -14,6 +16,9 @@ use crate::Format;
 use crate::kinds::damaged;
 use crate::kinds::model::{ModelMesh, Parts, hashed_id, paths};
 use crate::kinds::objects::{Settings, parse, stem};
+
+/// The id of the first mesh, from before ids were hashed.
+const FIRST_MESH: i64 = 4_300_000;
 
 /// The file states no axes and no unit. It is taken as Unity takes it: y up, right-handed, in metres.
 pub(in crate::kinds::model) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Parts)> {
@@ -60,8 +65,26 @@ pub(in crate::kinds::model) fn load(context: &mut Context<'_>, bytes: &[u8]) -> 
     if parts.meshes.is_empty() && file.meshes.is_empty() {
         return Err(damaged("the file is no OBJ model, or has no faces"));
     }
+    for (id, name) in listed_meshes(&settings) {
+        let found = parts.meshes.iter().position(|mesh| mesh.name == name).or((parts.meshes.len() == 1).then_some(0));
+        parts.positions.extend(found.map(|at| (id, at)));
+    }
+    if let [_] = parts.meshes[..] {
+        // Unity passes over the names of objects, so a file without groups has this one mesh.
+        parts.positions.extend([hashed_id("Mesh", "default", 0), ObjectId(FIRST_MESH)].map(|id| (id, 0)));
+    }
     parts.texture_bytes = materials.texture_bytes();
     Ok((scene.finish(), parts))
+}
+
+/// The ids that the meta gives to meshes, with their names.
+fn listed_meshes(settings: &Settings) -> Vec<(ObjectId, &str)> {
+    let rows = |table| settings.get(table).into_iter().flat_map(Property::children);
+    let old = rows("fileIDToRecycleName").filter_map(|row| Some((row.key()?.parse().ok()?, row.text()?)));
+    let old = old.filter(|(id, _)| (FIRST_MESH..FIRST_MESH + 100_000).contains(id));
+    let new = rows("internalIDToNameTable")
+        .filter_map(|row| Some((parse(row.get("first.43"))?, row.field("second")?.text()?)));
+    old.chain(new).map(|(id, name)| (ObjectId(id), name)).collect()
 }
 
 /// The MTL files as one, with their paths made to start at the model's folder. Without one, materials are only names.
