@@ -8,6 +8,7 @@ mod merge;
 mod queries;
 mod render;
 pub mod replay;
+mod review;
 pub mod runtime;
 
 use crate::bench::Bench;
@@ -23,6 +24,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "index", run: index::jobs },
     Group { name: "check", run: check::jobs },
     Group { name: "merge", run: merge::jobs },
+    Group { name: "review", run: review::jobs },
     Group { name: "queries", run: queries::jobs },
     Group { name: "runtime", run: runtime::jobs },
     Group { name: "replay", run: replay::jobs },

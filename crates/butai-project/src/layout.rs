@@ -104,10 +104,31 @@ impl Layout {
     /// Adds the dependencies that `file` names.
     fn declare(&mut self, root: &Path, file: &str) {
         let manifest = self.json(root, file).unwrap_or_default();
-        for (name, entry) in manifest["dependencies"].as_object().into_iter().flatten() {
-            let version = entry.as_str().or(entry["version"].as_str()).unwrap_or_default();
-            self.declared.insert(name.clone(), version.into());
+        self.declared.extend(dependencies(&manifest).map(|(name, version)| (name.into(), version.into())));
+    }
+
+    /// Adds the `file:` packages of an earlier manifest, each in the place of today's of that name. True if any is new.
+    pub fn add_former_packages(
+        &mut self,
+        root: &Path,
+        file: &str,
+        bytes: &[u8],
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> bool {
+        // Unity could not read a damaged one either.
+        let (manifest, mut has_more) = (encoding::json(file, bytes, "").unwrap_or_default(), false);
+        for (name, version) in dependencies(&manifest) {
+            let Some(path) =
+                local_package(root, version).filter(|path| is_wanted(path) && self.root_of(path).is_none())
+            else {
+                continue;
+            };
+            self.roots.iter_mut().for_each(|other| drop(other.package.take_if(|known| known == name)));
+            self.roots.retain(|other| other.package.is_some() || other.area != Area::PackageCache);
+            self.add(path, Area::Package, Some(name.into()));
+            has_more = true;
         }
+        has_more
     }
 
     /// The folders of the declared `file:` packages, whether or not they are there.
@@ -191,6 +212,12 @@ impl Layout {
                 None => ignore.file(folder, name),
             })
     }
+}
+
+/// The name of each package that a manifest or its lock file lists, with its version or address.
+fn dependencies(manifest: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let entries = manifest["dependencies"].as_object().into_iter().flatten();
+    entries.map(|(name, entry)| (name.as_str(), entry.as_str().or(entry["version"].as_str()).unwrap_or_default()))
 }
 
 /// The folder that a `file:` version names, from the project's root.

@@ -10,6 +10,7 @@ pub mod media;
 mod memory;
 pub mod motion;
 mod scratch;
+pub mod ui;
 pub mod yaml;
 
 pub use corpus::{PROJECTS, data, project, projects, unpacked};

@@ -95,6 +95,16 @@ class Skipped:
 
 
 @dataclass(slots=True)
+class Rect:
+    """Where layout puts an element of a user interface, from its parent's lower left corner."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+@dataclass(slots=True)
 class Object:
     """A GameObject, a component or an object outside the hierarchy. `object["m_Mass"]` is one of its values."""
 
@@ -106,6 +116,7 @@ class Object:
     world: list[float] | None
     properties: list[Property]
     skipped: list[Skipped]
+    rect: Rect | None = None
 
     def __getitem__(self, name: str) -> Value:
         for row in self.properties:
@@ -201,6 +212,17 @@ class Readable:
 
 
 @dataclass(slots=True)
+class Content:
+    """One object of what was added. `values` are pairs of a property and its reading; `unset` are null references."""
+
+    depth: int
+    title: str
+    values: list[list[str]]
+    unset: list[str]
+    remarks: list[str]
+
+
+@dataclass(slots=True)
 class Change:
     """One change. `kind` is `added`, `removed`, `renamed`, `moved`, `reordered` or `changed`."""
 
@@ -214,6 +236,7 @@ class Change:
     detail: str | None
     noise: str | None
     readable: Readable | None
+    contents: list[Content] | None = None
 
 
 @dataclass(slots=True)
@@ -225,6 +248,7 @@ class ChangedFile:
     noise: int
     notes: list[str]
     affects: list[str]
+    still_used_by: list[str] | None = None
 
 
 @dataclass(slots=True)

@@ -33,6 +33,10 @@ impl Project {
         let git = self.git_for_revisions()?;
         let (old, new) = (git.tree_of(old)?, new.map(|name| git.tree_of(name)).transpose()?);
         let mut roots = self.layout.local_packages(self.root());
+        for tree in std::iter::once(&old).chain(&new) {
+            let former = self.layout_at(&git, tree)?.into_iter().flat_map(|layout| layout.roots);
+            roots.extend(former.filter(|root| root.area == crate::Area::Package).map(|root| root.path));
+        }
         roots.retain(|package| package.starts_with(".."));
         roots.extend(self.own_roots().filter(|root| root.starts_with("..")).chain([""]).map(Into::into));
         let folders: Vec<_> = roots.iter().filter_map(|root| Some(self.part_in(&git, root)?.0)).collect();

@@ -7,6 +7,7 @@ mod comparison;
 pub(crate) mod gap;
 pub(crate) mod history;
 mod lfs;
+mod packages;
 pub(crate) mod revision;
 mod submodules;
 pub(crate) mod timeline;

@@ -73,21 +73,29 @@ impl Project {
         if let Files::Revision(revision) = &*self.files { &revision.gaps } else { &[] }
     }
 
-    /// The project as it was at `revision`, under today's settings and list of packages. Each submodule is at the
-    /// commit that the revision records, if this clone has that.
+    /// The project as it was at `revision`, under today's settings, and with the `file:` packages of today and of then.
+    /// Each submodule is at the commit that the revision records, if this clone has that.
     ///
     /// The result is for reading only. It fails on a project that is at a revision itself.
     pub fn at_revision(&self, revision: &str) -> Result<Project> {
         // What git calls unchanged is taken from this index, which must therefore show the disk.
         self.require_disk()?;
         let git = self.git_for_revisions()?;
-        let (tree, mut trees) = (git.tree_of(revision)?, Trees::default());
+        let tree = git.tree_of(revision)?;
+        let Some(layout) = self.layout_at(&git, &tree)? else { return self.with_files_of(git, &tree) };
+        let mut wider = self.with_files(Files::Disk, self.index.clone(), 0);
+        wider.layout = layout;
+        wider.with_files_of(git, &tree)
+    }
+
+    fn with_files_of(&self, git: Git, tree: &str) -> Result<Project> {
+        let mut trees = Trees::default();
         let manifests = MANIFESTS.into_iter().filter(|_| self.is_unity());
         let parts: Vec<_> = self.own_roots().chain(manifests).filter_map(|path| self.part_in(&git, path)).collect();
         let repository = trees.open(git.clone(), parts.iter().map(|(from_top, _)| from_top.clone()).collect())?;
 
         let (mut files, mut differing) = (Tree::default(), HashMap::default());
-        for (in_git, entry) in trees.list(&repository, &tree, true)? {
+        for (in_git, entry) in trees.list(&repository, tree, true)? {
             let below = |(top, part): &(String, String)| Some(paths::join(part, paths::below(&in_git, top)?));
             let Some(path) = parts.iter().find_map(below).map(|path| paths::tidy(&path)) else { continue };
             match (entry, self.layout.root_of(&path)) {

@@ -214,7 +214,7 @@ pub(crate) struct Link {
     pub asset: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Index {
     /// Counts the updates of this cache.
     pub generation: u32,

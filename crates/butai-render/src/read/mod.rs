@@ -178,7 +178,8 @@ fn undrawn(node: Node<'_>, component: &Object) -> Option<&'static str> {
                     || UiClass::of(it).is_some()
             };
             let is_made = find(node.component("MeshFilter")?, "m_Mesh")?.reference() == Some(Reference::Null);
-            (is_made && !node.components().iter().any(is_text)).then_some("a mesh that a script makes is not drawn")?
+            (is_made && !node.components().iter().any(is_text))
+                .then_some("a mesh is unset, and one that a script may make is not drawn")?
         }
         _ => return None,
     };

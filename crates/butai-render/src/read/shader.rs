@@ -178,7 +178,9 @@ impl Shader {
         let is_own = |line: &str| {
             !line.contains("#include") || ["UnityCG.", "UnityUI.", "/Core.hlsl"].iter().any(|it| line.contains(it))
         };
-        shader.is_unlit = surface.is_none() && text.lines().all(is_own) && !text.to_ascii_lowercase().contains("light");
+        shader.is_unlit = surface.is_none()
+            && text.lines().all(is_own)
+            && !text.to_ascii_lowercase().replace("lightmode", "").contains("light");
         shader
     }
 

@@ -35,10 +35,11 @@ impl Errand<'_> {
     fn whole_cut(&mut self, map: Option<TextureSlot>, material: &(Material, Finish)) -> Box<Cut> {
         let texture = map.as_ref().and_then(|map| map.texture.get().ok());
         let size = texture.as_ref().map_or(Vec2::ONE, |it| glam::uvec2(it.width(), it.height()).as_vec2());
+        let is_opaque = material.0.shader != Reference::Null && material.0.transparency == Transparency::Opaque;
         let material = self.flat(map, material);
         let (shape, corner, pivot) = (self.library.quad(material), Vec2::ZERO, Vec2::splat(0.5));
-        Cut { shape, texture, texture_size: size, corner, size, border: [0.0; 4], pivot, pixels_per_metre: 100.0 }
-            .into()
+        let (border, pixels_per_metre) = ([0.0; 4], 100.0);
+        Cut { shape, texture, texture_size: size, corner, size, border, pivot, pixels_per_metre, is_opaque }.into()
     }
 
     pub(super) fn sprite(&mut self, sprite: Reference, material: Reference) -> Found<Thing> {

@@ -130,8 +130,9 @@ impl Stage {
             if let Some(canvas) = piece.canvas {
                 let (sorter, nearest) = (&self.nodes[canvas.sorter as usize], Reverse(0));
                 let depth = if item.is_on_screen { nearest } else { distance(sorter.world.w_axis.truncate()) };
-                let (outer, inner) =
-                    ((piece.sorting, TRANSPARENT, depth, canvas.sorter), ((0, 0), nearest, item.node, placed.sequence));
+                let outer = (piece.sorting, TRANSPARENT, depth, canvas.sorter);
+                let inner =
+                    ((-i32::from(canvas.is_backing && !item.is_on_screen), 0), nearest, item.node, placed.sequence);
                 seen.blended.push((Rank { is_on_screen: item.is_on_screen, outer, inner }, item));
             } else if item.shape.material.style.is_blended {
                 let anchor = piece.outer(node).transform_point3(piece.anchor);

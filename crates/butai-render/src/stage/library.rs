@@ -71,6 +71,8 @@ pub(super) struct Cut {
     pub border: [f32; 4],
     pub pivot: Vec2,
     pub pixels_per_metre: f32,
+    /// Whether Unity draws its material before all that blends.
+    pub is_opaque: bool,
 }
 
 impl Cut {

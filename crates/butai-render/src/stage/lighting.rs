@@ -13,6 +13,8 @@ use crate::{Settings, View};
 
 /// Behind a scene that has no sky.
 const BACKDROP: Color = Color::from_srgb([0.2, 0.21, 0.23, 1.0]);
+/// Both white text and Unity's usual dark grey can be read on it.
+const BEHIND_INTERFACE: Color = Color::from_srgb([0.44, 0.48, 0.55, 1.0]);
 
 impl Stage {
     /// Fills in the eye, the sky, the fog and the grid.
@@ -37,6 +39,7 @@ impl Stage {
             // A camera's colour mostly has no alpha, and a screen shows it all the same.
             (_, Some(color), _) => plain(color, 1.0),
             (.., Some(sky)) if is_perspective => sky,
+            _ if self.reader.is_prefab && self.interface.is_some() => plain(BEHIND_INTERFACE, 1.0),
             _ => plain(BACKDROP, 1.0),
         };
         if settings.fog {

@@ -91,3 +91,15 @@ fn what_gives_light_has_a_halo() {
     shown.settings.bloom = false;
     shown.expect([([0.0, 0.0], RED), ([1.3, 0.0], BLACK)]);
 }
+
+#[test]
+fn urp_s_light_falls_with_the_square_of_the_distance() {
+    let seen = |distance: f32| {
+        let (mut set, _) = with_wall();
+        set.node("Lamp").at([0.0, 0.0, -distance]).with(108, "Light", "m_Type: 2\nm_Range: 100\nm_Intensity: 0.8");
+        let mut shown = set.show();
+        shown.settings.inverse_square_lights = true;
+        color(shown.colors([[0.0; 2]])[0]).to_linear()[0]
+    };
+    assert!((seen(1.0) / seen(2.0) - 4.0).abs() < 0.2, "{} {}", seen(1.0), seen(2.0));
+}

@@ -3,10 +3,12 @@
 //! The tests need a graphics adapter. `scripts/test` installs one that needs no GPU.
 
 mod following;
+mod interfaces;
 mod lights;
 mod particles;
 mod real_projects;
 mod set;
+mod shaders;
 mod sprites;
 mod surfaces;
 mod views;

@@ -115,7 +115,8 @@ fn what_is_unknown_or_missing_has_a_stand_in() {
     let missing = |what, number, nodes| format!("the {what} {} is missing; {nodes} it", yaml::guid(number));
     let (material, broken) =
         (missing("material", 71, "`No material` needs"), "Assets/Broken.fbx: the file is empty; `Broken` needs it");
-    assert_eq!(shown.problems(), [&material, &missing("mesh", 72, "`No mesh` and 1 more node need"), broken]);
+    let made = "a mesh is unset, and one that a script may make is not drawn; `Empty slot` needs it";
+    assert_eq!(shown.problems(), [made, &material, &missing("mesh", 72, "`No mesh` and 1 more node need"), broken]);
 
     // A node that is mended, or hidden, is named no more.
     let filter = shown.scene.find("No mesh:MeshFilter").unwrap().object();
@@ -123,7 +124,8 @@ fn what_is_unknown_or_missing_has_a_stand_in() {
     shown.scene.apply(&patch).unwrap();
     shown.stage.apply(&shown.scene, &patch);
     shown.stage.set_visible(shown.id("Broken"), Some(false));
-    assert_eq!(shown.problems(), [material, missing("mesh", 72, "`Nor this` needs")]);
+    let made = made.replace("`Empty slot` needs", "`No mesh` and 1 more node need");
+    assert_eq!(shown.problems(), [made, material, missing("mesh", 72, "`Nor this` needs")]);
 }
 
 #[test]

@@ -44,5 +44,6 @@ pub(super) fn folded<'a>(files: &'a [FileDiff], options: &Options) -> Vec<Cow<'a
         }
         Some(told)
     };
-    kept.into_iter().map(|file| with_count(file).map_or(Cow::Borrowed(file), Cow::Owned)).collect()
+    let shorter = |file| with_count(file).or_else(|| super::items::folded(file).filter(|_| !options.all));
+    kept.into_iter().map(|file| shorter(file).map_or(Cow::Borrowed(file), Cow::Owned)).collect()
 }

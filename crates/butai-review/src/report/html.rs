@@ -17,7 +17,7 @@ const WIDTH: usize = 400;
 
 /// The diff as a searchable HTML page. Save noise is in it, and hidden at first unless `options` say `all`.
 pub fn html(files: &[FileDiff], options: &Options) -> String {
-    let (summary, checked) = (wording::summary(files), if options.all { " checked" } else { "" });
+    let (summary, checked) = (wording::summary(files, options.all), if options.all { " checked" } else { "" });
     let mut out = format!(
         r#"<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -111,7 +111,7 @@ fn section(section: &Section<'_>, out: &mut String) {
         *out += "</ul></section>\n";
     }
     if let Some(users) = section.file.and_then(|file| wording::still_used(file, usize::MAX, escape)) {
-        let _ = writeln!(out, r#"<p class="error"><i>Removed</i>, but {users}</p>"#);
+        let _ = writeln!(out, r#"<p class="error">It is {users}</p>"#);
     }
     let notes = section.file.into_iter().flat_map(|file| &file.notes).map(|it| format!("note: {it}"));
     for remark in notes

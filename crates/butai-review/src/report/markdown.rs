@@ -28,7 +28,7 @@ const MOST_FINDING_BYTES: usize = 10_000;
 
 /// The diff as Markdown, of at most 60,000 bytes. It says how much it leaves out.
 pub fn markdown(files: &[FileDiff], options: &Options) -> String {
-    let mut out = format!("**{}**\n", wording::summary(files));
+    let mut out = format!("**{}**\n", wording::summary(files, options.all));
     out.extend(options.findings.as_ref().map(opening));
     options.gaps.iter().take(MOST_GAPS).for_each(|gap| out += &format!("\nWarning: {}\n", code(&visible(gap))));
     if options.gaps.len() > MOST_GAPS {
@@ -136,7 +136,7 @@ fn lines(section: &Section<'_>) -> Vec<String> {
 fn footer(section: &Section<'_>, options: &Options) -> String {
     let (mut parts, name) = (Vec::new(), |path: &str| code(&visible(path)));
     if let Some(file) = section.file {
-        parts.extend(wording::still_used(file, MOST_AFFECTED, code).map(|users| format!("**Removed**, but {users}")));
+        parts.extend(wording::still_used(file, MOST_AFFECTED, code).map(|users| format!("Warning: it is {users}")));
         parts.extend(file.notes.iter().map(|note| format!("Note: {}", name(note))));
     }
     if !section.affects.is_empty() {

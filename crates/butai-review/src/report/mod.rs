@@ -6,6 +6,7 @@
 mod findings;
 mod folders;
 mod html;
+mod items;
 mod markdown;
 mod outline;
 mod text;

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::wording::{self, visible};
-use crate::diff::{Difference, FileDiff};
+use crate::diff::{Difference, FileDiff, Kind};
 use crate::words::count;
 
 /// In fewer places, a change is listed in each.
-const LEAST_PLACES: usize = 3;
+pub(super) const LEAST_PLACES: usize = 3;
 
 /// The changes that one node has, or that each of several has.
 pub(super) struct Group<'a> {
@@ -37,9 +37,15 @@ pub(super) fn sections<'a>(files: &[&'a FileDiff], with_noise: bool, is_whole: b
     let uses: Vec<Use<'a>> =
         files.iter().enumerate().flat_map(|(at, file)| listed(file).map(move |it| (at, it))).collect();
     let mut alike = HashMap::<_, Vec<usize>>::default();
-    for (at, (_, change)) in
-        uses.iter().enumerate().filter(|(_, (_, it))| !is_whole && it.object.is_some() && it.noise.is_none())
-    {
+    // Whole files stand by themselves, but for the metas that come and go with folders.
+    let is_lone_meta = |&(file, change): &Use<'_>| {
+        files[file].path.ends_with(".meta")
+            && change.property.is_none()
+            && matches!(change.kind, Kind::Added | Kind::Removed)
+    };
+    let may_share =
+        |used: &Use<'_>| !is_whole && used.1.noise.is_none() && (used.1.object.is_some() || is_lone_meta(used));
+    for (at, (_, change)) in uses.iter().enumerate().filter(|(_, used)| may_share(used)) {
         alike.entry((change.kind as u8, wording::pieces(change, usize::MAX), &change.contents)).or_default().push(at);
     }
     let mut sets: Vec<Vec<usize>> = Vec::new();
@@ -94,7 +100,8 @@ pub(super) fn sections<'a>(files: &[&'a FileDiff], with_noise: bool, is_whole: b
     for &at in &spanned {
         let (section, is_noise) =
             (&mut sections[at], |group: &Group<'_>| group.changes.iter().all(|it| it.noise.is_some()));
-        section.is_told = section.groups.iter().all(is_noise) && files[at].notes.is_empty();
+        section.is_told =
+            section.groups.iter().all(is_noise) && files[at].notes.is_empty() && files[at].still_used_by.is_empty();
         affects.extend(section.affects.iter().filter(|_| section.is_told));
     }
     if !across.is_empty() {
@@ -118,9 +125,10 @@ impl Group<'_> {
 
     /// Such as `12 objects in Town/Dock`, for one with several places.
     pub fn heading(&self) -> String {
+        let places = count(self.places.len(), if self.changes[0].object.is_some() { "object" } else { "file" });
         match self.shortened().0.trim_end_matches('/') {
-            "" => count(self.places.len(), "object"),
-            holder => format!("{} in {holder}", count(self.places.len(), "object")),
+            "" => places,
+            holder => format!("{places} in {holder}"),
         }
     }
 }

@@ -35,7 +35,7 @@ pub fn text(files: &[FileDiff], options: &Options) -> String {
     sections.iter().filter(|section| !section.is_told).for_each(|section| page.section(section));
     if !files.is_empty() {
         let hint = if options.all || files.iter().all(|it| it.noise() == 0) { "" } else { " (--all shows it)" };
-        page.line("", DIM, &(wording::summary(files) + hint));
+        page.line("", DIM, &(wording::summary(files, options.all) + hint));
     }
     page.out
 }

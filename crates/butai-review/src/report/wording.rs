@@ -137,11 +137,11 @@ pub(super) fn noise(file: &FileDiff) -> Option<String> {
 }
 
 /// Such as `7 changes in 2 files, and 5 of save noise`.
-pub(super) fn summary(files: &[FileDiff]) -> String {
+pub(super) fn summary(files: &[FileDiff], is_whole: bool) -> String {
     if files.is_empty() {
         return "No changes".into();
     }
-    let changes = files.iter().map(|it| it.shown(false).count()).sum();
+    let changes = files.iter().map(|it| it.shown(false).filter(|it| is_whole || !it.is_folded).count()).sum();
     let noise = Some(files.iter().map(FileDiff::noise).sum::<usize>()).filter(|&it| it > 0);
     let noise = noise.map(|it| format!(", and {it} of save noise")).unwrap_or_default();
     format!("{} in {}{noise}", count(changes, "change"), count(files.len(), "file"))

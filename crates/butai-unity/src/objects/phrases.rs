@@ -5,6 +5,7 @@
 use butai_scene::{Property, Reference};
 
 use super::events::{CALLS, METHOD, TARGET};
+use crate::schema::is_blank;
 
 /// A curve with more keys shows its first ones, and its last.
 const MOST_KEYS: usize = 8;
@@ -189,7 +190,10 @@ fn seconds(key: Property<'_>) -> f64 {
 fn keys<'a>(keys: impl Iterator<Item = Property<'a>>, path: &str, read: Read<'_>) -> String {
     let keys: Vec<_> = keys.collect();
     let spell = |keys: &[Property<'_>]| keys.iter().map(|key| read(path, *key)).collect::<Vec<_>>().join(", ");
+    let is_level = |key: &Property<'_>| ["inSlope", "outSlope"].iter().all(|it| key.field(it).is_some_and(is_blank));
+    let is_flat = keys.iter().all(|key| key.field("value") == keys[0].field("value") && is_level(key));
     match keys.len() {
+        2 if is_flat => format!("[{} to {}]", spell(&keys[..1]), seconds(keys[1])),
         ..=MOST_KEYS => format!("[{}]", spell(&keys)),
         count => format!("[{}, … {}] ({count} keys)", spell(&keys[..MOST_KEYS / 2]), spell(&keys[count - 1..])),
     }

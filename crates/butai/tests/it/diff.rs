@@ -123,6 +123,7 @@ fn before_the_first_commit_everything_is_added() {
     assert_snapshot!(butai(&scratch, &["diff", "--", "Assets"]), @"
     Assets/Boat.prefab
       + added
+          Boat (Rigidbody)
 
     1 change in 1 file
     ");
@@ -224,6 +225,7 @@ fn structure_is_one_change_each() {
       > City: renamed from Town
       > City/C: reordered, position 2 → 0
       + City/Inn: added (1 object below)
+          Sign
       > Cart: moved from Town/Cart
       ~ Cart: Transform.m_LocalRotation (0°, 0°, 0°) → (0°, 90°, 0°)
 

@@ -8,6 +8,7 @@ mod completions;
 mod demo;
 mod diff;
 mod diff_formats;
+mod diff_words;
 mod dump;
 mod editing;
 #[cfg(unix)]
@@ -15,6 +16,7 @@ mod failing_git;
 mod field_names;
 mod frozen;
 mod git;
+mod github_action;
 mod identity;
 #[cfg(target_os = "linux")]
 mod interruptions;
@@ -32,6 +34,8 @@ mod reading;
 mod relocate;
 #[cfg(feature = "gui")]
 mod render;
+#[cfg(feature = "gui")]
+mod render_characters;
 mod replay;
 mod robustness;
 mod run;

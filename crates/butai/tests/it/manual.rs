@@ -49,12 +49,17 @@ fn assert_no_faults(examples: &[Example], fault: impl Fn(&Example) -> Option<Run
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
+/// A ` …` at the end of a line stands for the rest of it.
+fn is_like(shown: &str, printed: &str) -> bool {
+    shown == printed || shown.strip_suffix(" …").is_some_and(|start| printed.starts_with(start))
+}
+
 /// A line of `…` stands for any lines.
 fn shows(shown: &[&str], printed: &[&str]) -> bool {
     match shown {
         [] => printed.is_empty(),
         [gap, rest @ ..] if gap.trim() == "…" => (0..=printed.len()).any(|skip| shows(rest, &printed[skip..])),
-        [line, rest @ ..] => printed.first() == Some(line) && shows(rest, &printed[1..]),
+        [line, rest @ ..] => printed.first().is_some_and(|it| is_like(line, it)) && shows(rest, &printed[1..]),
     }
 }
 

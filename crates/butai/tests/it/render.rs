@@ -34,7 +34,7 @@ fn draws_through_the_camera_or_frames_an_object() {
 
     let framed = ["--frame", "Town/Dock/FestivalBoat", "--from", "-20,10", "--background", "none", "--json"];
     let run = butai(&scratch, &[&["render", "harbour", "-o", "b.png", "--size", "64x64"], &framed[..]].concat()).ok();
-    assert_snapshot!(run, @r#"{"path":"b.png","width":64,"height":64,"camera":null,"empty":false,"warnings":[]}"#);
+    assert_snapshot!(run, @r#"{"path":"b.png","width":64,"height":64,"camera":null,"empty":false,"blank":null,"warnings":[]}"#);
     let is_red = |pixel: &&image::Rgba<u8>| pixel[0] / 2 > pixel[1].max(pixel[2]);
     assert!(picture(&scratch, "b.png").pixels().filter(is_red).count() > 200);
 }
@@ -69,7 +69,7 @@ fn says_what_is_missing_and_refuses_what_it_cannot_do() {
     [exit 2]
     [stderr]
     error: Assets/Audio/Bell.wav: this kind of file cannot be drawn
-     hint: name a scene, a prefab, an FBX or glTF model, a material or an effect
+     hint: name a scene, a prefab, an FBX, glTF or OBJ model, a material or an effect
     [exit 2]
     ");
     assert!(!scratch.path("b.png").exists());

@@ -2,7 +2,6 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use butai_formats::{Shared, Texture};
 use butai_scene::Reference;
 use butai_scene::ui::UiClass;
 use butai_ui::{Fields, Placed, Rect};
@@ -17,14 +16,14 @@ const SLICED: u8 = 1;
 const TILED: u8 = 2;
 const FILLED: u8 = 3;
 
-/// With the texture that they show.
+/// With the sprite that they show.
 pub(super) fn quads(
     class: UiClass,
     graphic: Fields<'_>,
     placed: &Placed,
     user: u32,
     library: &mut Library,
-) -> (Vec<Quad>, Option<Shared<Texture>>) {
+) -> (Vec<Quad>, Option<Box<Cut>>) {
     let material = graphic.reference("m_Material");
     let key = match (class, graphic.reference("m_Sprite")) {
         (UiClass::RawImage, _) => Key::Texture(graphic.reference("m_Texture"), material),
@@ -83,7 +82,7 @@ pub(super) fn quads(
             vec![Quad { outline, ..quad(rect, [Vec2::ZERO, cut.size]) }]
         }
     };
-    (quads, cut.texture.clone().filter(|_| !is_absent))
+    (quads, Some(cut).filter(|_| !is_absent))
 }
 
 /// Each rectangle with its part of the sprite. `density` is the sprite's pixels in a unit.

@@ -37,12 +37,14 @@ pub(super) struct Interface {
 }
 
 /// Where a piece of an interface belongs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct OnCanvas {
     /// The position of the node whose pieces are sorted as one, in the order of the hierarchy.
     pub sorter: u32,
     /// Which of the screen canvases it is on.
     pub screen: Option<usize>,
+    /// Whether it is opaque and lies behind the canvas, so that it hides none of it wherever it is in the hierarchy.
+    pub is_backing: bool,
 }
 
 impl Interface {

@@ -77,7 +77,7 @@ pub(super) fn paint(
     let mut painter = Painter { library, tints: HashMap::default(), painted: Painted::default() };
     let outermost = Inherited {
         is_active: true,
-        canvas: is_prefab.then_some((OnCanvas { sorter: 0, screen: None }, (0, 0), u32::MAX)),
+        canvas: is_prefab.then_some((OnCanvas::default(), (0, 0), u32::MAX)),
         is_canvas_enabled: true,
         to_canvas: Mat4::IDENTITY,
         opacity: 1.0,
@@ -114,8 +114,7 @@ impl Inherited {
             let is_outermost = self.canvas.is_none() || screen.is_some();
             let (outer, mut sorting) =
                 (self.canvas.map(|(outer, ..)| outer), self.canvas.map_or((0, 0), |(_, it, _)| it));
-            let mut place =
-                OnCanvas { screen: screen.or(outer.and_then(|it| it.screen)), sorter: outer.map_or(0, |it| it.sorter) };
+            let mut place = OnCanvas { screen: screen.or(outer.and_then(|it| it.screen)), ..outer.unwrap_or_default() };
             if is_outermost || canvas.flag("m_OverrideSorting", false) {
                 (place.sorter, sorting, self.region) =
                     (node.position() as u32, (0, canvas.integer("m_SortingOrder", 0)), None);
@@ -145,7 +144,7 @@ impl Painter<'_> {
             .iter()
             .find(|(class, _)| class.is_graphic())
             .filter(|_| node.component("MeshRenderer").is_none());
-        let Some(canvas) = own.canvas.filter(|_| own.is_active && own.is_canvas_enabled) else {
+        let Some(mut canvas) = own.canvas.filter(|_| own.is_active && own.is_canvas_enabled) else {
             return self.painted.has_hidden |= graphic.is_some();
         };
         components.iter().for_each(|&(class, control)| self.note_tints(class, control, own.is_interactable));
@@ -153,11 +152,13 @@ impl Painter<'_> {
         let (outer, mask) = (own.region.clone(), find(UiClass::Mask));
         let mut masks = Vec::new();
         if let Some(&(class, fields)) = graphic {
-            let (mut quads, texture) = match Text::read(fields.0, Some(class)) {
+            let (mut quads, cut) = match Text::read(fields.0, Some(class)) {
                 Some(text) => (text::quads(&text, placed.rect, node, self.library), None),
                 None => image::quads(class, fields, placed, user_of(node), self.library),
             };
-            masks.extend(mask.map(|_| Region::of_quads(&quads, texture.as_deref(), &own.to_canvas)));
+            let texture = cut.as_ref().and_then(|cut| cut.texture.as_deref());
+            masks.extend(mask.map(|_| Region::of_quads(&quads, texture, &own.to_canvas)));
+            canvas.0.is_backing = cut.is_some_and(|cut| cut.is_opaque) && own.to_canvas.w_axis.z > 1e-3;
             let tint = self.tints.get(&fields.0.id()).copied().unwrap_or(Vec4::ONE) * Vec4::ONE.with_w(own.opacity);
             components.iter().for_each(|&(class, effect)| add_effect(&mut quads, class, effect));
             quads.iter_mut().for_each(|quad| quad.tint *= tint);
@@ -204,8 +205,10 @@ impl Painter<'_> {
         // A TextMesh has no rectangle, and is aligned about its node.
         let rect =
             placed.filter(|_| node.component("TextMesh").is_none()).map_or(Rect::default(), |placed| placed.rect);
-        let (quads, place) =
-            (text::quads(&text, rect, node, self.library), OnCanvas { sorter: node.position() as u32, screen: None });
+        let (quads, place) = (
+            text::quads(&text, rect, node, self.library),
+            OnCanvas { sorter: node.position() as u32, ..OnCanvas::default() },
+        );
         self.add(node, quads, (place, sorting, read::layer(node)), None);
     }
 

@@ -1,4 +1,4 @@
-//! The bones of skinned meshes.
+//! The bones and blend shapes of skinned meshes.
 
 use butai_scene::Reference;
 use foldhash::HashMap;
@@ -44,8 +44,11 @@ impl Prefab<'_> {
         let bones = if self.settings.exposed.is_none() { self.skeleton(node) } else { Vec::new() };
         let root = self.root_bone(&bones).filter(|_| !is_moved);
         let transform = |at: usize| local(self.objects[at][1].1);
+        let blends = node.mesh.iter().filter(|_| self.settings.blend_shapes).flat_map(|mesh| &mesh.blend_deformers);
+        let weights = blends.flat_map(|blend| &blend.channels).map(|_| Value::Text("0".into()));
         vec![
             ("m_Bones", Value::List(bones.into_iter().map(transform).collect())),
+            ("m_BlendShapeWeights", Value::List(weights.collect())),
             ("m_RootBone", root.map_or(Value::Reference(Reference::Null), transform)),
         ]
     }
