@@ -44,6 +44,8 @@ pub struct Files<'a> {
     pub report: SaveReport,
     /// Paths with their case folded, since Windows and macOS do not tell them apart.
     taken: HashSet<String>,
+    /// For each name that has been numbered, the next number to try. Otherwise equal names would take quadratic time.
+    numbers: HashMap<String, usize>,
 }
 
 impl<'a> Files<'a> {
@@ -51,7 +53,8 @@ impl<'a> Files<'a> {
         let transaction = project.transaction()?;
         let paths = project.files().map(Asset::path).filter(|it| it.starts_with(folder));
         let report = SaveReport { warnings: project.notices().to_vec(), ..SaveReport::default() };
-        Ok(Self { taken: paths.map(|path| fold_name(&path)).collect(), project, transaction, folder, report })
+        let (taken, numbers) = (paths.map(|path| fold_name(&path)).collect(), HashMap::default());
+        Ok(Self { taken, numbers, project, transaction, folder, report })
     }
 
     /// Writes the save of the scene at `path`.
@@ -74,7 +77,8 @@ impl<'a> Files<'a> {
 
     fn free_path(&mut self, Kind(folder, extension): Kind<'_>, name: &str, guid: AssetId) -> String {
         let stem = format!("{}/{folder}/{}", self.folder, portable(name));
-        let numbered = (2..).map(|number| format!("{stem} {number}.{extension}"));
+        let next = self.numbers.entry(fold_name(&format!("{stem}.{extension}"))).or_insert(2);
+        let numbered = std::iter::repeat_with(|| format!("{stem} {}.{extension}", std::mem::replace(next, *next + 1)));
         let mut paths = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
         let (files, meta_extension) = (&self.transaction, self.project.meta_extension());
         // A file that was deleted without its meta goes back to that.

@@ -141,6 +141,7 @@ impl Plan {
             }
             scene.add_node(node.depth(), renumbered(node.object()), components, None);
         }
+        self.scene.loose_objects().for_each(|settings| scene.add_loose(settings.object().clone()));
         scene.finish()
     }
 }

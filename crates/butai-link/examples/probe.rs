@@ -218,6 +218,7 @@ fn describe(mirror: &Mirror) -> Value {
     let nodes = scene.nodes().zip(scene.world_matrices()).map(|(it, world)| node(mirror, it, world.into()));
     json!({
         "document": mirror.document(),
+        "ambient": mirror.ambient().map(|it| it.to_linear()[..3].to_vec()),
         "time": {"seconds": time.seconds, "frame": time.frame, "rate": time.rate, "playing": time.playing},
         "settings": mirror.settings().map(|(name, value)| (name.into(), setting(value))).collect::<Map<_, _>>(),
         "nodes": nodes.collect::<Vec<_>>(),

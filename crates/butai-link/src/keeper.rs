@@ -21,6 +21,9 @@ use crate::{Error, Event, Mirror, Options, Setting, wire};
 /// How often the textures' files are looked at.
 const WATCH: Duration = Duration::from_millis(250);
 
+/// The most of a client's own warnings that one update brings to the game.
+const MOST_REMARKS: usize = 200;
+
 /// The game's own material for a node's slot, or the end of that.
 pub struct Assignment(pub NodeId, pub usize, pub Option<Reference>);
 
@@ -98,11 +101,13 @@ impl Keeper {
     }
 
     /// Applies an update, whole or not at all, and returns the client's axes.
-    pub fn apply(&self, from: &Outbox, update: wire::Update, received: &Arrays) -> Result<Axes, Refusal> {
+    pub fn apply(&self, from: &Outbox, mut update: wire::Update, received: &Arrays) -> Result<Axes, Refusal> {
         let mut newest = self.newest.lock();
         if self.is_client(from) {
             let (number, mut with) = (update.number, self.applying(received));
+            let remarks = std::mem::take(&mut update.warnings);
             let state = newest.state.updated(update, &mut with)?;
+            remarks.iter().take(MOST_REMARKS).for_each(|it| self.inbox.tell(Event::Warning(format!("{it:.1000}"))));
             // The old arrays are freed only once the game can have the new mirror.
             let _old = std::mem::replace(&mut newest.state, Arc::new(state));
             self.publish(&mut newest, Some(number), with.warnings);

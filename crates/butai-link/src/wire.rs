@@ -63,6 +63,10 @@ pub struct Update {
     pub settings: Option<serde_json::Map<String, serde_json::Value>>,
     #[serde(default, deserialize_with = "present")]
     pub isolate: Option<Option<Vec<String>>>,
+    #[serde(default, deserialize_with = "present")]
+    pub ambient: Option<Option<[Number; 3]>>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 /// Tells a field that is `null` from one that is absent.

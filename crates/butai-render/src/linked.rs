@@ -51,7 +51,8 @@ impl LinkedStage {
 
     /// The settings that the artist has chosen.
     pub fn settings(&self) -> Settings {
-        let mut settings = Settings::default();
+        let mut settings =
+            Settings { background: self.shown.as_ref().and_then(Mirror::ambient), ..Settings::default() };
         for setting in self.shown.iter().flat_map(Mirror::settings) {
             match setting {
                 ("fxaa", &SettingValue::Bool(it)) => settings.fxaa = it,

@@ -10,6 +10,8 @@ use crate::{Nested, Property, Shape};
 pub const ID_FIELDS: [&str; 7] = ["first", "rid", "m_Id", "m_Key", "key", "Key", UNREADABLE_ID];
 /// The fields that name a row, and may be edited.
 pub const NAME_FIELDS: [&str; 7] = ["m_GUID", "m_Name", "name", "buildTarget", "m_BuildTarget", "path", "attribute"];
+/// The references that tell which row of a blend tree or an override controller is which.
+pub const REFERENCE_FIELDS: [&str; 2] = ["m_Motion", "m_OriginalClip"];
 /// A sorting layer's id, which is random. People know such a row by its name.
 const UNREADABLE_ID: &str = "uniqueID";
 

@@ -57,6 +57,7 @@ impl UiClass {
                     Self::TextMeshPro
                 }
                 "m_ShowMaskGraphic" => Self::Mask,
+                "m_Softness" if fields.field("m_Padding").is_some() => Self::RectMask2D,
                 "m_EffectDistance" if name.contains("Outline") => Self::Outline,
                 "m_EffectDistance" => Self::Shadow,
                 "m_UiScaleMode" => Self::CanvasScaler,

@@ -10,7 +10,7 @@ use crate::{FileRef, class};
 pub const MATERIAL_ID: ObjectId = ObjectId(2_100_000);
 
 /// The version of the fields that are written for a class, where it has one.
-const VERSIONS: [(&str, u8); 3] = [("Transform", 2), ("Light", 10), ("Camera", 2)];
+const VERSIONS: [(&str, u8); 4] = [("Transform", 2), ("Light", 10), ("Camera", 2), ("RenderSettings", 9)];
 
 /// The fields with which an object starts.
 pub fn common_fields() -> Map<'static> {
@@ -66,11 +66,16 @@ pub fn meta(entries: Map<'_>) -> String {
     String::from_utf8_lossy(&new_meta(entries)).into_owned()
 }
 
-/// The whole file of a scene that [`nodes`] can write.
+/// The whole file of a scene that [`nodes`] can write, with its settings.
 pub fn scene(scene: &Scene) -> String {
     let roots = Value::list(scene.roots().filter_map(transform_id).map(FileRef::local));
     let fields = Map::new().with(field::HIDE_FLAGS, 0).with(field::ROOTS, roots);
     let mut objects = nodes(scene, FileRef::NULL, false);
+    let settings = scene.loose_objects().map(|it| it.object()).filter_map(|object| {
+        let class = object.object_type().class();
+        Some(NewObject::new(schema::class_id(class)?, class, object.id().object(), own_fields(object, true)))
+    });
+    objects.splice(..0, settings);
     objects.push(NewObject::new(class::SCENE_ROOTS, "SceneRoots", ObjectId(i64::MAX), fields));
     file(&objects)
 }

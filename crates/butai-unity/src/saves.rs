@@ -69,6 +69,9 @@ impl<'a> Versions<'a> {
         match () {
             () if ui::is_driven(self.sides[1], path) => Some(Noise::Layout),
             () if self.is_replayed && REPEATED_CURVES.contains(&key) => Some(Noise::Derived),
+            () if object_type.class() == "BlendTree" && is_threshold_unused(new, path) => Some(Noise::Derived),
+            () if path.ends_with(".m_TargetAssemblyTypeName") && old.get(path).is_none() => Some(Noise::Upgrade),
+            () if self.sides[0].object().object_type().script() != object_type.script() => None,
             () if is_folded => Some(Noise::Bookkeeping),
             () if self.is_text
                 && let Some(noise) = text_noise(old, new, key) =>
@@ -99,6 +102,11 @@ pub fn is_worked_out(object: Located<'_>, path: &str) -> bool {
     of_class.contains(&key)
         || ui::is_driven(object, path)
         || (own.object_type().script().is_some() && is_text_state() && UiClass::of(own) == Some(UiClass::TextMeshPro))
+}
+
+/// The editor spreads out the thresholds of a tree of two parameters, which has no use for them.
+fn is_threshold_unused(tree: &Properties, path: &str) -> bool {
+    path.ends_with("Threshold") && !path.starts_with("m_Use") && crate::objects::phrases::is_planar(tree)
 }
 
 fn number(fields: &Properties, key: &str) -> Option<i64> {

@@ -31,7 +31,9 @@ pub fn pose(
         Some(Error::new(ErrorKind::Invalid, format!("the clip `{}` {what} {}{rest}", clip.name(), all.first()?)))
     };
     let left_out: Vec<_> = clip.left_out().iter().map(String::as_str).collect();
-    let warnings = [warning("finds no node at", &model.rig().unbound(&clip)), warning("is played without", &left_out)];
+    let hint = "a clip finds nodes by their paths; that of another humanoid is not retargeted";
+    let unbound = warning("finds no node at", &model.rig().unbound(&clip)).map(|warning| warning.with_hint(hint));
+    let warnings = [unbound, warning("is played without", &left_out)];
     Ok(warnings.into_iter().flatten().collect())
 }
 
@@ -51,7 +53,7 @@ fn find(shelf: &Shelf, asset: Asset<'_>, name: &str) -> Result<Clip, Error> {
             names.push(clip.name().to_owned());
         }
     }
-    if let Ok(file) = shelf.project().find(name)
+    if let Ok(file) = shelf.project().find_or_named(name)
         && let [only] = &clips_of(file)?[..]
     {
         return Ok(only.clone());

@@ -8,6 +8,7 @@
 | `outline`, `hierarchy`, `instances`, `placement` | Objects and instances as nodes, with their matrices |
 | `identities`, `contents` | Ids for data-blocks, and which node shows which |
 | `meshes`, `materials`, `images`, `optics` | What nodes show; lights and cameras |
+| `shading`, `baking`, `bake_worker` | Images for the nodes that the engine lacks |
 | `settings`, `operators`, `panels`, `viewport` | What the artist sees |
 
 Undo frees every data-block, so no reference to one is kept from one tick to the next.

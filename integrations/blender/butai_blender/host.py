@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum
+from functools import partial
 from typing import Any
 
 import bpy
 
-from . import images, settings
+from . import images, settings, shading
+from .baking import Baker, view_nodes
 from .blocks import key_of
 from .contents import Contents, uv_names
 from .core import Host, Link, Material, Mesh, Scene, Space, Steps, Texture, Time, at_once
 from .hierarchy import Hierarchy
 from .identities import FileIds, has_saved_ids
-from .materials import MaterialReader, Sampled
+from .materials import MaterialReader, Sampled, world_color
 from .meshes import MeshReader, triangle_count
 from .source import Source, current_layer
 
@@ -52,6 +54,13 @@ class _File:
         #: For each material that was read, the UV set of its normal map, if it has one.
         self.normal_maps: dict[str, int | None] = {}
         self.mesh_uvs: dict[str, tuple[str, ...]] = {}
+        self.baker = Baker(lambda kind, id: getattr(self.ids, f"{kind}s").find(id), partial(_mark_baked, link))
+
+
+def _mark_baked(link: Link, material: str, textures: list[str]) -> None:
+    link.mark_material(material)
+    for texture in textures:
+        link.mark_texture(texture)
 
 
 class Blender(Host):
@@ -68,10 +77,17 @@ class Blender(Host):
             self._file = _File(self.link, self.source)
         return self._file
 
+    @property
+    def baker(self) -> Baker | None:
+        return self._file and self._file.baker
+
     def close_file(self) -> None:
+        if self._file is not None:
+            self._file.baker.stop()
         self._file = None
 
     def change_file(self) -> None:
+        self.close_file()
         # Saved ids go by name, so they must find their blocks before anything is renamed.
         self._file = _File(self.link, self.source) if has_saved_ids() else None
         self.link.mark_all()
@@ -91,6 +107,7 @@ class Blender(Host):
         settings.declare(self.link.parameters)
         self.drop_references()
         _read_settings(self.source.now.scene, scene)
+        self._read_world(scene)
         file, marks = self.file, dirty or set()
         objects: set[int] = set()
         for mark in marks:
@@ -131,11 +148,10 @@ class Blender(Host):
         if block is None:
             return None
         reader = MaterialReader(file.contents.material_uvs.get(id, ()), file.ids.images.of)
-        material = reader.read(block)
+        material, losses = self._baked(id, reader.read(block), reader)
         file.textures.update((use.id, use) for use in reader.textures)
-        if reader.skipped:
-            nodes = ", ".join(sorted(set(reader.skipped)))
-            self.link.warn(f"material {id}", f"{block.name}: the engine does not get {nodes}; bake to an image")
+        losses += [f"the engine has no {', '.join(reader.lost)}"] if reader.lost else []
+        self.link.warn(f"material {id}", f"{block.name}: {'; '.join(losses)}" if losses else None)
         normal_map = (material.maps or {}).get("normal")
         uv_set = None if normal_map is None else normal_map.uv_set
         if file.normal_maps.get(id, uv_set) != uv_set:
@@ -146,6 +162,8 @@ class Blender(Host):
         return material
 
     def read_texture(self, id: str) -> Steps[Texture | None]:
+        if id not in self.file.textures and id.startswith("baked "):
+            return at_once(self.file.baker.texture(id))
         use = self.file.textures.get(id)
         image = use and self.file.ids.images.find(use.image)
         return images.texture(image, use) if use and image else at_once(None)
@@ -161,6 +179,42 @@ class Blender(Host):
                 if region.type == ("UI" if area.type == "VIEW_3D" else "WINDOW"):
                     region.tag_redraw()
 
+    def _read_world(self, scene: Scene) -> None:
+        world = self.source.now.scene.world
+        scene.ambient, is_whole = (None, True) if world is None else world_color(world)
+        self.link.warn("world", None if is_whole else f"{world.name}: the engine gets one colour, and no sky or image")
+
+    def _baked(self, id: str, material: Material, reader: MaterialReader) -> tuple[Material, list[str]]:
+        """The material with its newest bake, and what is lost all the same."""
+        baker, size = self.file.baker, self.source.now.scene.butai.bake_size
+        nodes = ", ".join(sorted(set().union(*reader.skipped.values())))
+        sockets = reader.skipped_inputs() if nodes else []
+        users = self._users(id) if size and shading.needs_mesh(sockets) else None
+        if not nodes or not size or users == []:
+            baker.want(id, None)
+            hint = "give its mesh a UV map" if size else "set a Bake Size"
+            return material, [f"the engine does not get {nodes}; {hint} to have it baked"] if nodes else []
+        baked = baker.want(id, baker.order(set(reader.skipped), sockets, size, users[0] if users else None))
+        losses = [f"{name} is baked as if seen head-on" for name in view_nodes(sockets)]
+        if users and len(users) > 1:
+            losses.append(f"it is baked for {users[0][1].name}, and may not fit {users[1][1].name}; give that a copy")
+        if baked is not None and baked.error:
+            losses.append(f"the engine does not get {nodes}, since baking failed: {baked.error}")
+        return material if baked is None else baked.applied(id, material), losses
+
+    def _users(self, material: str) -> list[tuple[str, Any]]:
+        """For each mesh that has UVs and the material, one object with its id."""
+        file, users = self.file, {}
+        block = file.ids.materials.find(material)
+        for mesh in sorted(it for it, materials in file.contents.mesh_materials.items() if material in materials):
+            for id in sorted(file.contents.mesh_users.get(mesh, ())):
+                item = file.ids.objects.find(id)
+                is_fit = item is not None and item.type == "MESH" and item.data.uv_layers
+                if is_fit and any(slot.material == block for slot in item.material_slots):
+                    users.setdefault(key_of(item.data), (id, item))
+                    break
+        return list(users.values())
+
     def _spread(self, kind: str, key: int) -> list[int]:
         """Marks what depends on a block. Returns the keys of the objects to read again."""
         file, link = self.file, self.link
@@ -172,9 +226,13 @@ class Blender(Host):
                 link.mark_mesh(mesh)
         elif kind == "mesh":
             link.mark_mesh(f"mesh {file.ids.meshes.ids.get(key)}")
+            for material in file.baker.materials():
+                link.mark_material(material)
         elif kind == "material":
             link.mark_material(file.ids.materials.ids.get(key) or "")
         elif kind == "image":
+            for material in file.baker.note_image(key):
+                link.mark_material(material)
             image = file.ids.images.ids.get(key)
             for id, use in file.textures.items():
                 if use.image == image:

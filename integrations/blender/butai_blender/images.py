@@ -29,15 +29,14 @@ def texture(image: Any, use: Sampled) -> Steps[Texture]:
     if image.source == "GENERATED" or image.is_dirty:
         # Floats are in linear light, for which eight bits are too few.
         encodes = image.is_float and not space.is_data
-        return _with_png(
-            blank._replace(srgb=is_color or encodes), _pixels(image), image.size[0], image.channels, encodes
-        )
+        steps = png(pixels_of(image), image.size[0], image.channels, encodes)
+        return _with_data(blank._replace(srgb=is_color or encodes), steps)
     if image.packed_file is not None:
         return at_once(blank._replace(data=image.packed_file.data))
     return at_once(blank._replace(path=os.path.abspath(bpy.path.abspath(image.filepath, library=image.library))))
 
 
-def _pixels(image: Any) -> array[float]:
+def pixels_of(image: Any) -> array[float]:
     """A copy, which later strokes of the brush leave alone."""
     floats: array[float] = array("f", [0]) * (image.size[0] * image.size[1] * image.channels)
     if not floats:
@@ -46,7 +45,19 @@ def _pixels(image: Any) -> array[float]:
     return floats
 
 
-def _with_png(blank: Texture, floats: array[float], width: int, channels: int, encodes: bool) -> Steps[Texture]:
+def _with_data(blank: Texture, data: Steps[bytearray]) -> Steps[Texture]:
+    return blank._replace(data=(yield from data))
+
+
+def finished(steps: Steps[bytearray]) -> bytearray:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return bytearray(end.value)
+
+
+def png(floats: array[float], width: int, channels: int, encodes: bool) -> Steps[bytearray]:
     """Saving through Blender would change the image's path, and count the artist's painting as saved."""
     stride = width * channels
     header = struct.pack(">IIBBBBB", width, len(floats) // stride, 8, {1: 0, 2: 4, 3: 2, 4: 6}[channels], 0, 0, 0)
@@ -61,7 +72,7 @@ def _with_png(blank: Texture, floats: array[float], width: int, channels: int, e
         packed = packer.compress(rows) + (b"" if floats else packer.flush())
         file += _chunk(b"IDAT", packed) if packed else b""
     file += _chunk(b"IEND", b"")
-    return blank._replace(data=file)
+    return file
 
 
 def _chunk(kind: bytes, data: bytes) -> bytes:

@@ -127,7 +127,8 @@ class _Walk:
         elif evaluated.type not in ("LIGHT", "CAMERA", "EMPTY") or evaluated.type != original.type:
             # A curve or a text comes again, as a mesh.
             return None
-        if now.filter.excludes(original.name):
+        is_hidden = original.hide_render and instancer.instance_type == "COLLECTION"
+        if is_hidden or now.filter.excludes(original.name):
             look = None
         elif is_generated:
             self._generated[pair] += 1

@@ -17,6 +17,7 @@ class Place(NamedTuple):
     name: str
     #: The key of its parent in Blender.
     own_parent: int | None
+    #: Both in the viewport and in renders.
     is_visible: bool
     #: False if the filter leaves it out.
     is_sent: bool
@@ -24,14 +25,29 @@ class Place(NamedTuple):
     parent: int | None
     #: Whether it or anything below it is visible.
     is_active: bool
+    #: False if it is only in collections that are disabled in renders.
+    is_rendered: bool
 
     def fits(self, item: Any, view_layer: Any) -> bool:
-        return item is not None and self[1:4] == _facts(item, view_layer)
+        return item is not None and self[1:4] == _facts(item, view_layer, self.is_rendered)
 
 
-def _facts(item: Any, view_layer: Any) -> tuple[str, int | None, bool]:
+def _facts(item: Any, view_layer: Any, is_rendered: bool) -> tuple[str, int | None, bool]:
     parent = item.parent
-    return item.name, parent and key_of(parent), item.visible_get(view_layer=view_layer)
+    is_visible = is_rendered and not item.hide_render and item.visible_get(view_layer=view_layer)
+    return item.name, parent and key_of(parent), is_visible
+
+
+def _rendered(top: Any) -> set[int] | None:
+    """The keys of the objects that a collection which is enabled in renders has. None if all are."""
+    if not any(collection.hide_render for collection in top.children_recursive):
+        return None
+    keys, waiting = set(), [top]
+    while waiting:
+        collection = waiting.pop()
+        keys.update(keys_of(collection.objects))
+        waiting.extend(child for child in collection.children if not child.hide_render)
+    return keys
 
 
 class Survey:
@@ -44,6 +60,7 @@ class Survey:
     def __init__(self, source: Source, objects: Identities, earlier: dict[int, Place]) -> None:
         self._source, self._objects, self._earlier = source, objects, earlier
         self._admitted: set[int] = set()
+        self._rendered: set[int] | None = None
         self._places: dict[int, Place] = {}
 
     def run(self) -> Steps[dict[int, Place]]:
@@ -51,6 +68,7 @@ class Survey:
         in_layer = set(keys_of(self._source.now.view_layer.objects))
         yield
         self._admitted = self._filtered(in_layer)
+        self._rendered = _rendered(self._source.now.scene.collection)
         yield
         for key in self._objects.blocks.keys():  # noqa: SIM118
             if key in in_layer:
@@ -81,11 +99,12 @@ class Survey:
         view_layer, item = self._source.now.view_layer, self._objects.blocks.get(key)
         if item is None:
             return
-        facts, is_sent = _facts(item, view_layer), self._is_sent(item)
+        is_rendered = self._rendered is None or key in self._rendered
+        facts, is_sent = _facts(item, view_layer, is_rendered), self._is_sent(item)
         ancestor = item.parent if is_sent else None
         while ancestor is not None and not self._is_sent(ancestor):
             ancestor = ancestor.parent
-        place = Place(self._objects.of(item), *facts, is_sent, ancestor and key_of(ancestor), facts[2])
+        place = Place(self._objects.of(item), *facts, is_sent, ancestor and key_of(ancestor), facts[2], is_rendered)
         # Many new objects that last would make Python stop for a full collection of garbage.
         self._places[key] = self._earlier[key] if self._earlier.get(key) == place else place
 

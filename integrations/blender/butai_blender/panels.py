@@ -54,6 +54,8 @@ class LinkPanel(_Sidebar, bpy.types.Panel):
             return
         row.operator("butai.sync", text="", icon="FILE_REFRESH")
         layout.label(text=f"{status.nodes:,} nodes, {status.bytes_sent / 1e6:.1f} MB sent")
+        if session.host.baker is not None and session.host.baker.is_busy:
+            layout.label(text="Baking materials", icon="TIME")
         scene = context.scene
         is_shown = scene.render.engine == Engine.bl_idname and context.space_data.shading.type == "RENDERED"
         if status.frames and not (is_shown and scene.view_settings.view_transform == "Standard"):
@@ -69,7 +71,7 @@ class FilterPanel(_Sidebar, bpy.types.Panel):
     bl_label = "Filter"
 
     def draw(self, context: Any) -> None:
-        _properties(self.layout, context.scene.butai, ("only", "exclude", "max_triangles"))
+        _properties(self.layout, context.scene.butai, ("only", "exclude", "max_triangles", "bake_size"))
 
 
 class _Parameters:

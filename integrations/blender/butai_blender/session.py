@@ -1,5 +1,6 @@
 """The handlers that mark what has changed, and the timer that sends it."""
 
+import time
 from typing import Any
 
 import bpy
@@ -53,16 +54,25 @@ def connect(address: str, port: int, token: str) -> None:
 
 def disconnect() -> None:
     link.disconnect()
+    if host.baker is not None:
+        host.baker.stop()
     if bpy.app.timers.is_registered(_on_timer):
         bpy.app.timers.unregister(_on_timer)
 
 
 def sync(timeout: float) -> bool:
-    """Blocks until the engine has applied every edit so far. Timers do not run in a script, so it needs this."""
+    """Blocks until the engine has applied every edit and bake. Timers do not run in a script, so it needs this."""
     current_layer()[1].update()
     _look_around()
+    deadline = time.monotonic() + timeout
     try:
-        return link.sync(timeout)
+        while link.sync(max(deadline - time.monotonic(), 0.0)):
+            if host.baker is None or not host.baker.is_busy:
+                return True
+            if time.monotonic() >= deadline:
+                break
+            host.baker.poll(deadline - time.monotonic())
+        return False
     finally:
         host.drop_references()
 
@@ -72,6 +82,8 @@ def tick(budget: float = _BUDGET) -> None:
     _look_around()
     try:
         link.tick(budget)
+        if host.baker is not None:
+            host.baker.poll()
     finally:
         host.drop_references()
 

@@ -49,6 +49,14 @@ class SceneFilter(bpy.types.PropertyGroup):
     max_triangles: props.IntProperty(
         name="Max Tris", min=0, description="Leave out meshes with more triangles. 0 is no limit", update=_on_filter
     )
+    bake_size: props.IntProperty(
+        name="Bake Size",
+        default=1024,
+        min=0,
+        max=4096,
+        description="The side of the images that stand for nodes which the engine lacks. 0 bakes nothing",
+        update=_on_filter,
+    )
 
 
 CLASSES = (Preferences, SceneFilter)

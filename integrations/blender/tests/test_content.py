@@ -247,8 +247,10 @@ class Surfaces(Studio):
         self.assertEqual(sent["transparency"], "blend")
         noise = material.node_tree.nodes.new("ShaderNodeTexNoise")
         material.node_tree.links.new(noise.outputs[0], shader.inputs["Roughness"])
+        bpy.context.scene.butai.bake_size = 0
         self.sync()
-        self.assertEqual(self.link.status.warnings, ("Paint: the engine does not get Noise Texture; bake to an image",))
+        warning = "Paint: the engine does not get Noise Texture; set a Bake Size to have it baked"
+        self.assertEqual(self.link.status.warnings, (warning,))
         noise.mute = True
         self.sync()
         self.assertEqual(self.link.status.warnings, ())

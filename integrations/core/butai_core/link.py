@@ -40,10 +40,13 @@ class _Session:
         self.work: Steps[None] | None = None
         self.sent = 0
         self.applied = 0
+        #: The warnings that the console has shown, and those of them that the engine has not yet been sent.
+        self.told: set[str] = set()
+        self.unsent: list[str] = []
 
     def is_dirty(self) -> bool:
         shelves = (self.updates.meshes, self.updates.materials, self.updates.textures)
-        return bool(self.is_all_dirty or self.dirty or any(shelf.marked for shelf in shelves))
+        return bool(self.is_all_dirty or self.dirty or self.unsent or any(shelf.marked for shelf in shelves))
 
 
 class Link:
@@ -129,13 +132,17 @@ class Link:
             self._session.is_all_dirty = True
 
     def warn(self, subject: str, text: str | None) -> None:
-        """Sets or clears the warning about a subject. All are cleared when everything is read again."""
+        """Sets or clears the warning about a subject. All are cleared when everything is read again.
+
+        Each text goes to the console and to the engine, once in a connection.
+        """
         if self._warnings.get(subject) != text:
             self._has_news = True
             if text is None:
                 del self._warnings[subject]
             else:
                 self._warnings[subject] = text
+                self._tell(text, is_own=not subject.startswith("engine "))
 
     def frame(self, viewport: str, view: View) -> Frame | None:
         """The newest picture for a viewport, which may be of an earlier view. Call it whenever that is drawn."""
@@ -195,6 +202,13 @@ class Link:
                 return False
             if session is None or session.applied != session.sent:
                 connection.wait(min(0.1, timeout))
+
+    def _tell(self, warning: str, is_own: bool) -> None:
+        session = self._session
+        if session is not None and warning not in session.told:
+            session.told.add(warning)
+            session.unsent.extend([warning] if is_own else [])
+            print(f"Butai: warning: {warning}")
 
     def _enter(self, state: State, text: str, session: _Session | None = None) -> None:
         self._has_news |= (state, text) != (self._state, self._text)
@@ -257,7 +271,7 @@ class Link:
                 self._warnings.clear()
                 self._has_news = True
             is_whole = yield from session.updates.read(dirty, lambda: session.is_all_dirty)
-        message = yield from session.updates.finish(session.sent + 1)
+        message = yield from session.updates.finish(session.sent + 1, session.unsent)
         if message is not None:
             session.sent += 1
             session.channel.send_bytes(message)

@@ -18,6 +18,8 @@ class Scene:
         self.time = Time()
         #: Values for the engine's parameters.
         self.settings: dict[str, Any] = {}
+        #: The colour of the light that comes from everywhere, if the scene has one.
+        self.ambient: tuple[float, ...] | None = None
         #: If not None, only meshes at or below these nodes are shown.
         self.isolate: tuple[str, ...] | None = None
         self._nodes: dict[str, Node] = {}

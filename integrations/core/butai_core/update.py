@@ -109,14 +109,15 @@ class Updates:
                 yield
         return True
 
-    def finish(self, number: int) -> Steps[bytes | None]:
-        """The update's message, which must then be sent, or None if nothing differs."""
+    def finish(self, number: int, warnings: list[str]) -> Steps[bytes | None]:
+        """The update's message, which must then be sent, or None if nothing differs. It empties `warnings`."""
         scene = self.scene
         whole: Record = {
             "space": _record(scene.space),
             "document": scene.document,
             "time": _record(scene.time),
             "settings": dict(scene.settings),
+            "ambient": scene.ambient,
         }
         whole = {**wire.finite(whole), "isolate": scene.isolate}
         is_complete = whole["space"] != self._sent_whole.get("space")
@@ -131,6 +132,9 @@ class Updates:
             tables[name] = yield from self._encode(self._sent[name] if is_complete else differences)
         head = {field: value for field, value in whole.items() if is_complete or value != self._sent_whole[field]}
         self._sent_whole = whole
+        if warnings:
+            head["warnings"] = warnings[:]
+            warnings.clear()
         if not head and not any(tables.values()):
             return None
         yield from self._arrays.forget_unused()

@@ -23,7 +23,7 @@ def children_of(path: om.MDagPath) -> Iterator[om.MObject]:
 
 
 def all_paths() -> Iterator[om.MDagPath]:
-    """Depth first, without the world itself and its grid."""
+    """Depth first, without the world and what Maya keeps there for itself, such as the grid and Hypershade's lights."""
     # The stubs hide this class behind a faulty import.
     world = om.MItDag(om.MItDag.kDepthFirst).getPath()  # type: ignore[attr-defined]
     above = [(world, children_of(world))]
@@ -34,6 +34,6 @@ def all_paths() -> Iterator[om.MDagPath]:
             continue
         path = om.MDagPath(above[-1][0])
         path.push(child)
-        if len(above) > 1 or path.fullPathName() != "|groundPlane_transform":
+        if len(above) > 1 or om.MFnDependencyNode(child).canBeWritten():
             yield path
             above.append((path, children_of(path)))

@@ -220,8 +220,8 @@ impl Resolve {
         true
     }
 
-    /// Takes the chosen sides, and saves the files that accept them. With `spares_others`, the side for the rest is only
-    /// for Unity's files.
+    /// Takes the chosen sides, and saves the files that accept them. With `spares_others`, the side for the rest is
+    /// only for Unity's files.
     fn choose(
         &self,
         call: &mut Call<'_>,

@@ -84,16 +84,17 @@ impl<'a> Reader<'a> {
         let sources = instances.map(|instance| {
             (names::describe(self.project, instance.source()), instance.file().into(), instance.line())
         });
+        let layout = || self.layout.get_or_init(|| rects::lay_out(self.project, self.resolved));
         Some(Object {
             id: self.resolved.display_id(object.id()),
             object: located.path(),
             type_name: object.object_type().name().into(),
             file: properties.origin().file().into(),
             line: properties.origin().line(),
-            world: placed.map(|node| <[f32; 16]>::from(node.world_matrix()).map(f64::from)),
-            rect: placed.filter(|node| Layout::concerns(*node) && only.is_none()).and_then(|node| {
-                rects::in_parent(self.layout.get_or_init(|| rects::lay_out(self.project, self.resolved)), node)
-            }),
+            world: placed.map(|node| rects::world(node, layout).map(f64::from)),
+            rect: placed
+                .filter(|node| Layout::concerns(*node) && only.is_none())
+                .and_then(|node| rects::in_parent(layout(), node)),
             properties: rows.into_iter().map(|(path, value)| self.property(located, path, value)).collect(),
             skipped: skipped.collect(),
             sources: sources.collect(),

@@ -22,10 +22,17 @@ pub(super) fn lay_out(project: &Project, resolved: &Resolved) -> Layout {
     Layout::new(resolved.scene(), Layout::USUAL_SCREEN, is_prefab, |node| node.is_active(), &mut || (*assets).clone())
 }
 
+/// The node's world matrix, with each RectTransform on the way where layout puts it.
+pub(super) fn world<'l>(node: Node<'_>, layout: impl Fn() -> &'l Layout) -> [f32; 16] {
+    let is_laid_out = std::iter::successors(Some(node), |node| node.parent()).any(Layout::concerns);
+    if is_laid_out { layout().world(node).to_cols_array() } else { node.world_matrix().into() }
+}
+
 pub(super) fn in_parent(layout: &Layout, node: Node<'_>) -> Option<Rect> {
     let placed = layout.get(node.position())?;
     let origin = node.parent().and_then(|parent| layout.get(parent.position())).map(|parent| parent.rect.min);
     let corner = match origin {
+        _ if node.parent().is_none() => Default::default(),
         _ if layout.screen_canvases().iter().any(|canvas| canvas.node == node.position()) => Default::default(),
         origin => placed.matrix.w_axis.truncate().truncate() + placed.rect.min - origin.unwrap_or_default(),
     };

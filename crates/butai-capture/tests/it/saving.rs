@@ -358,3 +358,16 @@ fn no_name_leads_out_of_the_folder_and_no_other_scene_is_overwritten() {
         assert!(saver(&studio.scratch, scene).err().unwrap().cause().contains(words), "{scene}");
     }
 }
+
+#[test]
+fn the_world_s_colour_is_saved_as_ambient_light_and_behind_cameras() {
+    let mut studio = Studio::new(Scratch::unity());
+    studio.scene["ambient"] = json!([1, 0, 0]);
+    studio.save();
+    let saved = studio.scratch.read(SCENE);
+    assert!(saved.contains("  m_AmbientSkyColor: {r: 1, g: 0, b: 0, a: 1}\n  m_AmbientMode: 3\n"), "{saved}");
+    assert!(saved.contains("  m_ClearFlags: 2\n  m_BackGroundColor: {r: 1, g: 0, b: 0, a: 1}\n"), "{saved}");
+    studio.scene["ambient"] = json!(null);
+    studio.save();
+    assert!(!studio.scratch.read(SCENE).contains("RenderSettings"));
+}

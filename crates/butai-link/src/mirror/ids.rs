@@ -15,6 +15,9 @@ pub enum Part {
     Camera,
 }
 
+/// That of the scene's render settings, as in Unity. No node has one so low.
+pub const SETTINGS: NodeId = NodeId::own(ObjectId(2));
+
 pub fn check(key: &str) -> Result<(), Refusal> {
     if (1..=1024).contains(&key.len()) { Ok(()) } else { Err(Refusal::invalid("an id has from 1 to 1,024 bytes")) }
 }

@@ -6,7 +6,7 @@ pub(crate) mod state;
 
 use std::sync::Arc;
 
-use butai_scene::{Change, Mesh, NodeId, Patch, Reference, Scene};
+use butai_scene::{Change, Color, Mesh, NodeId, Patch, Reference, Scene};
 use state::{State, Table};
 
 use crate::{Material, SettingValue, Texture};
@@ -82,6 +82,11 @@ impl Mirror {
     /// The time.
     pub fn time(&self) -> Time {
         self.state.time
+    }
+
+    /// The light that comes from everywhere and is seen behind everything, if the client has any.
+    pub fn ambient(&self) -> Option<Color> {
+        self.state.ambient
     }
 
     /// A mesh, with one part for each material slot. Instances share it, and a changed mesh is a new `Arc`.

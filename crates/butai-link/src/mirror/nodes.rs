@@ -156,6 +156,8 @@ struct Surroundings {
     is_isolated_away: bool,
     slots: usize,
     assigned: Vec<(usize, Reference)>,
+    /// For a camera.
+    background: Option<Color>,
 }
 
 struct Made {
@@ -188,7 +190,8 @@ impl Composer {
             let is_isolated_away = is_parent_away && !state.isolated.as_ref().is_some_and(|it| it.contains(&id));
             ancestors.push((entry.is_turned(), is_isolated_away));
             let assigned = assigned.get(&id).cloned().unwrap_or_default();
-            let surroundings = Surroundings { is_parent_turned, is_isolated_away, slots: entry.slots(state), assigned };
+            let (slots, background) = (entry.slots(state), state.ambient.filter(|_| entry.sent.camera.is_some()));
+            let surroundings = Surroundings { is_parent_turned, is_isolated_away, slots, assigned, background };
             if !self.made.get(&id).is_some_and(|it| Arc::ptr_eq(&it.entry, entry) && it.surroundings == surroundings) {
                 let object = Object::for_node(id, &entry.sent.name, entry.sent.active != Some(false), &mut fields);
                 let components = components(id, entry, &surroundings, &state.axes, &mut fields);
@@ -200,6 +203,7 @@ impl Composer {
         if self.made.len() > state.nodes.len() {
             self.made.retain(|id, _| state.nodes.contains_key(id));
         }
+        state.ambient.inspect(|&color| scene.add_loose(Object::for_ambient(ids::SETTINGS, color, &mut fields)));
         scene.finish()
     }
 }
@@ -244,6 +248,7 @@ fn components(
             None => Projection::Perspective(camera.field_of_view.map_or(60.0, Number::get)),
         });
         (view.enabled, view.near, view.far) = (is_visible, length(camera.near, 0.3), length(camera.far, 1000.0));
+        view.background = around.background;
         components.push(view.to_component(ids::part(id, Part::Camera), fields));
     }
     components

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use butai_scene::{NodeId, Reference};
+use butai_scene::{Color, NodeId, Reference};
 use foldhash::{HashMap, HashSet};
 
 use super::nodes::{self, Entry};
@@ -37,6 +37,7 @@ pub struct State {
     pub time: Time,
     pub settings: Vec<(String, SettingValue)>,
     pub isolated: Option<Arc<HashSet<NodeId>>>,
+    pub ambient: Option<Color>,
     pub nodes: Arc<HashMap<NodeId, Arc<Entry>>>,
     /// Each node with its depth, parents first. It is shared for as long as the hierarchy is the same.
     pub order: Arc<Vec<(NodeId, u32)>>,
@@ -64,6 +65,7 @@ impl State {
             time: Time::default(),
             settings: options.settings.iter().map(|it| it.read(&serde_json::Map::new())).collect(),
             isolated: None,
+            ambient: None,
             nodes: Arc::default(),
             order: Arc::default(),
             meshes: Arc::default(),
@@ -91,6 +93,9 @@ impl State {
         }
         if let Some(isolated) = update.isolate {
             next.isolated = isolated.map(|keys| Arc::new(keys.iter().map(|it| ids::node(it)).collect()));
+        }
+        if let Some(ambient) = update.ambient {
+            next.ambient = ambient.map(crate::material::opaque);
         }
 
         let shelf = Shelf { arrays: [&self.arrays, with.received], has_mended: Cell::new(false) };

@@ -64,6 +64,8 @@ pub(crate) struct Shader {
     defaults: HashMap<String, i32>,
     is_cutout: bool,
     is_unlit: bool,
+    /// Whether the file is none of a shader's.
+    pub is_unread: bool,
 }
 
 impl Asset for Shader {
@@ -178,6 +180,8 @@ impl Shader {
         let is_own = |line: &str| {
             !line.contains("#include") || ["UnityCG.", "UnityUI.", "/Core.hlsl"].iter().any(|it| line.contains(it))
         };
+        let count = |mark| words.iter().filter(|&&word| word == mark).count();
+        shader.is_unread = !text.is_empty() && (count("{") == 0 || count("{") > count("}"));
         shader.is_unlit = surface.is_none()
             && text.lines().all(is_own)
             && !text.to_ascii_lowercase().replace("lightmode", "").contains("light");
@@ -198,7 +202,9 @@ impl Shader {
         let is = |object: &Value, name: &str| object["m_Type"].as_str().is_some_and(|class| class.contains(name));
         let has = |name: &str| objects.iter().any(|object| is(object, name));
         let settings = objects.iter().filter(|object| object["m_SurfaceType"].is_number());
-        let Some(target) = settings.min_by_key(|object| !is(object, "Universal")) else { return Self::default() };
+        let Some(target) = settings.min_by_key(|object| !is(object, "Universal")) else {
+            return Self { is_unread: !text.is_empty() && objects.is_empty(), ..Self::default() };
+        };
         let (number, is_sprite) = (|key: &str| target[key].as_i64(), has("SpriteLit") || has("SpriteUnlit"));
         let is_blended = is_sprite || number("m_SurfaceType") == Some(1);
         // HDRP numbers its modes otherwise.

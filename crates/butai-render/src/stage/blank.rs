@@ -33,7 +33,7 @@ impl Stage {
             () if has_hidden || self.interface.as_ref().is_some_and(|interface| interface.has_hidden) => {
                 "all that it could show is switched off, transparent or on no canvas"
             }
-            () => "it has no mesh, sprite, tile, particle, line, image or text that is switched on",
+            () => "it has no mesh, sprite, tile, particle, line, image or text that is switched on and has a size",
         })
     }
 }

@@ -208,6 +208,10 @@ impl Errand<'_> {
     pub(super) fn shaded(&mut self, mut material: Material) -> (Material, Finish) {
         let located = self.locate(material.shader, "shader").ok().filter(|(.., path)| is_kind::<Shader>(path));
         let shader = located.and_then(|(asset, ..)| self.load::<Shader>(asset).ok());
+        if shader.as_ref().is_some_and(|shader| shader.is_unread) {
+            let error = not_found("its shader cannot be read, so how it blends is a guess", "open the shader in Unity");
+            self.problems.push(error.in_asset(&material.name));
+        }
         let finish = shader.map(|shader| shader.apply(&mut material)).unwrap_or_default();
         (material, finish)
     }

@@ -41,8 +41,8 @@ impl Stage {
         Some(view)
     }
 
-    /// The main camera's view if anything is in it, or else that of the [`overview`](Self::overview). Canvases in screen
-    /// space lie over either.
+    /// The main camera's view if anything is in it, or else that of the [`overview`](Self::overview). Canvases in
+    /// screen space lie over either.
     pub fn default_view(&self, aspect: f32) -> View {
         let through_camera = self.main_camera().and_then(|camera| self.camera_view(camera, aspect));
         let sees = |view: &View| self.content(None).is_empty() || self.gather(view, None).items().next().is_some();
@@ -99,8 +99,10 @@ impl Stage {
         // A model faces forward, so it is met from there. Panels and sprites are made to be seen the other way.
         let head_on = if self.facing().dot(forward) < -0.1 { 0.0 } else { 180.0 };
         let is_2d = camera.is_some_and(|view| !view.is_perspective() && view.axes()[2].dot(forward) > 0.999);
-        if depth < breadth * 1e-3 || (are_sprites && (is_2d || depth < breadth)) {
-            (orbit.yaw, orbit.pitch, orbit.orthographic) = (if are_sprites { 0.0 } else { head_on }, 0.0, true);
+        let is_panel = self.interface.is_some() && camera.is_none() && depth < breadth / 5.0;
+        if depth < breadth * 1e-3 || is_panel || (are_sprites && (is_2d || depth < breadth)) {
+            (orbit.yaw, orbit.pitch, orbit.orthographic) =
+                (if are_sprites || is_panel { 0.0 } else { head_on }, 0.0, true);
         } else if let Some(view) = camera {
             let own = Orbit::looking_as(self.space, &view, 1.0);
             (orbit.yaw, orbit.pitch) = (own.yaw, own.pitch.clamp(15.0, 60.0));

@@ -171,3 +171,14 @@ fn a_blank_picture_has_a_reason() {
     assert!(reason(&|ui| _ = image(ui.add("C/A").at([0.0; 2], [9.0; 2]), RED, "")).contains("one colour"));
     assert_eq!(reason(&|ui| _ = image(ui.add("C/A").at([0.0; 2], [2.0; 2]), RED, "")), "");
 }
+
+#[test]
+fn an_interface_of_too_many_tiles_is_cut_short_with_a_warning() {
+    let (mut set, mut ui) = (Set::new(), canvas());
+    let dot = set.image(SPRITE, 1, &[opaque(WHITE)], "spriteMode: 1");
+    for at in 0..300 {
+        image(ui.add(&format!("C/{at}")).at([0.0; 2], [900.0; 2]), RED, &format!("m_Sprite: {dot}; m_Type: 2"));
+    }
+    let (_set, shown) = show(set, &ui);
+    assert!(shown.problems()[0].starts_with("the interface has too many tiles"), "{:?}", shown.problems());
+}

@@ -89,3 +89,17 @@ fn a_mesh_comes_from_an_obj_file() {
     // Unity mirrors x.
     set.show().expect([([-1.0, 1.0], RED), ([1.0, 1.0], BLACK), ([-2.5, 2.5], BLACK)]);
 }
+
+#[test]
+fn a_shader_that_is_cut_short_gets_a_warning() {
+    for (name, text) in [("Own.shader", &shaderlab("", "")[..60]), ("Own.shadergraph", "{\"m_Type\": ")] {
+        let mut set = Set::new();
+        let shader = set.asset(name, 4800000, text);
+        let own = set.material(&shader, "");
+        set.node("Own").mesh(QUAD, &[&own]);
+        assert_eq!(
+            set.show().problems(),
+            ["Paint: its shader cannot be read, so how it blends is a guess; `Own` needs it"]
+        );
+    }
+}

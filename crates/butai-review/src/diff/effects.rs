@@ -2,6 +2,7 @@
 
 use butai_scene::{ObjectId, Properties, Property};
 use butai_unity::Resolved;
+use butai_unity::objects::numbered;
 use butai_unity::schema::field::MANAGED_TABLE;
 use foldhash::HashMap;
 
@@ -33,6 +34,7 @@ pub(super) struct Effects<'a> {
     before: [Option<Values<'a>>; 2],
     /// Whether each of those has another value than now, by path.
     known: HashMap<(usize, String), bool>,
+    is_renumbered: Option<bool>,
 }
 
 impl<'a> Effects<'a> {
@@ -46,6 +48,7 @@ impl<'a> Effects<'a> {
             now: values(new),
             before: [old, written.untouched.unwrap_or(old)].map(values),
             known: HashMap::default(),
+            is_renumbered: None,
         }
     }
 
@@ -55,13 +58,22 @@ impl<'a> Effects<'a> {
         (self.before[0].is_none() || self.differs(0, path)) && self.differs(1, path)
     }
 
+    /// Whether the path leads into an object whose number may have shifted, so that the scenes cannot be compared there.
+    pub fn is_renumbered(&mut self, path: &str) -> bool {
+        let (Some(old), Some(new)) = (&self.before[0], &mut self.now) else { return false };
+        let is_shifted =
+            *self.is_renumbered.get_or_insert_with(|| numbered::is_renumbered(old.properties, new.properties));
+        is_shifted && path.match_indices('.').any(|(end, _)| new.get(&path[..end]).and_then(numbered::number).is_some())
+    }
+
     fn differs(&mut self, side: usize, path: &str) -> bool {
         let (Some(old), Some(new)) = (&mut self.before[side], &mut self.now) else { return self.now.is_some() };
         // A size, or an element of a hex array, is no value of its own.
         let ends = std::iter::once(path.len()).chain(path.rmatch_indices(['.', '[']).map(|(at, _)| at));
         let mut values = ends.map(|end| (&path[..end], [old.get(&path[..end]), new.get(&path[..end])]));
         let Some((path, [a, b])) = values.find(|(_, [a, b])| a.or(*b).is_some()) else { return false };
-        let is_managed = || a.or(b).is_some_and(|value| value.field("rid").is_some());
+        let is_managed =
+            || a.or(b).is_some_and(|value| value.field("rid").is_some() || numbered::number(value).is_some());
         *self.known.entry((side, path.into())).or_insert_with(|| a != b)
             || (is_managed() && self.differs(side, MANAGED_TABLE))
     }

@@ -7,7 +7,8 @@ use butai_scene::{AssetId, Located, NodeId, ObjectId, Properties, PropertiesBuil
 use butai_unity::noise::{Versions, is_stale};
 use butai_unity::objects::{Instance, Links};
 use butai_unity::schema::field;
-use butai_unity::{Field, FileRef, Override, SkipReason};
+use butai_unity::{Field, FileRef, Override, SkipReason, Sources};
+use foldhash::HashMap;
 
 use super::effects::Effects;
 use super::properties::Edited;
@@ -49,23 +50,41 @@ impl Written<'_> {
                 self.as_written(subject, object, both, out);
                 continue;
             }
-            let mut effects = Effects::new(self, instance, *target);
+            let (mut effects, twins) = (Effects::new(self, instance, *target), self.twins(object, &both[1]));
             for path in paths {
                 let sides = [0, 1].map(|side| both[side].get(path));
                 let is_live = |side: usize| sides[side].is_some_and(|it| self.skipped(side, it.line()).is_none());
+                let twin = || twins.get(path).filter(|_| sides[1].is_some());
                 let noise = match is_live(0) || is_live(1) {
+                    true if effects.is_renumbered(path) => None,
                     true if effects.has_any(path) => continue,
-                    true => Noise::IdleOverride,
-                    false => Noise::StaleOverride,
+                    true => Some(Noise::IdleOverride).filter(|_| twin().is_none()),
+                    false => Some(Noise::StaleOverride),
                 };
                 let [old, new] = [0, 1].map(|side| {
                     let packed = self.pack(side, sides[side].map(|it| (path, it)).into_iter());
                     let field = packed.fields().next()?;
                     Some(self.scenes.names(side).value(field.children().next().unwrap_or(field), false))
                 });
-                out.push(Difference { property: Some(path.clone()), old, new, noise: Some(noise), ..subject.clone() });
+                let aside = twin().map(|twin| format!("an override of {twin} sets the same field"));
+                out.push(Difference { property: Some(path.clone()), old, new, noise, aside, ..subject.clone() });
             }
         }
+    }
+
+    /// For each override that has one, another that names its field otherwise and gives it another value. Which of
+    /// them Unity takes is not known, so neither is noise.
+    fn twins(&self, object: Option<Located<'_>>, overrides: &Overrides) -> HashMap<String, String> {
+        let object = object.map(Located::object).filter(|object| object.object_type().script().is_some());
+        let Some((project, object)) = self.scenes.sides[1].world.project.zip(object) else { return HashMap::default() };
+        let mut twins = HashMap::default();
+        for (path, change) in overrides {
+            let Some(stored) = Sources::stored_path(project, object.properties(), path) else { continue };
+            if overrides.get(&stored).is_some_and(|other| said(Some(other)) != said(Some(change))) {
+                twins.extend([(path.clone(), stored.clone()), (stored, path.clone())]);
+            }
+        }
+        twins
     }
 
     pub fn removals(&self, instance: ObjectId, sides: [Field<'_>; 2], out: &mut Vec<Difference>) {

@@ -40,7 +40,7 @@ impl<'e, 'v> Phrasing<'e, 'v> {
         let levels = trail.levels();
         let short = |depth: usize| {
             let value = levels[depth].value?;
-            Some((depth, Phrase::of(value).filter(|phrase| phrase.is_short())?, value))
+            Some((depth, self.edited.readers[1].phrase(value).filter(|phrase| phrase.is_short())?, value))
         };
         let found = (1..levels.len()).find_map(short);
         if found.zip(self.unit.as_ref()).is_none_or(|((depth, ..), unit)| unit.path.exact != levels[depth].path.exact) {

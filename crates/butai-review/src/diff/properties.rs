@@ -112,7 +112,10 @@ impl<'a> Edited<'a> {
         let [old_text, new_text] = Some(spell(false)).filter(|[a, b]| a != b).unwrap_or_else(|| spell(true));
         let mut friendly = [self.readers[0].value(&path.exact, old), self.readers[1].value(&path.exact, new)];
         if friendly[0] == friendly[1] && old.reference().is_some() {
-            friendly = [old_text.clone(), new_text.clone()];
+            friendly = match [old, new].map(|value| value.reference()?.asset()) {
+                [Some(old), Some(new)] if old.0 == new.0 => [old, new].map(|(_, id)| format!("{} &{id}", friendly[0])),
+                _ => [old_text.clone(), new_text.clone()],
+            };
         }
         let friendly = Some(friendly).filter(|[old, new]| old != new && (*old != old_text || *new != new_text));
         let (sort, base) = (after.sort(new).or(before.sort(old)), Difference { friendly, ..self.at(kind, path) });

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use butai_project::{ScriptSchema, built_in_name};
-use butai_scene::{AssetId, NodeId, Object, ObjectId, Property, Reference, Shape};
+use butai_scene::{AssetId, NodeId, Object, ObjectId, Properties, Property, Reference, Shape};
 use butai_unity::objects::phrases::{Phrase, is_keyed_rotation};
 use butai_unity::schema::{Declared, Schema, Source, engine_enum, field};
 use butai_unity::values::join;
@@ -20,6 +20,7 @@ pub(crate) struct Reader<'a> {
     other: &'a World<'a>,
     class: &'a str,
     type_name: &'a str,
+    object: Option<&'a Properties>,
     code: Option<ScriptSchema<'a>>,
     /// By path, with every position as 0, so that a long list asks the code once.
     declared: RefCell<HashMap<String, Option<Declared>>>,
@@ -27,7 +28,7 @@ pub(crate) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(names: Names<'a>, other: &'a World<'a>, class: &'a str, type_name: &'a str) -> Self {
-        Self { names, other, class, type_name, code: None, declared: RefCell::default() }
+        Self { names, other, class, type_name, object: None, code: None, declared: RefCell::default() }
     }
 
     pub fn of(names: Names<'a>, other: &'a World<'a>, object: &'a Object) -> Self {
@@ -39,7 +40,12 @@ impl<'a> Reader<'a> {
     /// Takes the names of enums from the object's script, if it has one.
     pub fn follow_code_of(&mut self, object: &'a Object) {
         let project = self.names.world.project.filter(|_| object.object_type().script().is_some());
+        self.object = Some(object.properties());
         self.code = project.map(|project| project.script_schema(object.properties()));
+    }
+
+    pub fn phrase(&self, value: Property<'_>) -> Option<Phrase> {
+        Phrase::within(value, self.object)
     }
 
     /// The value at `path`, on one line.
@@ -48,7 +54,7 @@ impl<'a> Reader<'a> {
             Shape::Text(text) => self.named(path, text).unwrap_or_else(|| text.into()),
             Shape::Reference(reference) => self.reference(reference),
             Shape::List => self.list(path, value.children()),
-            _ if let Some(phrase) = Phrase::of(value) => {
+            _ if let Some(phrase) = self.phrase(value) => {
                 phrase.spell(value, &|key, part| self.quoted(&join(path, key), part))
             }
             _ => self.vector(path, value).unwrap_or_else(|| {
@@ -87,6 +93,10 @@ impl<'a> Reader<'a> {
     fn vector(&self, path: &str, value: Property<'_>) -> Option<String> {
         let parts: Vec<_> = value.children().take(5).map(|part| part.key().zip(part.text())).collect::<Option<_>>()?;
         let (keys, texts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
+        // The overrides of a prefab that is absent come in the order of the alphabet.
+        if keys == ["w", "x", "y", "z"] {
+            return self.rotation(path, &PARTS[..4], &[&texts[1..], &texts[..1]].concat());
+        }
         let is_vector = keys.len() > 1 && PARTS.chunks(4).any(|whole| whole.starts_with(&keys));
         is_vector.then(|| self.rotation(path, &keys, &texts).unwrap_or_else(|| format!("({})", texts.join(", "))))
     }

@@ -13,6 +13,9 @@ use super::naming::World;
 use super::{Difference, FileDiff, Kind, affected};
 use crate::{Edit, EditedFile};
 
+/// The live link keeps a copy of what it saves there, which would tell each change a second time.
+const LINK_RECORDS: &str = "_linked/.link/";
+
 /// The two states that are compared.
 #[derive(Clone, Eq, Debug)]
 pub struct Span {
@@ -157,6 +160,7 @@ fn compare_all(project: &Project, span: &Span, paths: &[String], changed: &Chang
     let tests: Vec<_> = paths.iter().map(|typed| project.path_test(typed)).collect();
     let mut pairs = pair_up(changed, projects);
     pairs.retain(|pair| tests.is_empty() || pair.iter().flatten().any(|path| tests.iter().any(|test| test(path))));
+    pairs.retain(|pair| !pair.iter().flatten().all(|path| path.contains(LINK_RECORDS)));
     let listed: HashSet<_> = pairs.iter().map(|pair| pair.map(|path| path.map(String::from))).collect();
 
     let compare = |pair: &Paths<'_>| {

@@ -1,6 +1,7 @@
 //! Fields that a script saves under new names.
 
 use butai_project::ScriptSchema;
+use butai_unity::objects::phrases::short_path;
 use foldhash::HashMap;
 
 use super::{Difference, Kind, Noise};
@@ -39,4 +40,23 @@ pub(super) fn join_renamed(changes: &mut Vec<Difference>, schema: ScriptSchema<'
     }
     let mut is_joined = is_joined.into_iter();
     changes.retain(|_| is_joined.next() == Some(false));
+    fold_respelt(changes);
+}
+
+/// A field that became a property, or changed its case or prefix, and kept its value reads as renamed.
+fn fold_respelt(changes: &mut [Difference]) {
+    let mark = |change: &Difference, kind| {
+        let name = short_path(change.property.as_deref().filter(|_| change.kind == kind && change.noise.is_none())?);
+        let value = change.old.clone().or(change.new.clone());
+        Some((name.trim_start_matches("m_").trim_start_matches('_').to_lowercase(), value))
+            .filter(|_| !name.ends_with(']'))
+    };
+    let mut removed: HashMap<_, _> =
+        changes.iter().enumerate().filter_map(|(at, change)| Some((mark(change, Kind::Removed)?, at))).collect();
+    for at in 0..changes.len() {
+        if let Some(old) = mark(&changes[at], Kind::Added).and_then(|mark| removed.remove(&mark)) {
+            changes[at].aside = changes[old].property.as_ref().map(|name| format!("in the place of {name}"));
+            changes[old].is_folded = true;
+        }
+    }
 }

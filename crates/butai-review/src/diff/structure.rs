@@ -2,8 +2,10 @@
 
 use std::cell::OnceCell;
 
-use butai_scene::{Change, Holder, Instance, Located, Node, NodeId};
+use butai_scene::{Change, Holder, Instance, Located, Node, NodeId, Step};
 use butai_unity::noise::Versions;
+use butai_unity::objects::numbered;
+use butai_unity::schema::field::MANAGED_TABLE;
 use foldhash::HashSet;
 
 use super::properties::Edited;
@@ -134,7 +136,18 @@ impl Teller<'_> {
         if was.class() != is.class() && new.component_index().is_some_and(|index| index > 0) {
             return;
         }
-        let sides = [old.object().properties(), object.properties()];
+        let mut sides = [old.object().properties(), object.properties()];
+        let (inlined, by_use);
+        if !edits.is_empty() && numbered::is_renumbered(sides[0], sides[1]) {
+            if object.id().instance().is_some() {
+                // The overrides are told as they are written.
+                edits.retain(|edit| !matches!(edit.path().steps(), [Step::Key(key, _), ..] if key == MANAGED_TABLE));
+            } else {
+                inlined = sides.map(numbered::inlined);
+                by_use = inlined[0].diff(&inlined[1]);
+                (sides, edits) = (inlined.each_ref(), by_use.iter().collect());
+            }
+        }
         let mut edited = Edited {
             is_node: new.node().is_some() && new.component_index().is_none(),
             is_retyped: was.class() != is.class() || was.script() != is.script(),

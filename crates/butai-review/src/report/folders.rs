@@ -1,8 +1,8 @@
-//! Folding the files that only moved with their folder.
+//! Folding the files that only moved with their folder, and the folders that only came or went with their files.
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Options;
 use crate::diff::{Difference, FileDiff, Kind};
@@ -28,10 +28,21 @@ pub(super) fn folded<'a>(files: &'a [FileDiff], options: &Options) -> Vec<Cow<'a
         let mut splits = file.path.match_indices('/').map(|(at, _)| file.path.split_at(at));
         splits.find(|(folder, rest)| origins.get(folder).is_some_and(|old| from.strip_prefix(old) == Some(rest)))
     };
+    let folders_of = |file: &'a FileDiff| file.path.match_indices('/').map(|(end, _)| &file.path[..end]);
+    let is_one_sided = |file: &FileDiff| {
+        matches!(&file.changes[..], [only] if only.property.is_none() && only.object.is_none()
+            && matches!(only.kind, Kind::Added | Kind::Removed))
+    };
+    let filled: HashSet<_> = files.iter().filter(|it| !options.all && is_one_sided(it)).flat_map(folders_of).collect();
+    let is_mere_folder = |file: &FileDiff| {
+        let is_filled = file.path.strip_suffix(".meta").is_some_and(|folder| filled.contains(folder));
+        is_filled && is_one_sided(file) && file.notes.is_empty() && file.still_used_by.is_empty()
+    };
     let (mut kept, mut carried) = (Vec::new(), HashMap::<&str, usize>::default());
     for file in files {
         match carrier(file) {
             Some((folder, _)) => *carried.entry(folder).or_default() += 1,
+            None if is_mere_folder(file) => {}
             None => kept.push(file),
         }
     }
@@ -45,5 +56,9 @@ pub(super) fn folded<'a>(files: &'a [FileDiff], options: &Options) -> Vec<Cow<'a
         Some(told)
     };
     let shorter = |file| with_count(file).or_else(|| super::items::folded(file).filter(|_| !options.all));
-    kept.into_iter().map(|file| shorter(file).map_or(Cow::Borrowed(file), Cow::Owned)).collect()
+    let mut told: Vec<_> = kept.into_iter().map(|file| shorter(file).map_or(Cow::Borrowed(file), Cow::Owned)).collect();
+    if !options.all {
+        super::likeness::shorten(&mut told);
+    }
+    told
 }

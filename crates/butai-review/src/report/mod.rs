@@ -7,6 +7,7 @@ mod findings;
 mod folders;
 mod html;
 mod items;
+mod likeness;
 mod markdown;
 mod outline;
 mod text;

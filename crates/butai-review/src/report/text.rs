@@ -104,7 +104,7 @@ impl Page<'_> {
             file.notes.iter().for_each(|note| self.line("  ", YELLOW, &format!("note: {note}")));
             wording::noise(file).filter(|_| !self.options.all).inspect(|it| self.line("  ", DIM, it));
         }
-        section.affects.iter().for_each(|path| self.line("  ", DIM, &format!("affects {path}")));
+        wording::affects(&section.affects, self.options.all).iter().for_each(|line| self.line("  ", DIM, line));
         self.out.push('\n');
     }
 

@@ -56,7 +56,10 @@ pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
     let values = [change.old.as_deref(), change.new.as_deref()];
     let [old, new] = match change.readable() {
         // A phrase is longer than a value, and all of it matters.
-        Some(readable) => excerpts([0, 1].map(|side| values[side].and(Some(readable[side]))), width.saturating_mul(3)),
+        Some(readable) => {
+            let own = readable.map(|text| without_node(text, &change.node));
+            excerpts([0, 1].map(|side| values[side].and(Some(own[side]))), width.saturating_mul(3))
+        }
         None => excerpts(values, width),
     };
     let is_terse = change.is_terse || (change.object.is_none() && change.property.is_none());
@@ -83,6 +86,25 @@ pub(super) fn pieces(change: &Difference, width: usize) -> Pieces {
     change.aside.as_ref().or(change.detail.as_ref()).inspect(|it| put(Role::Aside, &format!("({it})")));
     change.noise.inspect(|it| put(Role::Aside, &format!("[{it}]")));
     pieces
+}
+
+/// A call of the changed node's own component needs no path.
+fn without_node<'t>(text: &'t str, node: &str) -> &'t str {
+    text.strip_prefix(node).and_then(|rest| rest.strip_prefix(':')).filter(|_| !node.is_empty()).unwrap_or(text)
+}
+
+/// A line for each file that a prefab affects or, where they are many, one line for all.
+pub(super) fn affects(paths: &[&str], is_whole: bool) -> Vec<String> {
+    const MOST_LINES: usize = 5;
+    if is_whole || paths.len() <= MOST_LINES {
+        return paths.iter().map(|path| format!("affects {path}")).collect();
+    }
+    let names: Vec<_> = paths.iter().filter_map(|path| path.rsplit('/').next()).collect();
+    vec![format!(
+        "affects {} (--all shows them): {}",
+        count(paths.len(), "file"),
+        some_of(&names, MOST_LINES, str::to_owned)
+    )]
 }
 
 /// One object of what was added: its title, and then a piece for each value. Values are cut as in [`pieces`].

@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::Property;
 use crate::rows::{self, row_id};
+use crate::{Property, Reference};
 
 /// An old position, a new one, and whether the entry has changed its place among the others.
 pub(super) type Pair = (usize, usize, bool);
@@ -40,6 +40,7 @@ pub(super) fn pairs(old: &[Property<'_>], new: &[Property<'_>]) -> Vec<Pair> {
     match_unique(old, new, &mut origins, &mut taken, |it| Some(fingerprint(it)));
     match_unique(old, new, &mut origins, &mut taken, |it| it.key());
     match_unique(old, new, &mut origins, &mut taken, |it| Some((it.key(), row_id(it)?)));
+    match_unique(old, new, &mut origins, &mut taken, row_reference);
     // Two rows with one name and different ids are two rows.
     match_unique(old, new, &mut origins, &mut taken, |it| Some((it.key(), row_id(it), it.row_key()?)));
 
@@ -66,10 +67,15 @@ pub(super) fn pairs(old: &[Property<'_>], new: &[Property<'_>]) -> Vec<Pair> {
         + pairs.iter().filter(|&&(from, to, moved)| moved || old[from] != new[to]).count();
     let slots = || old.iter().zip(new);
     let is_shorter = || slots().filter(|(a, b)| a != b).count() <= steps;
-    if has_same_keys && slots().all(|(a, b)| (row_id(*a), a.row_key()) == (row_id(*b), b.row_key())) && is_shorter() {
+    let is_alike = |(a, b): (&Property<'_>, &Property<'_>)| (row_id(*a), a.row_key()) == (row_id(*b), b.row_key());
+    if has_same_keys && slots().all(is_alike) && is_shorter() {
         return in_place(old.len());
     }
     pairs
+}
+
+fn row_reference(row: Property<'_>) -> Option<Reference> {
+    rows::REFERENCE_FIELDS.iter().find_map(|key| row.field(key)?.reference())
 }
 
 fn may_become(old: Property<'_>, new: Property<'_>, is_even: bool) -> bool {

@@ -143,4 +143,12 @@ impl Object {
     pub fn for_node(id: NodeId, name: &str, is_active: bool, builder: &mut PropertiesBuilder) -> Object {
         Draft::new(builder).text("m_Name", name).flag("m_IsActive", is_active).finish(id, "GameObject")
     }
+
+    /// A scene's render settings, with light of one colour from everywhere and no sky.
+    #[doc(hidden)]
+    pub fn for_ambient(id: NodeId, color: Color, builder: &mut PropertiesBuilder) -> Object {
+        const FLAT: u8 = 3;
+        let draft = Draft::new(builder).color("m_AmbientSkyColor", color).text("m_AmbientMode", FLAT);
+        draft.reference("m_SkyboxMaterial", Reference::Null).finish(id, "RenderSettings")
+    }
 }

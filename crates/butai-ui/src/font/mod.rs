@@ -131,11 +131,13 @@ impl Font {
     pub fn glyph(&self, letter: char) -> Glyph<'_> {
         self.own_glyph(letter).unwrap_or_else(|| {
             let listed = ADVANCES.get((letter as usize).wrapping_sub(0x20)).map(|&advance| f32::from(advance) / 1000.0);
-            let advance = match letter.width_cjk() {
+            let advance = match letter.width() {
                 _ if letter == '\u{A0}' => 0.278,
-                _ if letter.is_alphabetic() && letter.width() == Some(1) => {
-                    [0.556, 0.69][usize::from(letter.is_uppercase())]
-                }
+                _ if "‘’‚".contains(letter) => 0.222,
+                _ if "“”„·•".contains(letter) => 0.333,
+                // Arial has no arrows and shapes but wide ones.
+                _ if ('\u{2190}'..='\u{27FF}').contains(&letter) || "—…‰™".contains(letter) => 1.0,
+                Some(1) if letter.is_uppercase() => 0.69,
                 Some(2) => 1.0,
                 Some(1) => 0.556,
                 _ => 0.0,

@@ -1,7 +1,7 @@
 //! Where each RectTransform of a scene is.
 //!
-//! As in Unity, widths come before heights, since a text's height follows from its width. Along each axis, the sizes that
-//! elements ask for are summed from the leaves up, and room is then given out from the roots down.
+//! As in Unity, widths come before heights, since a text's height follows from its width. Along each axis, the sizes
+//! that elements ask for are summed from the leaves up, and room is then given out from the roots down.
 
 mod canvas;
 mod controls;
@@ -147,6 +147,19 @@ impl Layout {
     /// That of the node at this position of the scene, if it has a RectTransform.
     pub fn get(&self, node: usize) -> Option<&Placed> {
         self.placed.get(&node)
+    }
+
+    /// From the space of any node of the scene to the world.
+    pub fn world(&self, node: Node<'_>) -> Mat4 {
+        let mut world = Mat4::IDENTITY;
+        for node in std::iter::successors(Some(node), |node| node.parent()) {
+            world =
+                self.get(node.position()).map_or_else(|| node.local_matrix().into(), |placed| placed.matrix) * world;
+            if self.canvases.iter().any(|canvas| canvas.node == node.position()) {
+                break;
+            }
+        }
+        world
     }
 
     /// The outermost canvases that fill the screen, in the scene's order.

@@ -1,4 +1,5 @@
-//! The text of a uGUI Text, a TextMeshPro or a TextMesh: what it asks for, how large that is, and where each letter goes.
+//! The text of a uGUI Text, a TextMeshPro or a TextMesh: what it asks for, how large that is, and where each letter
+//! goes.
 
 mod lines;
 mod markup;

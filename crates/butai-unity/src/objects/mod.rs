@@ -11,6 +11,7 @@ mod links;
 mod lists;
 mod managed;
 mod material;
+pub mod numbered;
 mod numbering;
 pub mod origins;
 pub(crate) mod overrides;

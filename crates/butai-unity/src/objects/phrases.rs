@@ -2,7 +2,7 @@
 //!
 //! A struct is known by its fields, since any class can hold one.
 
-use butai_scene::{Property, Reference};
+use butai_scene::{Properties, Property, Reference};
 
 use super::events::{CALLS, METHOD, TARGET};
 use crate::schema::is_blank;
@@ -31,6 +31,8 @@ pub enum Phrase {
     ClipEvent,
     /// `Walk at 0.5`
     Motion,
+    /// `Walk at (0, 1)`, in a blend tree of two parameters.
+    PlacedMotion,
     /// `Walk plays Limp`
     ClipOverride,
     /// `Wood, tiled (2, 2)`
@@ -88,6 +90,12 @@ impl Phrase {
         })
     }
 
+    /// The same, for a struct within `object`.
+    pub fn within(value: Property<'_>, object: Option<&Properties>) -> Option<Self> {
+        Self::of(value)
+            .map(|it| if it == Self::Motion && object.is_some_and(is_planar) { Self::PlacedMotion } else { it })
+    }
+
     /// Whether an edit within such a struct is told as one of the whole. In a longer one, it is told by its key.
     pub fn is_short(self) -> bool {
         !matches!(self, Self::Event | Self::Curve | Self::ClipCurve | Self::Amount | Self::Shade)
@@ -98,7 +106,8 @@ impl Phrase {
         match self {
             Self::Key => matches!(key, "time" | "value"),
             Self::ClipEvent => key != "messageOptions",
-            Self::Motion => matches!(key, "m_Motion" | "m_Threshold" | "m_Position" | "m_TimeScale"),
+            Self::Motion => matches!(key, "m_Motion" | "m_Threshold" | "m_TimeScale"),
+            Self::PlacedMotion => matches!(key, "m_Motion" | "m_Position" | "m_TimeScale"),
             Self::Gradient => key != "m_Mode" && key != "m_ColorSpace",
             _ => true,
         }
@@ -146,9 +155,9 @@ impl Phrase {
                     given.collect::<Vec<_>>().join(", ")
                 )
             }
-            Self::Motion => {
-                let (place, speed) = (unless("m_Position", "(0, 0)", " or "), unless("m_TimeScale", "1", ", speed "));
-                format!("{} at {}{place}{speed}", part("m_Motion"), part("m_Threshold"))
+            Self::Motion | Self::PlacedMotion => {
+                let place = part(if self == Self::Motion { "m_Threshold" } else { "m_Position" });
+                format!("{} at {place}{}", part("m_Motion"), unless("m_TimeScale", "1", ", speed "))
             }
             Self::ClipOverride => format!("{} plays {}", part("m_OriginalClip"), part("m_OverrideClip")),
             Self::TextureSlot => {
@@ -181,6 +190,11 @@ impl Phrase {
     pub fn constant(value: Property<'_>) -> Option<Property<'_>> {
         value.field("scalar").or(value.field("maxColor")).filter(|_| text(value, "minMaxState") == "0")
     }
+}
+
+/// Whether a blend tree goes by its children's positions, and not by their thresholds.
+pub(crate) fn is_planar(tree: &Properties) -> bool {
+    matches!(tree.field("m_BlendType").and_then(Property::text), Some("1" | "2" | "3"))
 }
 
 fn seconds(key: Property<'_>) -> f64 {
@@ -279,7 +293,8 @@ pub fn is_keyed_rotation(path: &str) -> bool {
     path.starts_with("m_RotationCurves") && path.ends_with(".value")
 }
 
-/// `path` without the keys that every event has.
+/// `path` without the keys that every event has, and with properties named as in the code.
 pub fn short_path(path: &str) -> String {
-    path.replace(".m_PersistentCalls.m_Calls", "")
+    let path = path.replace(".m_PersistentCalls.m_Calls", "");
+    if path.contains(">k__BackingField") { path.replace(">k__BackingField", "").replace('<', "") } else { path }
 }

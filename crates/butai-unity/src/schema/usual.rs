@@ -37,7 +37,9 @@ impl Usual {
         for line in include_str!("usual.txt").lines() {
             let [class, start, values] = line.split('\t').collect::<Vec<_>>()[..] else { continue };
             for (key, values) in values.split(' ').filter(|_| covers(class)).filter_map(|entry| entry.split_once('=')) {
-                usual.0.entry([start, key].concat()).or_default().extend(values.split('|').map(String::from));
+                let known = usual.0.entry([start, key].concat()).or_default();
+                known.extend(values.split('|').map(String::from));
+                known.retain(|_| values != "!");
             }
         }
         usual

@@ -267,6 +267,7 @@ fn what_layout_drives_is_noise_and_show_has_the_rectangle() {
     1 change in 1 file, and 2 of save noise (--all shows it)
     ");
     let shown = butai(&scratch, &["show", "Menu.prefab", "Menu/Play:RectTransform"]).ok().stdout;
+    assert!(shown.contains("world position (-85, 0, 0)"), "{shown}");
     assert_snapshot!(shown.lines().rfind(|line| line.contains("laid out")).unwrap(), @"  laid out 120 × 40, at (5, 0) from its parent's lower left");
 }
 
@@ -349,4 +350,105 @@ fn resolve_names_each_side_and_its_author_and_warns_of_other_files() {
       hint: to settle only some files, name each; `git checkout --merge FILE` brings a conflict back
     warning: Notes.txt is taken whole, without any change of the other side
     "#);
+}
+
+#[test]
+fn rows_of_a_blend_tree_are_known_by_their_motions() {
+    let tree = |motions: &[(u32, f32)]| {
+        let child = |(at, (clip, x)): (usize, &(u32, f32))| {
+            let (motion, threshold) = (external(*clip, 7400000), at as f32 / (motions.len() - 1) as f32);
+            format!("- {{m_Motion: {motion}, m_Threshold: {threshold}, m_Position: {{x: {x}, y: 0}}}}\n")
+        };
+        let children: String = motions.iter().enumerate().map(child).collect();
+        file(&[object(206, "BlendTree", 1, &format!("m_Name: Move\nm_BlendType: 1\nm_Childs:\n{children}"))])
+    };
+    let scratch = committed("Move.asset", &tree(&[(2, -1.0), (3, -0.5), (4, 0.0), (5, 1.0)]));
+    for (name, number) in [("Left", 2), ("Veer", 3), ("Stand", 4), ("Right", 5)] {
+        let clip = object(74, "AnimationClip", 7400000, &format!("m_Name: {name}"));
+        scratch.asset(&format!("Assets/{name}.anim"), number, file(&[clip]));
+    }
+    scratch.commit("Clips");
+    scratch.write("Assets/Move.asset", tree(&[(2, -1.0), (4, 0.0), (5, 2.0)]));
+    assert_snapshot!(butai(&scratch, &["diff"]), @"
+    Assets/Move.asset
+      - Move: BlendTree.m_Childs[1] removed Veer at (-0.5, 0)
+      ~ Move: BlendTree.m_Childs[2] Right at (1, 0) → Right at (2, 0)
+      save noise: derived 1
+
+    2 changes in 1 file, and 1 of save noise (--all shows it)
+    ");
+}
+
+#[test]
+fn numbered_managed_objects_are_compared_where_they_are_used() {
+    let gate = |fields: &str, classes: &[(&str, u8)]| {
+        let row = |(at, (class, range)): (usize, &(&str, u8))| {
+            format!("  {at:08}:\n    type: {{class: {class}, ns: , asm: Game}}\n    data:\n      range: {range}\n")
+        };
+        let rows: String = classes.iter().enumerate().map(row).collect();
+        with_script(&format!("{fields}\nreferences:\n  version: 1\n{rows}"))
+    };
+    let old = gate("sight:\n  id: 0", &[("Cone", 5)]);
+    let new = gate("hearing:\n  id: 0\nsight:\n  id: 1", &[("Ball", 9), ("Cone", 6)]);
+    let scratch = committed("Gate.prefab", &old);
+    let instance = |overrides: &[_]| file(&[butai_testkit::yaml::instance(100, 1, 0, overrides, "")]);
+    scratch.asset("Assets/Yard.unity", 2, instance(&[(12, "sight.range", "7")]));
+    scratch.commit("Yard");
+    scratch.write("Assets/Gate.prefab", new);
+    scratch.write("Assets/Yard.unity", instance(&[(12, "sight.range", "7"), (12, "hearing.range", "1")]));
+    assert_snapshot!(butai(&scratch, &["diff"]), @"
+    Assets/Gate.prefab
+      + Gate: MonoBehaviour.hearing added {class: Ball, range: 9}
+      ~ Gate: MonoBehaviour.sight.range 5 → 6
+      affects Assets/Yard.unity
+
+    Assets/Yard.unity
+      ~ Gate: MonoBehaviour.hearing.range (not overridden) → 1
+
+    3 changes in 2 files
+    ");
+}
+
+#[test]
+fn a_field_that_became_a_property_is_one_line() {
+    let sides = ["hinge: {fileID: 11}", "<Hinge>k__BackingField: {fileID: 11}"].map(with_script);
+    assert_snapshot!(diff("Gate.prefab", &sides[0], &sides[1]), @"
+    Assets/Gate.prefab
+      + Gate: MonoBehaviour.Hinge added Gate:Transform (in the place of hinge)
+
+    1 change in 1 file
+    ");
+}
+
+#[test]
+fn what_would_only_repeat_is_left_to_all() {
+    let scratch = committed("Boat.prefab", &boat(1, 0, 0));
+    let scene = file(&[butai_testkit::yaml::instance(100, 1, 0, &[], "")]);
+    (2..9).for_each(|at| scratch.asset(&format!("Assets/{at}.unity"), at, &scene));
+    scratch.commit("Scenes");
+    scratch.write("Assets/Boat.prefab", boat(2, 0, 0));
+    scratch.write("Assets/Paints.meta", butai_testkit::yaml::meta(10));
+    scratch.write("Assets/Dock_linked/.link/ledger.json", "{}");
+    for (name, number) in [("Blue", 11), ("Red", 12)] {
+        let floats: String = (1..10).map(|at| format!("\n  - _{at}: {at}")).collect();
+        let fields = format!("m_Name: {name}\nm_SavedProperties:\n  m_Floats:\n  - _Hue: {number}{floats}");
+        scratch.asset(&format!("Assets/Paints/{name}.mat"), number, file(&[object(21, "Material", 2100000, &fields)]));
+    }
+    assert_snapshot!(butai(&scratch, &["diff"]), @"
+    Assets/Boat.prefab
+      ~ Boat: Rigidbody.m_Mass 1 → 2
+      affects 7 files (--all shows them): 2.unity, 3.unity, 4.unity, 5.unity, 6.unity and 2 more
+
+    Assets/Paints/Blue.mat
+      + added
+          Blue:Material: _Hue 11, _1 1, _2 2, _3 3, _4 4, _5 5, _6 6, _7 7, _8 8, _9 9
+
+    Assets/Paints/Red.mat
+      + added
+          Red:Material: _Hue 12 (otherwise as Assets/Paints/Blue.mat)
+
+    4 changes in 4 files
+    ");
+    let all = butai(&scratch, &["diff", "--all"]).stdout;
+    assert!(all.matches("affects").count() == 7 && all.contains("Paints.meta") && !all.contains("otherwise"), "{all}");
 }

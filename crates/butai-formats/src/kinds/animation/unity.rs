@@ -86,7 +86,10 @@ fn text<'a>(row: Field<'a>, key: &str) -> &'a str {
 }
 
 fn describe(row: Field<'_>) -> String {
-    format!("the curve `{}` of `{}`", text(row, "attribute"), text(row, "path"))
+    match &*text(row, "path") {
+        "" => format!("the curve `{}`", text(row, "attribute")),
+        path => format!("the curve `{}` of `{path}`", text(row, "attribute")),
+    }
 }
 
 fn property(list: &str, row: Field<'_>) -> Option<Property> {

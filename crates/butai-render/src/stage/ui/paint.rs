@@ -18,6 +18,8 @@ use crate::view::between;
 
 /// The transition of a Selectable that tints its graphic.
 const TINTS: u8 = 1;
+/// Of a whole interface. Tiles and outlines multiply, and each quad takes some hundred bytes.
+const MOST_QUADS_IN_ALL: usize = 200_000;
 
 /// A part of a texture, as it lies on its node.
 #[derive(Clone)]
@@ -65,6 +67,7 @@ struct Painter<'a> {
     /// The tints that buttons and toggles give to graphics.
     tints: HashMap<NodeId, Vec4>,
     painted: Painted,
+    quads_left: usize,
 }
 
 pub(super) fn paint(
@@ -74,7 +77,8 @@ pub(super) fn paint(
     is_active: impl Fn(Node<'_>) -> bool,
     library: &mut Library,
 ) -> Painted {
-    let mut painter = Painter { library, tints: HashMap::default(), painted: Painted::default() };
+    let mut painter =
+        Painter { library, tints: HashMap::default(), painted: Painted::default(), quads_left: MOST_QUADS_IN_ALL };
     let outermost = Inherited {
         is_active: true,
         canvas: is_prefab.then_some((OnCanvas::default(), (0, 0), u32::MAX)),
@@ -151,7 +155,7 @@ impl Painter<'_> {
         let find = |wanted| components.iter().find(|(class, _)| *class == wanted).map(|(_, fields)| *fields);
         let (outer, mask) = (own.region.clone(), find(UiClass::Mask));
         let mut masks = Vec::new();
-        if let Some(&(class, fields)) = graphic {
+        if let Some(&(class, fields)) = graphic.filter(|_| self.has_room(node)) {
             let (mut quads, cut) = match Text::read(fields.0, Some(class)) {
                 Some(text) => (text::quads(&text, placed.rect, node, self.library), None),
                 None => image::quads(class, fields, placed, user_of(node), self.library),
@@ -178,6 +182,13 @@ impl Painter<'_> {
         }
     }
 
+    fn has_room(&mut self, node: Node<'_>) -> bool {
+        if self.quads_left == 0 {
+            self.library.note_undrawn("the interface has too many tiles and letters to draw them all", user_of(node));
+        }
+        self.quads_left > 0
+    }
+
     fn note_tints(&mut self, class: UiClass, control: Fields<'_>, is_interactable: bool) {
         if matches!(class, UiClass::Selectable | UiClass::Toggle | UiClass::Slider | UiClass::Scrollbar) {
             let is_interactable = is_interactable && control.flag("m_Interactable", true);
@@ -202,6 +213,9 @@ impl Painter<'_> {
         if !is_active {
             return self.painted.has_hidden = true;
         }
+        if !self.has_room(node) {
+            return;
+        }
         // A TextMesh has no rectangle, and is aligned about its node.
         let rect =
             placed.filter(|_| node.component("TextMesh").is_none()).map_or(Rect::default(), |placed| placed.rect);
@@ -220,6 +234,7 @@ impl Painter<'_> {
         region: Option<(&Region, &Mat4)>,
     ) {
         self.painted.has_hidden |= quads.iter().any(|quad| quad.tint.w <= 0.0);
+        self.quads_left = self.quads_left.saturating_sub(quads.len());
         let to_scene = between(Space::UNITY, self.library.space);
         let piece = |mut quad: Quad| {
             match region.map(|(region, to_canvas)| region.clip(&quad, to_canvas)) {

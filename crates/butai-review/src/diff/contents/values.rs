@@ -99,7 +99,9 @@ impl Values<'_> {
         }
         let Listed { mut content, blanks, more } = listed;
         content.remarks.extend((more > 0).then(|| count(more, "more value")));
-        content.remarks.extend((blanks > 0 && self.is_foreign()).then(|| format!("{blanks} more at 0 or empty")));
+        content.remarks.extend(
+            (blanks > 0 && self.is_foreign() && !content.is_empty()).then(|| format!("{blanks} more at 0 or empty")),
+        );
         content
     }
 

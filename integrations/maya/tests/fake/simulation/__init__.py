@@ -9,6 +9,6 @@
 - A deleted node stays alive but invalid, and undo brings the same node back.
 - Hash codes collide, and a file referenced twice has every UUID twice. Default nodes get new UUIDs in each scene.
 - A DAG path goes stale when the hierarchy changes, and a node of a closed scene must not be touched.
-- The DAG holds manipulators, a ground plane, the startup cameras and intermediate shapes.
+- The DAG holds manipulators, nodes that are never written to a file, the startup cameras and intermediate shapes.
 - The API is for the main thread only, and timers run neither in batch mode nor during playback.
 """

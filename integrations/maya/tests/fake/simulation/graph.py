@@ -22,7 +22,7 @@ class Node:
         #: What `addAttr` was told of each dynamic attribute.
         self.dynamic = {}
         self.alive = self.valid = True
-        self.default = self.shared = self.referenced = False
+        self.default = self.shared = self.referenced = self.internal = False
 
     def has(self, function_set):
         return function_set in self.function_sets

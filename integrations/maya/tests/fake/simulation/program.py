@@ -49,8 +49,14 @@ class Program:
         shader, group = self.create("lambert", "lambert1"), self.create("shadingEngine", "initialShadingGroup")
         shader.default = group.default = True
         group.inputs["surfaceShader"] = (shader, "outColor")
-        self.create("groundPlane", "groundPlane", self.create("transform", "groundPlane_transform"))
-        self.create("manipulator", "UniversalManip")
+        for kind, name in (
+            ("groundPlane", "groundPlane_transform"),
+            ("camera", "defaultUfeProxyCameraTransformParent"),
+            ("directionalLight", "MayaMtlView_FillLight1"),
+        ):
+            top = self.create("transform", name)
+            top.internal = self.create(kind, f"{name}Shape", top).internal = True
+        self.create("manipulator", "UniversalManip").internal = True
         for name in ("persp", "top"):
             camera = self.create("transform", name)
             camera.values["visibility"] = False
@@ -165,7 +171,7 @@ class Program:
         saved = copy.deepcopy(self.files[name])
         for node in saved[1:]:
             node.serial, node.alive = next(serials), True
-            if node.default or node.shared or node.name.startswith(("groundPlane", "UniversalManip")):
+            if node.default or node.shared or node.internal:
                 continue
             if namespace:
                 node.name, node.referenced = f"{namespace}:{node.name}", True

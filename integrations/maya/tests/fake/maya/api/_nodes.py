@@ -204,6 +204,9 @@ class MFnDependencyNode:
     def name(self):
         return self._node.name
 
+    def canBeWritten(self):
+        return not self._node.internal
+
     def uuid(self):
         return MUuid(self._node.uuid)
 

@@ -305,8 +305,7 @@ def undoInfo(state=True, openChunk=False, closeChunk=False, chunkName=""):
 def ls(type=None, assemblies=False, long=False):
     graph = program.readable()
     if assemblies:
-        hidden = ("groundPlane_transform", "UniversalManip")
-        return ["|" + it.name for it in graph.world.children if it.name not in hidden and not it.has("kManipulator3D")]
+        return ["|" + it.name for it in graph.world.children if not it.internal and not it.has("kManipulator3D")]
     nodes = [node for node in graph.nodes if node.kind == type]
     return [full_name(path) for node in nodes for path in node.paths()] if long else [_name(node) for node in nodes]
 
