@@ -13,6 +13,7 @@ use crate::report::{Row, Unit};
 
 /// How much the time may rise over a tenfold size and still count as linear.
 const LINEAR: f64 = 12.0;
+/// Those of mrtk3 that have a GameObject of their own.
 const EDITED_PREFABS: usize = 132;
 
 /// Writes a project of some size, in which each changed value is this.
@@ -90,15 +91,9 @@ fn real_prefabs(bench: &Bench) -> Result<Row> {
     let whole = butai_testkit::unpacked("projects/mrtk3").context("../shared/data is missing")?;
     let (copy, project) = (Scratch::copy_of(&whole), butai_testkit::project("mrtk3").unwrap_or_default());
     copy.commit("Start");
-    let (mut files, mut edited) = (butai_testkit::files_under(&copy.root()), 0);
-    files.retain(|file| file.extension().is_some_and(|it| it == "prefab"));
-    files.sort();
-    for file in files {
-        let text = fs::read_to_string(&file)?;
-        if edited < EDITED_PREFABS && text.contains("  m_Layer: 0") {
-            fs::write(file, text.replacen("  m_Layer: 0", "  m_Layer: 4", 1))?;
-            edited += 1;
-        }
+    let files = butai_testkit::files_under(&copy.root());
+    for file in files.iter().filter(|file| file.extension().is_some_and(|it| it == "prefab")) {
+        fs::write(file, fs::read_to_string(file)?.replacen("\n  m_Layer: ", "\n  m_Layer: 1", 1))?;
     }
     let_files_age();
     let root = copy.root().join(project.strip_prefix(&whole)?);

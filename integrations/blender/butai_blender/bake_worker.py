@@ -65,6 +65,8 @@ class _Oven:
         channels = [[it for it, is_in in zip(pixels[at::4], covered, strict=True) if is_in] for at in range(4)]
         least, most = [min(it) for it in channels], [max(it) for it in channels]
         is_plain = all(high - low < 0.002 for low, high in zip(least, most, strict=True))
+        # An image stays one, even while it is blank.
+        is_plain &= not (role == "base" and self._order["has_images"])
         scale = max(*most[:3], 1.0) if role == "emission" else 1.0
         factor = most if is_plain else [scale, scale, scale, 1.0]
         if not (is_plain and (role != "normal" or math.dist(most[:3], _FLAT) < 0.02)):

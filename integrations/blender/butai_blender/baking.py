@@ -184,7 +184,8 @@ def _write_order(folder: Path, order: Order, material: Any, user: Any) -> None:
     for number, image in enumerate(painted):
         (folder / f"{number}.pixels").write_bytes(pixels_of(image))
     facts = {"material": material.name, "user": user and user.name, "painted": [it.name for it in painted]}
-    (folder / "order.json").write_text(json.dumps({**facts, "roles": order.roles, "size": order.size}))
+    facts.update(roles=order.roles, size=order.size, has_images=any(images))
+    (folder / "order.json").write_text(json.dumps(facts))
 
 
 def _result(job: Path, number: int, order: Order) -> Baked:

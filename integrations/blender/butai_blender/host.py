@@ -79,7 +79,7 @@ class Blender(Host):
 
     @property
     def baker(self) -> Baker | None:
-        return self._file and self._file.baker
+        return None if self._file is None else self._file.baker
 
     def close_file(self) -> None:
         if self._file is not None:
@@ -204,7 +204,8 @@ class Blender(Host):
 
     def _users(self, material: str) -> list[tuple[str, Any]]:
         """For each mesh that has UVs and the material, one object with its id."""
-        file, users = self.file, {}
+        file = self.file
+        users: dict[int, tuple[str, Any]] = {}
         block = file.ids.materials.find(material)
         for mesh in sorted(it for it, materials in file.contents.mesh_materials.items() if material in materials):
             for id in sorted(file.contents.mesh_users.get(mesh, ())):

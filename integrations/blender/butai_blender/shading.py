@@ -24,7 +24,7 @@ def links_into(socket: Any) -> list[Any]:
 
 
 def upstream(sockets: list[Any]) -> Iterator[tuple[Any, Any]]:
-    """Each node that feeds these inputs, with each of its outputs that does. A group brings all that its output uses."""
+    """Each node that feeds these inputs, with each of its outputs that does. A group brings its own nodes too."""
     waiting, seen = list(sockets), set()
     while waiting:
         for link in links_into(waiting.pop()):

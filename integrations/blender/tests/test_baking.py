@@ -55,7 +55,9 @@ class Baking(Studio):
         tint = node(material, "HueSaturation", Hue=5 / 6, Color=halves(material, (1, 0, 0, 1), (0, 1, 0, 1)).outputs[0])
         feed(shader.inputs["Base Color"], tint.outputs[0])
         sent = self.material("Paint")
-        self.assertEqual((list(sent["maps"]), sent["transparency"], self.link.status.warnings), (["base"], "opaque", ()))
+        self.assertEqual(
+            (list(sent["maps"]), sent["transparency"], self.link.status.warnings), (["base"], "opaque", ())
+        )
         assert_close(self.baked("base", (0.25, 0.5), (0.75, 0.5)), [(0, 1, 0, 1), (0, 0, 1, 1)], 0.02)
         self.assertEqual([it.name for it in (*bpy.data.images, *bpy.data.objects)], ["Halves", "Cube"])
 
@@ -112,7 +114,9 @@ class Baking(Studio):
             ops.butai.sync(everything=True)
         (warning,) = self.link.status.warnings
         self.assertRegex(warning, "^Stone: the engine does not get Noise Texture; give its mesh a UV map .* no Sheen")
-        self.assertEqual((console.getvalue(), self.engine.stats()["warnings"]), (f"Butai: warning: {warning}\n", [warning]))
+        self.assertEqual(
+            (console.getvalue(), self.engine.stats()["warnings"]), (f"Butai: warning: {warning}\n", [warning])
+        )
 
     def test_the_world_s_colour_arrives(self):
         self.assertIsNone(self.engine.mirror()["ambient"])

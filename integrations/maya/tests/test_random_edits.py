@@ -32,7 +32,8 @@ class Artist:
         return name
 
     def transforms(self):
-        return [it for it in cmds.ls(type="transform", long=True) if not it.startswith(("|persp", "|top", "|ground"))]
+        mayas_own = ("|persp", "|top", "|ground", "|defaultUfe", "|MayaMtlView")
+        return [it for it in cmds.ls(type="transform", long=True) if not it.startswith(mayas_own)]
 
     def transform(self):
         return self.random.choice(self.transforms())

@@ -120,7 +120,9 @@ impl Git {
     /// The id of the tree that `revision` names, such as `HEAD~2` or `origin/main`.
     pub fn tree_of(&self, revision: &str) -> Result<String> {
         let verify = |name: &str| self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", name]);
-        verify(revision).and_then(|id| verify(&format!("{id}^{{tree}}"))).map_err(|_| {
+        let is_id = revision.len() >= 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let id = if is_id { Ok(revision.into()) } else { verify(revision) };
+        id.and_then(|id| verify(&format!("{id}^{{tree}}"))).map_err(|_| {
             Error::new(ErrorKind::Invalid, format!("git knows no revision `{revision}`"))
                 .with_hint("check the name with `git log`; in a shallow clone, fetch that revision first")
         })

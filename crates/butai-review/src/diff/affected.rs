@@ -92,8 +92,9 @@ impl Rewound<'_> {
                         causes.insert(asset);
                     }
                     // What this source overrides, those within it cannot change.
-                    open.retain(|change| {
-                        !matches!(change, Change::Edit(_, Edit::Set(_, _, new)) if new.get().origin().file() == prefab.path())
+                    open.retain(|change| match change {
+                        Change::Edit(_, Edit::Set(_, _, new)) => new.get().origin().file() != prefab.path(),
+                        _ => true,
                     });
                 }
             }

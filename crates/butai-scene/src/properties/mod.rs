@@ -151,9 +151,14 @@ impl Properties {
 /// Compares keys and values, wherever they were written.
 impl PartialEq for Properties {
     fn eq(&self, other: &Self) -> bool {
-        let is_shared = self.base.shares_values(&other.base)
+        // Two readings of one text are packed alike, and merging the layers takes far longer than comparing them.
+        let is_alike = |ours: &Layer, theirs: &Layer| {
+            ours.shares_values(theirs)
+                || (ours.scope() == theirs.scope() && ours.parts().0.bytes == theirs.parts().0.bytes)
+        };
+        let is_shared = is_alike(&self.base, &other.base)
             && match (&self.changed, &other.changed) {
-                (Some(ours), Some(theirs)) => ours.shares_values(theirs),
+                (Some(ours), Some(theirs)) => is_alike(ours, theirs),
                 (ours, theirs) => ours.is_none() && theirs.is_none(),
             };
         is_shared || property::same_entries(self.fields(), other.fields())

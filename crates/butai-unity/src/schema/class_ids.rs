@@ -15,6 +15,7 @@ pub(crate) const MESH_COLLIDER: Class = Class("MeshCollider", 64);
 pub(crate) const CLIP: Class = Class("AnimationClip", 74);
 pub(crate) const AVATAR: Class = Class("Avatar", 90);
 pub(crate) const ANIMATOR: Class = Class("Animator", 95);
+const RENDER_SETTINGS: Class = Class("RenderSettings", 104);
 pub(crate) const LIGHT: Class = Class("Light", 108);
 pub(crate) const ANIMATION: Class = Class("Animation", 111);
 pub(crate) const SKINNED_RENDERER: Class = Class("SkinnedMeshRenderer", 137);
@@ -34,6 +35,7 @@ pub fn id_of(name: &str) -> Option<u32> {
         CLIP,
         AVATAR,
         ANIMATOR,
+        RENDER_SETTINGS,
         LIGHT,
         ANIMATION,
         SKINNED_RENDERER,

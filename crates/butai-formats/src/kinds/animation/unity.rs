@@ -86,7 +86,7 @@ fn text<'a>(row: Field<'a>, key: &str) -> &'a str {
 }
 
 fn describe(row: Field<'_>) -> String {
-    match &*text(row, "path") {
+    match text(row, "path") {
         "" => format!("the curve `{}`", text(row, "attribute")),
         path => format!("the curve `{}` of `{path}`", text(row, "attribute")),
     }
