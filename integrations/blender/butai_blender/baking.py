@@ -117,14 +117,21 @@ class Baker:
         self._revisions[key] += 1
         return self.materials()
 
-    def materials(self) -> list[str]:
-        return [*self._baked, *self._waiting, *(self._job.orders if self._job else ())]
+    def materials(self, on_meshes: bool = False) -> list[str]:
+        """Those that have a bake or an order. With `on_meshes`, only those that depend on a mesh."""
+        done = {id: baked.order for id, baked in self._baked.items()}
+        orders = {**done, **(self._job.orders if self._job else {}), **self._waiting}
+        return [id for id, order in orders.items() if order.user or not on_meshes]
 
     def poll(self, timeout: float = 0.0) -> None:
         """Takes a finished bake, and starts the next. With a timeout it starts at once, and waits that long."""
         if self._job is None and self._waiting and (timeout or time.monotonic() > self._last_order + _QUIET):
             orders, self._waiting = self._waiting, {}
-            self._job = self._start(orders)
+            try:
+                self._job = self._start(orders)
+            except (OSError, RuntimeError) as error:
+                for id, order in orders.items():
+                    self._finish(id, Baked(order, {}, {}, str(error)))
         if self._job is not None:
             try:
                 self._job.process.wait(timeout)
@@ -133,8 +140,7 @@ class Baker:
             job, self._job = self._job, None
             with job.folder:
                 for number, (id, order) in enumerate(job.orders.items()):
-                    self._baked[id] = _result(Path(job.folder.name), number, order)
-                    self._on_baked(id, [f"baked {role} {id}" for role in order.roles])
+                    self._finish(id, _result(Path(job.folder.name), number, order))
 
     def stop(self) -> None:
         self._waiting.clear()
@@ -143,6 +149,10 @@ class Baker:
             self._job.process.wait()
             self._job.folder.cleanup()
             self._job = None
+
+    def _finish(self, id: str, baked: Baked) -> None:
+        self._baked[id] = baked
+        self._on_baked(id, [f"baked {role} {id}" for role in baked.order.roles])
 
     def _start(self, orders: dict[str, Order]) -> _Job:
         folder = tempfile.TemporaryDirectory(prefix="butai-bake-")

@@ -227,7 +227,7 @@ class Blender(Host):
                 link.mark_mesh(mesh)
         elif kind == "mesh":
             link.mark_mesh(f"mesh {file.ids.meshes.ids.get(key)}")
-            for material in file.baker.materials():
+            for material in file.baker.materials(on_meshes=True):
                 link.mark_material(material)
         elif kind == "material":
             link.mark_material(file.ids.materials.ids.get(key) or "")

@@ -20,6 +20,8 @@ use crate::view::between;
 const TINTS: u8 = 1;
 /// Of a whole interface. Tiles and outlines multiply, and each quad takes some hundred bytes.
 const MOST_QUADS_IN_ALL: usize = 200_000;
+/// On one graphic. Each copies all that those before it made, and a third hardly shows.
+const MOST_EFFECTS: usize = 2;
 
 /// A part of a texture, as it lies on its node.
 #[derive(Clone)]
@@ -164,7 +166,8 @@ impl Painter<'_> {
             masks.extend(mask.map(|_| Region::of_quads(&quads, texture, &own.to_canvas)));
             canvas.0.is_backing = cut.is_some_and(|cut| cut.is_opaque) && own.to_canvas.w_axis.z > 1e-3;
             let tint = self.tints.get(&fields.0.id()).copied().unwrap_or(Vec4::ONE) * Vec4::ONE.with_w(own.opacity);
-            components.iter().for_each(|&(class, effect)| add_effect(&mut quads, class, effect));
+            let effects = components.iter().filter(|(class, _)| matches!(class, UiClass::Shadow | UiClass::Outline));
+            effects.take(MOST_EFFECTS).for_each(|&(class, effect)| add_effect(&mut quads, class, effect));
             quads.iter_mut().for_each(|quad| quad.tint *= tint);
             quads.retain(|_| mask.is_none_or(|mask| mask.flag("m_ShowMaskGraphic", true)));
             let region = outer.as_deref().filter(|_| fields.flag("m_Maskable", true));

@@ -147,7 +147,10 @@ impl Values<'_> {
         };
         if value.reference() == Some(Reference::Null) && self.overrider.is_none() {
             let is_marked = self.is_foreign() || Schema::of(self.class()).is_needed(path);
-            return listed.content.unset.extend((is_marked && !self.is_left_out(path, value)).then(|| short_path(path)));
+            return listed
+                .content
+                .unset
+                .extend((is_marked && !self.is_left_out(path, value)).then(|| short_path(path)));
         }
         let phrase = Phrase::of(value);
         let is_struct = value.shape() == Shape::Map && phrase.is_none() && !is_vector(value);
