@@ -169,9 +169,13 @@ class Baker:
         return _Job(process, folder, orders)
 
 
-def view_nodes(sockets: list[Any]) -> list[str]:
-    """The names of the nodes that an image cannot stand for."""
-    return sorted({node.label or node.name for node, _ in shading.upstream(sockets) if node.type in _OF_VIEW})
+def flaws(sockets: list[Any], roles: set[str]) -> list[str]:
+    """What an image of these inputs cannot stand for."""
+    nodes = {node.label or node.name: node.type for node, _ in shading.upstream(sockets)}
+    found = [f"{name} is baked as if seen head-on" for name, kind in sorted(nodes.items()) if kind in _OF_VIEW]
+    if "base" in roles and "VERTEX_COLOR" in nodes.values():
+        found.append("its mesh's colours are baked in, and the engine multiplies by them again")
+    return found
 
 
 def _digest(mesh: Any) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from . import images, settings, shading
-from .baking import Baker, view_nodes
+from .baking import Baker, flaws
 from .blocks import key_of
 from .contents import Contents, uv_names
 from .core import Host, Link, Material, Mesh, Scene, Space, Steps, Texture, Time, at_once
@@ -195,7 +195,7 @@ class Blender(Host):
             hint = "give its mesh a UV map" if size else "set a Bake Size"
             return material, [f"the engine does not get {nodes}; {hint} to have it baked"] if nodes else []
         baked = baker.want(id, baker.order(set(reader.skipped), sockets, size, users[0] if users else None))
-        losses = [f"{name} is baked as if seen head-on" for name in view_nodes(sockets)]
+        losses = flaws(sockets, set(reader.skipped))
         if users and len(users) > 1:
             losses.append(f"it is baked for {users[0][1].name}, and may not fit {users[1][1].name}; give that a copy")
         if baked is not None and baked.error:

@@ -93,6 +93,14 @@ class Baking(Studio):
         self.assertEqual((list(sent["maps"]), sent["transparency"]), (["base"], "cutout"))
         assert_close(self.baked("base", (0.25, 0.5), (0.75, 0.5)), [(0, 1, 0, 0), (0, 1, 0, 1)], 0.02)
 
+    def test_what_no_image_can_hold_gets_a_warning(self):
+        material, shader = paint(add("Cube"), "Rim")
+        tint = node(material, "Invert", Fac=node(material, "Fresnel").outputs[0])
+        feed(tint.inputs["Color"], node(material, "VertexColor").outputs[0])
+        feed(shader.inputs["Base Color"], tint.outputs[0])
+        self.sync()
+        self.assertRegex(self.link.status.warnings[0], "^Rim: Fresnel is baked as if seen head-on; its mesh's colours")
+
     def test_glass_is_see_through(self):
         _, shader = paint(add("Pane"), "Pane")
         next(it for it in shader.inputs if it.name in ("Transmission Weight", "Transmission")).default_value = 1
