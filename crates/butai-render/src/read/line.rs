@@ -30,6 +30,9 @@ pub(crate) struct Segment {
 
 impl Line {
     pub(super) fn read(renderer: &Object, space: Space) -> Option<Self> {
+        if number(renderer, "m_Enabled", 1) == 0 {
+            return None;
+        }
         let to_scene: Mat4 = between(Space::UNITY, space);
         let point =
             |point: butai_scene::Property<'_>| Some(to_scene.transform_point3(point.numbers(["x", "y", "z"])?.into()));
@@ -54,7 +57,7 @@ impl Line {
             }));
             start += share;
         }
-        (number(renderer, "m_Enabled", 1) != 0 && length.is_normal()).then(|| Self {
+        length.is_normal().then(|| Self {
             material: first_material(renderer),
             sorting: sorting(renderer),
             is_in_world: number(renderer, "m_UseWorldSpace", 1) != 0,

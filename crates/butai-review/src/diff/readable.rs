@@ -93,16 +93,17 @@ impl<'a> Reader<'a> {
     fn vector(&self, path: &str, value: Property<'_>) -> Option<String> {
         let parts: Vec<_> = value.children().take(5).map(|part| part.key().zip(part.text())).collect::<Option<_>>()?;
         let (keys, texts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        // The overrides of a prefab that is absent come in the order of the alphabet.
-        if keys == ["w", "x", "y", "z"] {
-            return self.rotation(path, &PARTS[..4], &[&texts[1..], &texts[..1]].concat());
-        }
         let is_vector = keys.len() > 1 && PARTS.chunks(4).any(|whole| whole.starts_with(&keys));
-        is_vector.then(|| self.rotation(path, &keys, &texts).unwrap_or_else(|| format!("({})", texts.join(", "))))
+        self.rotation(path, &keys, &texts).or_else(|| is_vector.then(|| format!("({})", texts.join(", "))))
     }
 
     /// The angles, if these are the parts of a rotation.
     pub fn rotation(&self, path: &str, keys: &[&str], texts: &[&str]) -> Option<String> {
+        // Overrides have `w` first.
+        let (keys, texts) = match keys {
+            ["w", "x", "y", "z"] => (&PARTS[..4], &[&texts[1..], &texts[..1]].concat()[..]),
+            _ => (keys, texts),
+        };
         let is_rotation = keys == &PARTS[..4] && (Schema::of(self.class).is_rotation(path) || is_keyed_rotation(path));
         let parts: Vec<f64> = texts.iter().filter(|_| is_rotation).filter_map(|text| text.parse().ok()).collect();
         let is_unit = (parts.iter().map(|part| part * part).sum::<f64>() - 1.0).abs() < 0.01;

@@ -50,10 +50,8 @@ impl<'p> ConflictReader<'p> {
 }
 
 fn rotation(reader: &Reader<'_>, path: &str, text: &str) -> Option<String> {
-    let mut parts: Vec<_> =
+    let parts: Vec<_> =
         text.trim_matches(['{', '}']).split(", ").map(|part| part.split_once(": ")).collect::<Option<_>>()?;
-    // Overrides have `w` first.
-    parts.sort_by_key(|(key, _)| *key == "w");
     let (keys, texts): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
     reader.rotation(path, &keys, &texts)
 }
