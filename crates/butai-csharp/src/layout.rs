@@ -50,6 +50,8 @@ pub struct Field {
     pub has_initial: bool,
     /// Whether its declaration says that it need not be set in the Inspector.
     pub is_optional: bool,
+    /// The least and most that the Inspector offers, from `Range` or `Min`.
+    pub range: Option<[f64; 2]>,
     /// The class that declares it.
     pub owner: TypeId,
     /// Where its name stands.
@@ -204,6 +206,15 @@ impl Code {
             initial: initial.and_then(|initial| self.constant(initial)),
             has_initial: initial.is_some_and(|initial| !matches!(initial.kind(), Kind::Null | Kind::Default)),
             is_optional: is_nullable || declaration.attributes().any(|(name, _)| !PLAIN_ATTRIBUTES.contains(&name)),
+            range: declaration.attributes().find_map(|(name, it)| {
+                let end = |at| self.constant(it.argument(at)?)?.number();
+                let range = match name {
+                    "Range" => [end(0)?, end(1)?],
+                    "Min" => [end(0)?, f64::INFINITY],
+                    _ => return None,
+                };
+                (range[0] < range[1]).then_some(range)
+            }),
             owner: member.owner,
             place: member.node.child(Role::Name)?.place(),
             start: declaration.place(),

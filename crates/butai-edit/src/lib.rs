@@ -5,8 +5,11 @@
 //! resolved again and checked, and refused if it has new damage or lacks what was asked for.
 //!
 //! [`set`] and [`restore`] give an [`Edit`] of a project, which changes nothing until it is written. [`draft`] has the
-//! actions of an editor, and `batch` the changes by name that reach across files. `butai-review` re-exports all this, and adds what needs a diff or a merge.
+//! actions of an editor, `assets` makes files, and `batch` has the changes by name that reach across files.
+//! `butai-review` re-exports all this, and adds what needs a diff or a merge.
 
+#[doc(hidden)]
+pub mod assets;
 #[doc(hidden)]
 pub mod batch;
 pub mod draft;

@@ -70,3 +70,17 @@ pub use kinds::{
 };
 #[doc(hidden)]
 pub use texture_options::{TextureCompression, TextureOptions, TextureUsage};
+
+/// The nodes of a glTF model in Unity's space, from its JSON alone. `None` without the feature `models`.
+#[doc(hidden)]
+#[cfg_attr(not(feature = "models"), expect(unused_variables))]
+pub fn gltf_hierarchy(
+    asset: butai_scene::AssetId,
+    path: &str,
+    bytes: &[u8],
+) -> Option<butai_runtime::Result<butai_scene::Scene>> {
+    cfg_select! {
+        feature = "models" => Some(kinds::model::gltf_hierarchy(asset, path, bytes)),
+        _ => None,
+    }
+}

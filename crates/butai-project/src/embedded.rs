@@ -8,6 +8,13 @@ use crate::index::links::Names;
 use crate::index::tables::{File, NoteKind};
 use crate::{Asset, Project, paths};
 
+/// The other files that a model, effect or map names, as it spells them. `name` tells its format.
+#[doc(hidden)]
+pub fn named_files(name: &str, bytes: &[u8]) -> Vec<String> {
+    let named = butai_formats::Format::of_name(name).and_then(|format| format.embedded_paths(bytes).ok());
+    named.into_iter().flatten().map(|it| it.path().into()).collect()
+}
+
 /// An embedded path that leads nowhere, or to a file only where letter case is ignored.
 #[derive(Debug)]
 pub(crate) struct StrayPath<'p> {

@@ -75,7 +75,9 @@ pub use asset::{Asset, Dependency};
 pub use asset_type::AssetType;
 pub use check::{CheckReport, Finding, FixOptions, FixReport, Repair, Rule, Severity};
 #[doc(hidden)]
-pub use code::{Class, NewComponent, ScriptSchema};
+pub use code::{COMPONENTS_FILE, Class, FIELD_TYPES, NewComponent, NewField, ScriptSchema};
+#[doc(hidden)]
+pub use embedded::named_files;
 pub use error::{Error, ErrorKind, Result};
 pub use filter::Filter;
 #[doc(hidden)]
@@ -84,6 +86,8 @@ pub use footprint::Footprint;
 pub use git::timeline::{Commit, Snapshot, Timeline};
 #[doc(hidden)]
 pub use git::{Git, changes::ChangedFiles, gap::Gap};
+#[doc(hidden)]
+pub use identity::new_guid;
 pub use identity::record::stored_address;
 pub use identity::{InitOptions, InitReport, MetaClearing, SyncChange, SyncChangeKind, SyncOptions, SyncReport};
 pub use index::tables::{Content, LinkKind};

@@ -77,6 +77,7 @@ pub struct Project {
     /// Its C#, read when first asked about.
     pub(crate) scripts: OnceLock<Scripts>,
     pub(crate) former_keys: OnceLock<foldhash::HashSet<String>>,
+    pub(crate) native_components: OnceLock<Result<Vec<crate::code::NativeComponent>>>,
 }
 
 impl Project {
@@ -145,6 +146,7 @@ impl Project {
             left_out: OnceLock::new(),
             scripts: OnceLock::new(),
             former_keys: OnceLock::new(),
+            native_components: OnceLock::new(),
             root,
             start,
             options,
@@ -186,6 +188,7 @@ impl Project {
             left_out: OnceLock::new(),
             scripts: OnceLock::new(),
             former_keys: OnceLock::new(),
+            native_components: OnceLock::new(),
         }
     }
 

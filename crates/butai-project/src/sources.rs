@@ -1,6 +1,6 @@
 //! Resolving a project's scenes.
 
-use butai_scene::{AssetId, ObjectId, Properties, fold_name};
+use butai_scene::{AssetId, ObjectId, Properties, Scene, fold_name};
 use butai_unity::schema::Source;
 use butai_unity::{Resolved, Resolver, Sources};
 
@@ -40,10 +40,22 @@ impl Asset<'_> {
             .map_err(|error| Error::unreadable(path, &error))
     }
 
+    /// Whether it is a glTF model of which there can be instances. In Unity, a package gives its nodes ids of its own.
+    #[doc(hidden)]
+    pub fn is_gltf_source(self) -> bool {
+        let is_imported = |meta: Vec<u8>| memchr::memmem::find(&meta, b"ScriptedImporter:").is_some();
+        let meta = || self.project.read(&self.meta_path()?).ok();
+        !self.project.is_unity() && is_gltf(self.name()) && !meta().is_some_and(is_imported)
+    }
+
     /// The GUID, unless another asset answers to it.
     pub(crate) fn own_guid(self) -> Option<AssetId> {
         self.guid().filter(|&guid| self.project.asset(guid) == Some(self))
     }
+}
+
+fn is_gltf(name: &str) -> bool {
+    paths::has_extension(name, &["gltf", "glb", "vrm"])
 }
 
 impl Sources for Project {
@@ -92,6 +104,12 @@ impl Sources for Project {
 
     fn package_version(&self, name: &str) -> Option<String> {
         self.layout.declared.get(name).cloned()
+    }
+
+    fn other_model(&self, asset: AssetId, path: &str, bytes: &[u8]) -> Option<Result<Scene, String>> {
+        let is_own = self.asset(asset).map_or(!self.is_unity() && is_gltf(path), Asset::is_gltf_source);
+        let hierarchy = is_own.then(|| butai_formats::gltf_hierarchy(asset, path, bytes))??;
+        Some(hierarchy.map_err(|error| error.to_string()))
     }
 
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {

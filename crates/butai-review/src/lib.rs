@@ -22,4 +22,4 @@ pub mod words;
 #[doc(inline)]
 pub use butai_edit::{Edit, EditedFile, Effect, EffectKind, set};
 #[doc(hidden)]
-pub use butai_edit::{Version, batch, named_value, property_names, value_at};
+pub use butai_edit::{Version, assets, batch, named_value, property_names, value_at};

@@ -2,18 +2,19 @@
 
 use butai_project::{Asset, NewComponent};
 use butai_scene::{Located, Node, NodeId, ObjectId, ObjectType, Property};
-use butai_unity::edit::{Map, NewObject, ObjectOrder, Value};
-use butai_unity::objects::{Generation, LAYER, LinkList, PREFAB_ASSET, new_addition, new_component_item};
+use butai_unity::edit::{Map, NewObject, ObjectOrder, Value, new_file};
+use butai_unity::objects::{Generation, LAYER, LinkList, PREFAB_ASSET, Preset, new_addition, new_component_item};
 use butai_unity::schema::defaults::{self, Defaults};
 use butai_unity::schema::{self, UnityClass, classes, field};
 use butai_unity::{Document, FileRef, RawObject, class};
+use glam::Vec3;
 
 use super::open::Open;
 use crate::Version;
 use crate::draft::action::{Slot, is_prefab, transform};
 use crate::draft::instantiate::free_ids;
 use crate::draft::placing::{self, ELSEWHERE};
-use crate::edit::{Attempt, apply, refusal};
+use crate::edit::{Attempt, apply, refusal, resolve};
 use crate::restore::root_order::siblings;
 use crate::set::{overrides, stub};
 
@@ -47,27 +48,40 @@ impl Open<'_> {
         by_class.filter(|&id| self.order() == ObjectOrder::ById && self.document.object(id).is_none()).unwrap_or(id)
     }
 
-    /// Adds a GameObject with only a Transform. Like Unity, it takes the layer and the sort of Transform from its parent.
+    /// Adds a GameObject with only a Transform.
     pub fn create_object(&mut self, name: &str, slot: Slot) -> Attempt<NodeId> {
+        self.create_node(name, slot, Preset::Empty, None)
+    }
+
+    /// Like Unity, it takes the layer and the sort of Transform from its parent. `position` is relative to that.
+    pub fn create_node(&mut self, name: &str, slot: Slot, preset: Preset, position: Option<Vec3>) -> Attempt<NodeId> {
         let (project, file) = (self.project, self.version());
         let (parent, mut result) = (placing::parent_of(file.resolved, slot)?, file.document.clone());
         let above = placing::link_to(project, file, &mut result, parent)?;
         let is_rect = parent.is_some_and(|parent| parent.component(RECT_TRANSFORM).is_some());
         let (class_id, class) =
             if is_rect { (class::RECT_TRANSFORM, RECT_TRANSFORM) } else { (class::TRANSFORM, "Transform") };
-        let (id, transform_id) = match free_ids(&result, false, 2) {
-            _ if is_prefab(file.resolved) => (self.prefab_id(class::GAME_OBJECT), self.prefab_id(class_id)),
-            id => (id, ObjectId(id.0 + 1)),
-        };
+        let mut components = Vec::new();
+        for (class, fields) in preset.components(project) {
+            let new = self.new_component(class)?;
+            components.push(NewComponent { fields: new.fields.overlaid(fields), ..new });
+        }
+        let classes: Vec<_> =
+            [class::GAME_OBJECT, class_id].into_iter().chain(components.iter().map(|it| it.class_id)).collect();
+        let first = free_ids(&result, false, classes.len() as i64);
+        let new_id =
+            |(at, &class_id)| if is_prefab(file.resolved) { self.prefab_id(class_id) } else { ObjectId(first.0 + at) };
+        let ids: Vec<_> = (0..).zip(&classes).map(new_id).collect();
+        let (id, transform_id) = (ids[0], ids[1]);
 
         let layer = parent.and_then(|parent| parent.object().properties().field(LAYER)?.text()).unwrap_or("0");
         // Early Unity 5 has a format of its own, which the table lacks and the file's other GameObjects show.
         let other =
             file.document.objects().find(|other| other.class_id() == class::GAME_OBJECT && !other.is_stripped());
         let other = other.map(RawObject::parse).transpose()?;
-        let item =
-            new_component_item(other.as_ref().and_then(|other| other.get(field::COMPONENTS)), class_id, transform_id);
-        let mut own = self.default_fields("GameObject").replacing(field::COMPONENTS, Value::list([item]));
+        let list = other.as_ref().and_then(|other| other.get(field::COMPONENTS));
+        let items = classes.iter().zip(&ids).skip(1).map(|(&class_id, &id)| new_component_item(list, class_id, id));
+        let mut own = self.default_fields("GameObject").replacing(field::COMPONENTS, Value::list(items));
         if let Some(format) = other.as_ref().and_then(|other| other.get(field::VERSION)) {
             own = own.replacing(field::VERSION, Value::owned(format));
         }
@@ -76,19 +90,40 @@ impl Open<'_> {
             .and(own.replacing(field::NAME, name).replacing(LAYER, layer));
         let place = self.default_fields(class).replacing(field::PARENT, above);
         let place = place.replacing(field::ROOT_ORDER, siblings(file.resolved, slot.parent).len());
-        let place = self.common_fields(true).with(field::OWNER, FileRef::local(id)).and(place);
-        let objects = [
+        // Adding 0 turns -0 into 0.
+        let parts = |parts: &[f32]| {
+            ["x", "y", "z", "w"].into_iter().zip(parts.iter().map(|it| it + 0.0)).collect::<Map<'_>>().inline()
+        };
+        let pose = Map::new()
+            .with_some(field::POSITION, position.filter(|_| !is_rect).map(|it| parts(&it.to_array())))
+            .with_some(field::ROTATION, preset.rotation().map(|it| parts(&it)));
+        let place = self.common_fields(true).with(field::OWNER, FileRef::local(id)).and(place.overlaid(pose));
+        let mut objects = vec![
             NewObject::new(class::GAME_OBJECT, "GameObject", id, own),
             NewObject::new(class_id, class, transform_id, place),
         ];
-        let together = if self.order() == ObjectOrder::ById { 1 } else { objects.len() };
-        for objects in objects.chunks(together) {
-            result.apply([result.add_objects(objects, self.order())])?;
+        objects.extend(components.iter().zip(&ids[2..]).map(|(new, &own)| self.component_object(new, own, id)));
+        let alone =
+            resolve(project, file.resolved.path(), &Document::parse_with(new_file(&objects), project.limits())?)?;
+        if self.order() == ObjectOrder::ById {
+            objects.sort_by_key(NewObject::id);
         }
+        let together = if self.order() == ObjectOrder::ById { 1 } else { objects.len() };
+        let splices: Vec<_> =
+            objects.chunks(together).map(|objects| result.add_objects(objects, self.order())).collect();
+        result.apply(splices)?;
 
-        placing::attach(project, file, &mut result, NodeId::own(id), slot)?;
-        (self.resolved, self.document) = (placing::confirm(project, file, &result, NodeId::own(id), slot)?, result);
+        let nodes = vec![NodeId::own(id)];
+        placing::attach(project, file, &alone, &mut result, &[(slot, nodes.clone())])?;
+        let after = placing::confirm(project, file, &result, &nodes, slot)?;
+        self.take_resolved(result, after);
         Ok(NodeId::own(id))
+    }
+
+    fn component_object<'n>(&self, new: &'n NewComponent, id: ObjectId, owner: ObjectId) -> NewObject<'n> {
+        let fields = Map::new().with_some(field::VERSION, new.format).and(self.common_fields(true));
+        let fields = fields.with(field::OWNER, FileRef::local(owner)).and(new.fields.clone());
+        NewObject::new(new.class_id, new.object_type.class(), id, fields)
     }
 
     /// Adds a component of the class `name`, after those that it requires. `pending` are waiting for it in turn.
@@ -148,11 +183,9 @@ impl Open<'_> {
     }
 
     pub fn write_component(&mut self, node: NodeId, new: NewComponent) -> Attempt<NodeId> {
-        let (file, mut result) = (self.version(), self.document.clone());
+        let (file, mut result) = (self.version(), self.text());
         let (owner, id, previous) = self.component_place(&mut result, node, new.class_id)?;
-        let fields = Map::new().with_some(field::VERSION, new.format).and(self.common_fields(true));
-        let fields = fields.with(field::OWNER, FileRef::local(owner)).and(new.fields);
-        let object = NewObject::new(new.class_id, new.object_type.class(), id, fields);
+        let object = self.component_object(&new, id, owner);
         let after = result.object(previous).filter(|_| self.order() == ObjectOrder::Prefab);
         let splice = after.map_or_else(
             || result.add_objects(std::slice::from_ref(&object), ObjectOrder::ById),
@@ -160,7 +193,8 @@ impl Open<'_> {
         );
         result.apply([splice])?;
         list_component(file, &mut result, self.get(node)?, new.class_id, id)?;
-        (self.resolved, self.document) = (placing::checked(self.project, file, &result)?, result);
+        let after = placing::checked(self.project, file, &result)?;
+        self.take_resolved(result, after);
         Ok(NodeId::own(id))
     }
 
@@ -229,7 +263,8 @@ impl Open<'_> {
         let mut result = file.document.clone();
         let new = NewObject::new(class::RECT_TRANSFORM, RECT_TRANSFORM, old.id(), fields);
         result.apply([old.remove(), file.document.add_after(old, &new)])?;
-        (self.resolved, self.document) = (placing::checked(self.project, file, &result)?, result);
+        let after = placing::checked(self.project, file, &result)?;
+        self.take_resolved(result, after);
         Ok(id)
     }
 }
@@ -254,5 +289,5 @@ pub(super) fn list_component(
         return Ok(());
     }
     let item = new_addition(overrides::source_of(result, file.resolved, instance, node)?, id);
-    placing::insert_item(result, (instance, LinkList::AddedComponents), &[], item)
+    placing::push_item(result, (instance, LinkList::AddedComponents), item)
 }

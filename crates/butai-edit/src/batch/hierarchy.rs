@@ -1,12 +1,15 @@
 //! Adding, removing, duplicating and moving the objects of a scene or prefab.
 
+use std::borrow::Cow;
+
 use butai_project::{Asset, Result};
 use butai_scene::{Located, Node, NodeId, PropertyPath, Reference, Step};
 use butai_unity::objects::{CLASS_IDENTIFIER, Numbering, root_overrides};
 use butai_unity::schema::defaults::{Defaults, EditorVersion};
 use butai_unity::schema::field;
+use foldhash::{HashMap, HashSet};
 
-use super::graft::graft;
+use super::graft::{Top, graft};
 use super::open::{Open, as_node};
 use super::{Batch, Made, is_editable, is_hierarchy, listed};
 use crate::draft::action::{Slot, is_prefab, is_prefab_root, transform};
@@ -31,13 +34,20 @@ pub struct Placement<'a> {
 }
 
 impl Open<'_> {
-    fn slot(&self, place: Placement<'_>) -> Attempt<Slot> {
+    /// In a prefab, a slot with no parent is below the root.
+    pub(crate) fn within_root(&self, slot: Slot) -> Attempt<Slot> {
         if !self.project.at_path(self.resolved.path()).is_some_and(is_hierarchy) {
-            return Err(refusal("only a scene or prefab has a hierarchy", "name one").into());
+            return Err(refusal("only a scene or prefab has a hierarchy", "choose one").into());
         }
+        let root = self.resolved.scene().roots().next().map(Node::id).filter(|_| is_prefab(&self.resolved));
+        Ok(if slot.parent.is_none() && root.is_some() { Slot { parent: root, before: None } } else { slot })
+    }
+
+    fn slot(&self, place: Placement<'_>) -> Attempt<Slot> {
+        let top = self.within_root(Slot::default())?;
         let parent = match place.parent.filter(|parent| !matches!(*parent, "" | "/")) {
             Some(parent) => Some(self.find_node(parent)?.id()),
-            None => self.resolved.scene().roots().next().map(Node::id).filter(|_| is_prefab(&self.resolved)),
+            None => top.parent,
         };
         let sibling = |name| {
             let named = siblings(&self.resolved, parent).into_iter().find(|sibling| sibling.label() == name);
@@ -46,7 +56,7 @@ impl Open<'_> {
         Ok(Slot { parent, before: place.before.map(sibling).transpose()? })
     }
 
-    pub(super) fn set_name(&mut self, node: NodeId, name: &str) -> Attempt {
+    pub(crate) fn set_name(&mut self, node: NodeId, name: &str) -> Attempt {
         let path = PropertyPath::from_iter([Step::Key(field::NAME.into(), 0)]);
         self.take_edited(set::assigned(
             self.project,
@@ -57,17 +67,58 @@ impl Open<'_> {
         Ok(())
     }
 
-    /// Numbers the node as Unity does, `Crate (2)`, if a sibling has its name.
-    fn name_apart(&mut self, id: NodeId) -> Attempt {
+    /// Numbers the node if a sibling has its name.
+    pub(crate) fn name_apart(&mut self, id: NodeId) -> Attempt {
         let node = self.node(id)?;
-        let others = siblings(&self.resolved, node.parent().map(Node::id));
-        let is_taken = |name: &str| others.iter().any(|other| other.id() != id && other.name() == name);
-        let settings = self.project.at_path(Numbering::PATH).and_then(|settings| settings.document().ok());
-        let free = Numbering::read(settings.as_ref()).after(node.name()).find(|name| !is_taken(name));
-        match free.filter(|_| is_taken(node.name())) {
-            Some(name) => self.set_name(id, &name),
-            None => Ok(()),
+        let parent = node.parent().map(Node::id);
+        if siblings(&self.resolved, parent).iter().all(|other| other.id() == id || other.name() != node.name()) {
+            return Ok(());
         }
+        let name = self.free_names(&[(parent, node.name())]).remove(0);
+        self.set_name(id, &name)
+    }
+
+    /// For new children of these parents, their names. One that is taken is numbered as Unity does: `Crate (2)`.
+    pub(crate) fn free_names(&self, wanted: &[(Option<NodeId>, &str)]) -> Vec<String> {
+        let settings = self.project.at_path(Numbering::PATH).and_then(|settings| settings.document().ok());
+        let (numbering, mut taken) =
+            (Numbering::read(settings.as_ref()), HashMap::<_, HashSet<Cow<'_, str>>>::default());
+        let free = |&(parent, name): &(Option<NodeId>, &str)| {
+            let present = || siblings(&self.resolved, parent).into_iter().map(|node| node.name().into()).collect();
+            let taken = taken.entry(parent).or_insert_with(present);
+            let free = std::iter::once(name.to_owned()).chain(numbering.after(name)).find(|it| !taken.contains(&**it));
+            let free = free.unwrap_or_else(|| name.into());
+            taken.insert(free.clone().into());
+            free
+        };
+        wanted.iter().map(free).collect()
+    }
+
+    /// Copies nodes, of which none lies within another. The copies stand where the project's editor would put them.
+    pub(crate) fn duplicate_nodes(&mut self, nodes: &[Node<'_>], name: Option<&str>) -> Attempt<Vec<NodeId>> {
+        let before = self.clone();
+        if nodes.iter().any(|node| is_prefab_root(*node, &before.resolved)) {
+            return Err(refusal("a prefab has only one root", "copy the asset with `butai cp`").into());
+        }
+        let (follow, mut slots) =
+            (self.project.editor().is_none_or(|editor| editor >= COPIES_FOLLOW), HashMap::default());
+        for node in nodes.iter().rev() {
+            let parent = node.parent().map(Node::id);
+            let next =
+                node.scene().node_at(node.position() + node.subtree().len()).filter(|it| it.depth() == node.depth());
+            // Nothing can stand between the children that an instance inherits.
+            let next = next.filter(|&next| follow && place_id(&before.resolved, next).is_some());
+            slots.entry(parent).or_insert(Slot { parent, before: next.map(Node::id) });
+        }
+        let wanted: Vec<_> = nodes.iter().map(|node| (node.parent().map(Node::id), node.name())).collect();
+        let top = |(node, free): (&Node<'_>, String)| Top {
+            id: node.id(),
+            slot: slots[&node.parent().map(Node::id)],
+            name: Some(name.map_or(free, Into::into)),
+        };
+        let tops: Vec<_> = nodes.iter().zip(self.free_names(&wanted)).map(top).collect();
+        let copies = graft(&before, &tops, self, &Value::Object)?;
+        Ok(nodes.iter().filter_map(|node| copies.get(&node.id()).copied()).collect())
     }
 
     /// The values that say where a node is, relative to its parent.
@@ -86,15 +137,18 @@ impl Open<'_> {
     }
 
     fn put_before(&mut self, node: NodeId, slot: Slot) -> Attempt {
-        self.take(placing::reparent(self.project, self.version(), self.node(node)?, slot)?)
+        self.take_edited(placing::reparent(self.project, self.version(), &[self.node(node)?], slot)?);
+        Ok(())
     }
 
-    pub(super) fn delete(&mut self, id: NodeId, notes: &mut Vec<String>) -> Attempt {
-        self.take(removal::delete(self.project, self.version(), self.get(id)?, notes)?)
+    pub(crate) fn delete(&mut self, ids: &[NodeId], notes: &mut Vec<String>) -> Attempt {
+        let objects = ids.iter().map(|id| self.get(*id)).collect::<Attempt<Vec<_>>>()?;
+        self.take_edited(removal::delete(self.project, self.version(), &objects, notes)?);
+        Ok(())
     }
 
     /// Like Unity, refuses to take a component from another that requires it.
-    fn require_unneeded(&self, object: Located<'_>) -> Attempt {
+    pub(crate) fn require_unneeded(&self, object: Located<'_>) -> Attempt {
         let Some(node) = object.node().filter(|_| object.component_index().is_some_and(|index| index > 0)) else {
             return Ok(());
         };
@@ -158,7 +212,7 @@ impl Batch<'_> {
             let object = file.find(object)?;
             let (id, path) = (object.object().id(), object.path());
             file.require_unneeded(object)?;
-            file.delete(id, notes).map(|()| path)
+            file.delete(&[id], notes).map(|()| path)
         })
     }
 
@@ -204,7 +258,7 @@ impl Batch<'_> {
             count += self.removing(&holder.path(), |file, notes| {
                 let ids: Vec<_> =
                     file.resolved.scene().objects().filter(is_missing).map(|it| it.object().id()).collect();
-                ids.iter().try_for_each(|&id| file.delete(id, notes)).map(|()| ids.len())
+                file.delete(&ids, notes).map(|()| ids.len())
             })?;
         }
         let doubtful = view.users_of(missing.iter().filter(|(_, is_proven)| !**is_proven).map(|(guid, _)| *guid));
@@ -221,46 +275,24 @@ impl Batch<'_> {
     /// Copies a node with all below it, or a component. The copy stands where the project's editor would put it.
     pub fn duplicate(&mut self, asset: &str, object: &str, name: Option<&str>) -> Result<Made> {
         self.change(asset, |file, _| {
-            let before = file.snapshot()?;
+            let before = file.clone();
             let object = before.find(object)?;
             let (id, own) = (object.object().id(), object.object().object_type());
-            let parent = match (as_node(object), object.node()) {
-                (Some(node), _) if is_prefab_root(node, &before.resolved) => {
-                    return Err(refusal("a prefab has only one root", "copy the asset with `butai cp`").into());
-                }
-                (Some(node), _) => node.parent(),
+            let copy = match (as_node(object), object.node()) {
+                (Some(node), _) => file.duplicate_nodes(&[node], name)?.first().copied(),
                 (None, Some(holder)) => {
                     let class_id =
                         Defaults::named(own.class()).map_or(butai_unity::class::TRANSFORM, |known| known.class_id);
-                    before.require_room(holder, own, class_id).map(|()| Some(holder))?
+                    before.require_room(holder, own, class_id)?;
+                    let top = Top { id, slot: Slot { parent: Some(holder.id()), before: None }, name: None };
+                    graft(&before, &[top], file, &Value::Object)?.get(&id).copied()
                 }
                 (None, None) => {
-                    return Err(refusal(
-                        format!("`{}` is neither a node nor a component", object.path()),
-                        placing::ELSEWHERE,
-                    )
-                    .into());
+                    let cause = format!("`{}` is neither a node nor a component", object.path());
+                    return Err(refusal(cause, placing::ELSEWHERE).into());
                 }
             };
-            let copy =
-                graft(&before, &[(id, parent.map(Node::id))], file, &Value::Object)?.get(&id).copied().unwrap_or(id);
-            let order = siblings(&before.resolved, parent.map(Node::id));
-            let next = order.iter().skip_while(|sibling| sibling.id() != id).nth(1);
-            // Nothing can stand between the children that an instance inherits.
-            let next = next.filter(|&&next| place_id(&before.resolved, next).is_some());
-            if let Some(next) = next.filter(|_| file.project.editor().is_none_or(|editor| editor >= COPIES_FOLLOW)) {
-                let slot = Slot { parent: parent.map(Node::id), before: Some(next.id()) };
-                // Some scenes keep no order of their roots.
-                if let Ok(moved) = placing::reparent(file.project, file.version(), file.node(copy)?, slot) {
-                    file.take(moved)?;
-                }
-            }
-            match name.filter(|_| as_node(object).is_some()) {
-                Some(name) => file.set_name(copy, name)?,
-                None if as_node(object).is_some() => file.name_apart(copy)?,
-                None => {}
-            }
-            file.made(copy)
+            file.made(copy.unwrap_or(id))
         })
     }
 

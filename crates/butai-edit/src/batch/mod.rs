@@ -7,9 +7,9 @@
 
 mod create;
 mod dependants;
-mod graft;
+pub(crate) mod graft;
 mod hierarchy;
-mod open;
+pub(crate) mod open;
 mod overrides;
 mod rename;
 mod replace;
@@ -194,7 +194,7 @@ impl<'p> Batch<'p> {
         self.removed
             .extend(ids.into_iter().filter(|&id| file.document.object(id).is_none()).map(|id| (path.clone(), id)));
         if file.document.bytes() != before {
-            self.put(&path, before, file.document, false);
+            self.put(&path, before, Arc::unwrap_or_clone(file.document), false);
         }
         Ok(result)
     }

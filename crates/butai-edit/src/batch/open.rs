@@ -1,5 +1,7 @@
 //! One file while it is changed in steps.
 
+use std::sync::Arc;
+
 use butai_project::{Asset, Content, Project, Result};
 use butai_scene::{Located, Node, NodeId};
 use butai_unity::{Document, Resolved};
@@ -9,10 +11,12 @@ use crate::Version;
 use crate::draft::action;
 use crate::edit::{Attempt, Edited, in_file, naming, refusal, resolve};
 
-pub(super) struct Open<'p> {
+/// Cloning shares the content.
+#[derive(Clone)]
+pub(crate) struct Open<'p> {
     pub project: &'p Project,
-    pub document: Document,
-    pub resolved: Resolved,
+    pub document: Arc<Document>,
+    pub resolved: Arc<Resolved>,
 }
 
 impl<'p> Open<'p> {
@@ -24,14 +28,23 @@ impl<'p> Open<'p> {
                 return Err(refusal("this is an imported file, whose objects cannot be changed", hint).into());
             }
             let document = unsaved.map_or_else(|| asset.document(), |unsaved| Ok(unsaved.clone()))?;
-            Ok(Self { project, resolved: resolve(project, &path, &document)?, document })
+            Ok(Self { project, resolved: resolve(project, &path, &document)?.into(), document: document.into() })
         })
     }
 
-    /// The file as it is now, to be read while this is changed.
-    pub fn snapshot(&self) -> Attempt<Self> {
-        let resolved = resolve(self.project, self.resolved.path(), &self.document)?;
-        Ok(Self { project: self.project, document: self.document.clone(), resolved })
+    /// A file that need not exist yet.
+    pub fn of_bytes(project: &'p Project, path: &str, bytes: Vec<u8>) -> Attempt<Self> {
+        let document = Document::parse_with(bytes, project.limits())?;
+        Ok(Self { project, resolved: resolve(project, path, &document)?.into(), document: document.into() })
+    }
+
+    pub fn empty(project: &'p Project, path: &str) -> Attempt<Self> {
+        Self::of_bytes(project, path, butai_unity::edit::new_file(&[]))
+    }
+
+    /// A copy of the text, to be edited.
+    pub fn text(&self) -> Document {
+        (*self.document).clone()
     }
 
     pub fn version(&self) -> Version<'_> {
@@ -39,17 +52,18 @@ impl<'p> Open<'p> {
     }
 
     pub fn take(&mut self, document: Document) -> Attempt {
-        if document.bytes() != self.document.bytes() {
-            self.resolved = resolve(self.project, self.resolved.path(), &document)?;
-            self.document = document;
-        }
+        self.take_edited(Edited::new(self.project, self.version(), document)?);
         Ok(())
     }
 
     pub fn take_edited(&mut self, edited: Edited) {
         if let Some(resolved) = edited.resolved {
-            (self.document, self.resolved) = (edited.document, resolved);
+            self.take_resolved(edited.document, resolved);
         }
+    }
+
+    pub fn take_resolved(&mut self, document: Document, resolved: impl Into<Arc<Resolved>>) {
+        (self.document, self.resolved) = (document.into(), resolved.into());
     }
 
     pub fn find(&self, object: &str) -> Attempt<Located<'_>> {
@@ -75,11 +89,11 @@ impl<'p> Open<'p> {
 }
 
 /// The object if it is a node, and not a component or a loose object.
-pub(super) fn as_node(object: Located<'_>) -> Option<Node<'_>> {
+pub(crate) fn as_node(object: Located<'_>) -> Option<Node<'_>> {
     object.node().filter(|_| object.component_index().is_none())
 }
 
 /// The object, and for a node all that it holds, parents first.
-pub(super) fn with_contents(object: Located<'_>) -> Vec<Located<'_>> {
+pub(crate) fn with_contents(object: Located<'_>) -> Vec<Located<'_>> {
     as_node(object).map_or(vec![object], |node| node.subtree().flat_map(Node::objects).collect())
 }

@@ -13,9 +13,10 @@ use butai_unity::{FileRef, Override, Resolved, noise};
 use foldhash::HashSet;
 
 use super::dependants::drop_removals;
-use super::graft::{conform, graft};
+use super::graft::{Top, conform, graft};
 use super::open::{Open, as_node, with_contents};
 use super::{Batch, has, is_editable, is_hierarchy, listed, rewrite_all};
+use crate::draft::Slot;
 use crate::edit::{Attempt, in_file, naming, paths, refusal, splices_between};
 use crate::restore::scope::instance_at;
 use crate::set::data::{self, Copier, Data};
@@ -117,8 +118,26 @@ impl Meant {
         self.values.len() + self.unplaced.len() + self.additions.len() + self.removals.len()
     }
 
+    fn revert(&self, file: &mut Open<'_>, notes: &mut Vec<String>) -> Attempt<usize> {
+        let mut result = file.text();
+        overrides::drop_where(&mut result, self.instance, |change| {
+            self.unplaced.iter().any(|it| it.line() == change.line())
+        })?;
+        file.take(result)?;
+        self.drop_values(file)?;
+        self.drop_additions(file, notes)?;
+        let mut result = file.text();
+        drop_removals(&mut result, self.instance, |removal| self.removals.contains(&removal))?;
+        file.take(result).map(|()| self.count())
+    }
+
+    fn drop_additions(&self, file: &mut Open<'_>, notes: &mut Vec<String>) -> Attempt {
+        let added: Vec<_> = self.additions.iter().map(|(added, _)| *added).collect();
+        if added.is_empty() { Ok(()) } else { file.delete(&added, notes) }
+    }
+
     fn drop_values(&self, file: &mut Open<'_>) -> Attempt {
-        let mut result = file.document.clone();
+        let mut result = file.text();
         for (id, path) in &self.values {
             let object = file.get(*id)?;
             let spellings =
@@ -127,6 +146,13 @@ impl Meant {
                 overrides::remove(crate::Version::new(&result, &file.resolved), object, &spellings)?.unwrap_or(result);
         }
         file.take(result)
+    }
+}
+
+impl Open<'_> {
+    /// Drops the overrides of an object, or for an instance's root all that it has.
+    pub(crate) fn revert_all(&mut self, id: NodeId, notes: &mut Vec<String>) -> Attempt {
+        Meant::of(self, &format!("&{}", self.resolved.display_id(id)), None)?.revert(self, notes).map(drop)
     }
 }
 
@@ -140,20 +166,9 @@ impl Batch<'_> {
                 .and_then(|it| Open::new(it, None))
                 .is_ok_and(|it| Meant::of(&it, object, property).is_ok())
         };
-        self.removing(asset, |file, notes| {
-            let (meant, mut result) = match Meant::of(file, object, property) {
-                Err(_) if file.find(object).is_ok() && was_overridden() => return Ok(0),
-                meant => (meant?, file.document.clone()),
-            };
-            overrides::drop_where(&mut result, meant.instance, |change| {
-                meant.unplaced.iter().any(|it| it.line() == change.line())
-            })?;
-            file.take(result)?;
-            meant.drop_values(file)?;
-            meant.additions.iter().try_for_each(|(added, _)| file.delete(*added, notes))?;
-            let mut result = file.document.clone();
-            drop_removals(&mut result, meant.instance, |removal| meant.removals.contains(&removal))?;
-            file.take(result).map(|()| meant.count())
+        self.removing(asset, |file, notes| match Meant::of(file, object, property) {
+            Err(_) if file.find(object).is_ok() && was_overridden() => Ok(0),
+            meant => meant?.revert(file, notes),
         })
     }
 
@@ -171,7 +186,11 @@ impl Batch<'_> {
         let mut kept: Vec<_> = meant.unplaced.iter().map(|change| format!("`{}`", change.short_path())).collect();
 
         let copies = self.change(prefab, |file, _| {
-            let tops: Vec<_> = meant.additions.iter().map(|&(added, holder)| (added, inner(holder))).collect();
+            let tops: Vec<_> = meant
+                .additions
+                .iter()
+                .map(|&(id, holder)| Top { id, slot: Slot { parent: inner(holder), before: None }, name: None })
+                .collect();
             let copies =
                 graft(&before, &tops, file, &|id| inner(id).map_or(Value::Reference(FileRef::NULL), Value::Object))?;
             let counterpart = |id| copies.get(&id).copied().or_else(|| inner(id)).map(Value::Object);
@@ -180,7 +199,7 @@ impl Batch<'_> {
                 generation: Generation::of_file(&file.document),
                 counterpart: &counterpart,
             };
-            let (mut result, mut written) = (file.document.clone(), Vec::new());
+            let (mut result, mut written) = (file.text(), Vec::new());
             for (id, path) in std::mem::take(&mut meant.values) {
                 let Some((target, (at, value))) = inner(id)
                     .and_then(|it| Some((it, value_for(before.get(id).ok()?, file.get(it).ok()?, &path, &copier)?)))
@@ -214,7 +233,7 @@ impl Batch<'_> {
         let notes = self.notes.len();
         self.removing(asset, |file, _| {
             meant.drop_values(file)?;
-            meant.additions.iter().try_for_each(|(added, _)| file.delete(*added, &mut Vec::new()))?;
+            meant.drop_additions(file, &mut Vec::new())?;
             let is_affected = |object: &Located<'_>| {
                 let (id, values) = (object.object().id(), object.object().properties());
                 moved(id).is_some() || values.local_references().any(|target| moved(target).is_some())
@@ -229,7 +248,7 @@ impl Batch<'_> {
         }
         for removal in &meant.removals {
             self.removing(prefab, |file, notes| match file.resolved.lookup(removal.object()).found() {
-                Some(object) => file.delete(object.object().id(), notes),
+                Some(object) => file.delete(&[object.object().id()], notes),
                 None => Ok(()),
             })?;
         }

@@ -63,7 +63,7 @@ pub(crate) fn instantiate(
     };
     result.apply([splice])?;
 
-    let (bare, resolved) = (result.clone(), resolve(project, file.resolved.path(), &result)?);
+    let resolved = resolve(project, file.resolved.path(), &result)?;
     let root = match form {
         Form::Instance => resolved.instance_root(id).ok_or_else(|| refusal("the source is empty", "choose another"))?,
         Form::Copy => action::node(&resolved, NodeId::own(id))?,
@@ -71,14 +71,12 @@ pub(crate) fn instantiate(
     if let Some(problem) = root.instance().and_then(|instance| instance.problem()) {
         return Err(refusal(format!("{} cannot be placed: {problem}", source.path()), "mend that file first").into());
     }
-    placing::add_to_list(project, Version::new(&bare, &resolved), &mut result, root, slot)?;
     if form == Form::Instance {
         override_root(&mut result, &resolved, root, source)?;
     }
-    let order = placing::order_with(file.resolved, slot, root.id());
-    placing::renumber(file, &resolved, &mut result, slot.parent, &order)?;
+    placing::attach(project, file, &resolved, &mut result, &[(slot, vec![root.id()])])?;
 
-    let after = placing::confirm(project, file, &result, root.id(), slot)?;
+    let after = placing::confirm(project, file, &result, &[root.id()], slot)?;
     let Some(point) = at.filter(|point| point.is_finite()) else { return Ok((result, root.id())) };
     let node = action::node(&after, root.id())?;
     let mut local = pose::Local::from(node.local_transform());
@@ -104,6 +102,7 @@ fn form(file: Version<'_>, source: Asset<'_>) -> Attempt<Form> {
         AssetType::Prefab => return Ok(Form::Instance),
         AssetType::Model => match name.rsplit('.').next() {
             Some("fbx") => return Ok(Form::Instance),
+            _ if source.is_gltf_source() => return Ok(Form::Instance),
             Some("gltf" | "glb" | "vrm") => return Ok(Form::Copy),
             _ => (format!("{} is in a format that Butai cannot read", source.path()), "export it as FBX or glTF"),
         },

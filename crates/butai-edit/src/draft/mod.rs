@@ -5,19 +5,24 @@
 //! `butai_review::draft::Draft`, which also merges in what others write to the file.
 
 pub(crate) mod action;
+mod arranging;
 mod copy;
 pub(crate) mod instantiate;
 pub(crate) mod placing;
 mod pose;
+mod prefabs;
 pub(crate) mod removal;
 
 use std::sync::Arc;
 
 pub use action::{Action, Slot};
+#[doc(hidden)]
+pub use arranging::Clip;
 use butai_project::{Asset, Project, Result};
 use butai_scene::{AssetId, NodeId, Patch};
 use butai_unity::{Document, Resolved, Splice};
 
+use crate::batch::open::Open;
 use crate::edit::{Edited, in_file, refusal, resolve, splices_between};
 use crate::restore::{self, Part};
 use crate::{Edit, Version};
@@ -45,16 +50,30 @@ pub struct Applied {
     pub patch: Patch,
     /// The node that was made, if one was.
     pub added: Option<NodeId>,
+    /// All the nodes that were made.
+    #[doc(hidden)]
+    pub all_added: Vec<NodeId>,
     /// What the user should know, such as a reference that had to be cleared.
     pub notes: Vec<String>,
     /// Whether the file was changed outside. The steps to undo are then gone, or folded into one.
     pub is_from_outside: bool,
 }
 
+impl Applied {
+    fn making(nodes: Vec<NodeId>, patch: Patch, notes: Vec<String>) -> Self {
+        Self { patch, added: nodes.last().copied(), all_added: nodes, notes, is_from_outside: false }
+    }
+}
+
 impl Buffer {
     /// Reads a file in Unity's text format.
     pub fn open(asset: Asset<'_>) -> Result<Self> {
-        let (path, document) = (asset.path(), asset.document()?);
+        Self::with_content(asset, asset.document()?)
+    }
+
+    /// As if the file had been read when it was `document`.
+    pub fn with_content(asset: Asset<'_>, document: Document) -> Result<Self> {
+        let path = asset.path();
         let resolved = in_file(&path, || resolve(asset.project(), &path, &document))?;
         Ok(Self {
             path,
@@ -95,10 +114,15 @@ impl Buffer {
 
     /// Makes one step. After a refusal, or an action that changes nothing, all is as it was.
     pub fn apply(&mut self, project: &Project, action: &Action) -> Result<Applied> {
-        let mut applied = Applied::default();
-        let edited = in_file(&self.path, || action.make(project, self.version(), &mut applied))?;
-        applied.patch = self.step(edited);
-        Ok(applied)
+        let (mut file, mut notes) = (self.opened(project), Vec::new());
+        let added = in_file(&self.path, || action.make(&mut file, &mut notes))?;
+        let edited = Edited::of(self.version(), Arc::unwrap_or_clone(file.document), file.resolved);
+        Ok(Applied::making(added, self.step(edited), notes))
+    }
+
+    /// The nodes as they are now, to be pasted here or in another file of the project.
+    pub fn copy(&self, nodes: &[NodeId]) -> Clip {
+        Clip { document: self.document.clone(), resolved: self.resolved.clone(), nodes: nodes.into() }
     }
 
     /// Takes `part` back to how it is in `earlier`, a [revision](Project::at_revision) of `project`, as one step.
@@ -152,7 +176,7 @@ impl Buffer {
     /// Resolves the content again, with its prefabs as they are now.
     pub fn resolve_again(&mut self, project: &Project) -> Result<Applied> {
         let resolved = in_file(&self.path, || resolve(project, &self.path, &self.document))?;
-        Ok(Applied { patch: self.take(self.document.clone(), resolved), ..Applied::default() })
+        Ok(Applied { patch: self.take(self.document.clone(), resolved.into()), ..Applied::default() })
     }
 
     /// Lets the next save replace `on_disk`, whatever that is.
@@ -167,7 +191,15 @@ impl Buffer {
         self.undo = Vec::from_iter((!back.is_empty()).then(|| back.into()));
         self.redo.clear();
         self.saved = Some(on_disk.bytes().into());
-        Ok(Applied { patch: self.take(Arc::new(content), resolved), is_from_outside: true, ..Applied::default() })
+        Ok(Applied {
+            patch: self.take(Arc::new(content), resolved.into()),
+            is_from_outside: true,
+            ..Applied::default()
+        })
+    }
+
+    fn opened<'p>(&self, project: &'p Project) -> Open<'p> {
+        Open { project, document: self.document.clone(), resolved: self.resolved.clone() }
     }
 
     fn version(&self) -> Version<'_> {
@@ -198,9 +230,9 @@ impl Buffer {
         })
     }
 
-    fn take(&mut self, document: Arc<Document>, resolved: Resolved) -> Patch {
+    fn take(&mut self, document: Arc<Document>, resolved: Arc<Resolved>) -> Patch {
         let patch = self.resolved.scene().diff(resolved.scene());
-        (self.document, self.resolved) = (document, Arc::new(resolved));
+        (self.document, self.resolved) = (document, resolved);
         self.is_unsaved = self.saved.as_deref() != Some(self.bytes());
         patch
     }

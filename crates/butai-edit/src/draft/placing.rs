@@ -3,72 +3,107 @@
 //! A place is written up to three times: in the node's own link to its parent, in a list that the parent, the
 //! scene or the parent's instance keeps, and in files before 2022.2 as a number on each sibling.
 
+use std::collections::BTreeMap;
+
 use butai_project::Project;
 use butai_scene::{Node, NodeId, ObjectId};
 use butai_unity::edit::{Entry, Value};
 use butai_unity::objects::{Generation, Leaf, LinkList, listed_id, new_addition, parent_field, sibling_index_field};
 use butai_unity::schema::field;
-use butai_unity::{Document, FileRef, Resolved, class};
+use butai_unity::{Document, Field, FileRef, Resolved, Tree, class};
+use foldhash::HashSet;
 
 use super::action::{self, Slot, is_prefab, is_prefab_root, transform};
 use super::pose;
 use crate::Version;
-use crate::edit::{Attempt, apply, refusal, require_sound, resolve, stubs};
+use crate::edit::{Attempt, Edited, apply, refusal, require_sound, resolve, stubs};
 use crate::restore::root_order::{is_numbered, siblings};
-use crate::restore::scope::{instance_at, place_id};
-use crate::set::{self, overrides, stub};
+use crate::restore::scope::place_id;
+use crate::set::{many, overrides, stub};
 
 pub(crate) const ELSEWHERE: &str = "nothing was changed; make this edit in Unity";
 
-pub(crate) fn reparent(project: &Project, file: Version<'_>, node: Node<'_>, slot: Slot) -> Attempt<Document> {
-    let resolved = file.resolved;
-    let Some(place) = place_id(resolved, node) else {
+/// The written object that has a node's place.
+pub(crate) fn require_movable(file: &Resolved, node: Node<'_>) -> Attempt<ObjectId> {
+    let Some(place) = place_id(file, node) else {
         let cause = format!("`{}` is part of a prefab instance, whose children cannot be rearranged", node.path());
         return Err(refusal(cause, "open the prefab, and move it there").into());
     };
-    if is_prefab_root(node, resolved) {
-        return Err(refusal("a prefab's root cannot be moved", "move its children").into());
+    match is_prefab_root(node, file) {
+        true => Err(refusal("a prefab's root cannot be moved", "move its children").into()),
+        false => Ok(place),
     }
-    let parent = parent_of(resolved, slot)?;
-    if std::iter::successors(parent, |ancestor| ancestor.parent()).any(|ancestor| ancestor.id() == node.id()) {
-        let cause = format!("`{}` cannot be put inside itself", node.path());
-        return Err(refusal(cause, "choose another parent").into());
+}
+
+/// Puts `nodes`, of which none lies within another, at `slot` in this order.
+pub(crate) fn reparent<'r>(
+    project: &Project,
+    file: Version<'_>,
+    nodes: &[Node<'r>],
+    mut slot: Slot,
+) -> Attempt<Edited> {
+    let (resolved, moved) = (file.resolved, ids(nodes));
+    let places = nodes.iter().map(|node| require_movable(resolved, *node)).collect::<Attempt<Vec<_>>>()?;
+    let (parent, is_moved) = (parent_of(resolved, slot)?, HashSet::from_iter(&moved));
+    if let Some(node) = std::iter::successors(parent, |above| above.parent()).find(|it| is_moved.contains(&it.id())) {
+        return Err(refusal(format!("`{}` cannot be put inside itself", node.path()), "choose another parent").into());
     }
-    let former = node.parent().map(Node::id);
-    let order = order_with(resolved, slot, node.id());
-    let is_there = || ids(&siblings(resolved, former)) == order;
-    if slot.before == Some(node.id()) || (former == slot.parent && is_there()) {
-        return Ok(file.document.clone());
+    let present = ids(&siblings(resolved, slot.parent));
+    slot.before = present.iter().copied().skip_while(|id| Some(*id) != slot.before).find(|id| !is_moved.contains(id));
+    let (order, mut result) = (order_with(resolved, slot, &moved), file.document.clone());
+    if present == order {
+        return Edited::new(project, file, result);
     }
 
-    let mut result = file.document.clone();
-    let own = [Some(place), resolved.written_id(transform(node)?.object().id())];
-    if let Some((holder, list)) = list_of(file, node.parent())?
-        && let Some(list) = list.find(overrides::record(file.document, holder)?.root())
-    {
-        apply(&mut result, list.retain(|item| listed_id(item).is_none_or(|id| !own.contains(&Some(id))))?)?;
-    }
     let above = link_to(project, file, &mut result, parent)?;
-    let written = result.object(place).ok_or_else(|| refusal("the node is not in the file", ELSEWHERE))?;
-    let splices = Vec::from_iter(parent_field(written, written.parse()?.root()).map(|link| link.set_reference(above)));
-    apply(&mut result, splices)?;
-    add_to_list(project, file, &mut result, node, slot)?;
-    let former_stub = node.parent().and_then(|parent| resolved.written_id(parent.components().first()?.id()));
-    stubs::drop_unused(&mut result, own.into_iter().chain([former_stub]).flatten())?;
-    if former != slot.parent {
-        let left: Vec<_> = ids(&siblings(resolved, former)).into_iter().filter(|id| *id != node.id()).collect();
-        renumber(file, resolved, &mut result, former, &left)?;
+    let written = |node: &Node<'_>| resolved.written_id(node.components().first()?.id());
+    let own: HashSet<_> = nodes.iter().filter_map(written).chain(places.iter().copied()).collect();
+    let (mut splices, mut lists) = (Vec::new(), Vec::new());
+    for former in parents(nodes) {
+        let Some((holder, list)) = list_of(file, former)?.filter(|it| !lists.contains(it)) else { continue };
+        lists.push((holder, list));
+        if let Some(list) = list.find(overrides::record(&result, holder)?.root()) {
+            splices.extend(list.retain(|item| listed_id(item).is_none_or(|id| !own.contains(&id)))?);
+        }
     }
+    for &place in &places {
+        let written = result.object(place).ok_or_else(|| refusal("the node is not in the file", ELSEWHERE))?;
+        splices.extend(parent_field(written, written.parse()?.root()).map(|link| link.set_reference(above)));
+    }
+    apply(&mut result, splices)?;
+    add_to_lists(project, file, resolved, &mut result, &[(slot, moved.clone())])?;
+    let former_stubs = parents(nodes).into_iter().filter_map(|former| written(&former?));
+    stubs::drop_unused(&mut result, own.into_iter().chain(former_stubs))?;
+    renumber_without(file, &mut result, nodes, Some(slot.parent))?;
     renumber(file, resolved, &mut result, slot.parent, &order)?;
 
-    let after = confirm(project, file, &result, node.id(), slot)?;
-    let moved = action::node(&after, node.id())?;
-    let values = pose::values(moved, pose::kept(node, parent))?;
     // Nothing is known of a placeholder's own place, so it keeps its numbers.
-    if values.is_empty() || node.instance().is_some_and(|instance| instance.problem().is_some()) {
-        return Ok(result);
+    let known = nodes.iter().filter(|node| node.instance().is_none_or(|instance| instance.problem().is_none()));
+    let pose = |node: &Node<'r>| Ok((transform(*node)?, pose::values(*node, pose::kept(*node, parent))?));
+    many::write(project, resolved, &mut result, &known.map(pose).collect::<Attempt<Vec<_>>>()?)?;
+    let after = confirm(project, file, &result, &moved, slot)?;
+    Ok(Edited::of(file, result, after.into()))
+}
+
+/// The parents of `nodes`, each once.
+fn parents<'r>(nodes: &[Node<'r>]) -> Vec<Option<Node<'r>>> {
+    let mut seen = HashSet::default();
+    nodes.iter().map(|node| node.parent()).filter(|parent| seen.insert(parent.map(Node::id))).collect()
+}
+
+/// Numbers the siblings that `nodes` leave behind, but for the children of `spared`.
+pub(crate) fn renumber_without(
+    file: Version<'_>,
+    result: &mut Document,
+    nodes: &[Node<'_>],
+    spared: Option<Option<NodeId>>,
+) -> Attempt {
+    let gone: HashSet<_> = nodes.iter().map(|node| node.id()).collect();
+    for parent in parents(nodes).into_iter().map(|it| it.map(Node::id)).filter(|it| Some(*it) != spared) {
+        let left: Vec<_> = ids(&siblings(file.resolved, parent)).into_iter().filter(|id| !gone.contains(id)).collect();
+        renumber(file, file.resolved, result, parent, &left)?;
     }
-    set::assign(project, Version::new(&result, &after), transform(moved)?, &values)
+    Ok(())
 }
 
 pub(crate) fn ids(nodes: &[Node<'_>]) -> Vec<NodeId> {
@@ -78,7 +113,7 @@ pub(crate) fn ids(nodes: &[Node<'_>]) -> Vec<NodeId> {
 /// The parent that `slot` names, if anything may be put there.
 pub(crate) fn parent_of(file: &Resolved, slot: Slot) -> Attempt<Option<Node<'_>>> {
     let parent = slot.parent.map(|id| action::node(file, id)).transpose()?;
-    if parent.is_none() && is_prefab(file) {
+    if parent.is_none() && is_prefab(file) && file.scene().roots().next().is_some() {
         return Err(refusal("a prefab has only one root", "put it below that root").into());
     }
     if let Some(before) = slot.before.map(|id| action::node(file, id)).transpose()? {
@@ -93,10 +128,13 @@ pub(crate) fn parent_of(file: &Resolved, slot: Slot) -> Attempt<Option<Node<'_>>
     Ok(parent)
 }
 
-/// The siblings once `node` stands at `slot`.
-pub(crate) fn order_with(file: &Resolved, slot: Slot, node: NodeId) -> Vec<NodeId> {
-    let mut order: Vec<_> = ids(&siblings(file, slot.parent)).into_iter().filter(|id| *id != node).collect();
-    order.insert(order.iter().position(|id| Some(*id) == slot.before).unwrap_or(order.len()), node);
+/// The siblings once `nodes` stand at `slot`.
+pub(crate) fn order_with(file: &Resolved, slot: Slot, nodes: &[NodeId]) -> Vec<NodeId> {
+    let is_placed = HashSet::from_iter(nodes);
+    let mut order: Vec<_> =
+        ids(&siblings(file, slot.parent)).into_iter().filter(|id| !is_placed.contains(id)).collect();
+    let at = order.iter().position(|id| Some(*id) == slot.before).unwrap_or(order.len());
+    order.splice(at..at, nodes.iter().copied());
     order
 }
 
@@ -127,49 +165,64 @@ fn list_of(file: Version<'_>, parent: Option<Node<'_>>) -> Attempt<Option<(Objec
     })
 }
 
-/// Adds `item` before the one that names any of `before`, or else last.
-pub(crate) fn insert_item(
-    result: &mut Document,
-    (holder, list): (ObjectId, LinkList),
-    before: &[ObjectId],
-    item: Value<'_>,
-) -> Attempt {
-    let tree = overrides::record(result, holder)?;
-    let list =
-        list.find(tree.root()).ok_or_else(|| refusal(format!("&{holder} has no `{}`", list.key()), ELSEWHERE))?;
-    let next = list.children().position(|other| listed_id(other).is_some_and(|id| before.contains(&id)));
-    let splice = list.insert(next.unwrap_or(usize::MAX), Entry::item(item))?;
+fn list_in<'t>(tree: &'t Tree<'_>, (holder, list): (ObjectId, LinkList)) -> Attempt<Field<'t>> {
+    Ok(list.find(tree.root()).ok_or_else(|| refusal(format!("&{holder} has no `{}`", list.key()), ELSEWHERE))?)
+}
+
+/// Adds `item` to the end of a list.
+pub(crate) fn push_item(result: &mut Document, list: (ObjectId, LinkList), item: Value<'_>) -> Attempt {
+    let tree = overrides::record(result, list.0)?;
+    let splice = list_in(&tree, list)?.push(Entry::item(item))?;
     apply(result, [splice])
 }
 
-/// Puts `node` of `file` into the list for `slot`, where there is one.
-pub(crate) fn add_to_list(
-    project: &Project,
-    file: Version<'_>,
-    result: &mut Document,
-    node: Node<'_>,
-    slot: Slot,
-) -> Attempt {
+/// Nodes that go to one place, in their order.
+pub(crate) type Run = (Slot, Vec<NodeId>);
+
+/// Puts nodes into the lists for their slots, where there are any. `now` has the nodes, and `file` the slots.
+fn add_to_lists(project: &Project, file: Version<'_>, now: &Resolved, result: &mut Document, runs: &[Run]) -> Attempt {
     let resolved = file.resolved;
-    let parent = slot.parent.map(|id| action::node(resolved, id)).transpose()?;
-    let Some((holder, list)) = list_of(file, parent)? else { return Ok(()) };
-    let id = match instance_at(resolved, node) {
-        Some(instance) if parent.is_none() => instance,
-        _ => stub::id_for(project, file, result, transform(node)?.object().id())?,
-    };
-    let mut before = Vec::new();
-    if let Some(next) = slot.before.map(|id| action::node(resolved, id)).transpose()? {
-        before.extend(place_id(resolved, next).into_iter().chain(resolved.written_id(transform(next)?.object().id())));
+    // For each list, the items to put before the one that names any of some ids.
+    let mut additions = BTreeMap::<ObjectId, (LinkList, Vec<(Vec<ObjectId>, Vec<Value<'_>>)>)>::new();
+    for (slot, nodes) in runs {
+        let parent = slot.parent.map(|id| action::node(resolved, id)).transpose()?;
+        let Some((holder, list)) = list_of(file, parent)? else { continue };
+        let nodes = nodes.iter().map(|id| action::node(now, *id)).collect::<Attempt<Vec<_>>>()?;
+        let ids = match parent {
+            None => nodes.iter().filter_map(|node| place_id(now, *node)).collect(),
+            Some(_) => {
+                let transforms = nodes.iter().map(|node| Ok(transform(*node)?.object().id()));
+                stub::ids_for(project, now, result, &transforms.collect::<Attempt<Vec<_>>>()?)?
+            }
+        };
+        let mut before = Vec::new();
+        if let Some(next) = slot.before.map(|id| action::node(resolved, id)).transpose()? {
+            before.extend(
+                place_id(resolved, next).into_iter().chain(resolved.written_id(transform(next)?.object().id())),
+            );
+        }
+        let target = parent.filter(|_| list == LinkList::AddedObjects);
+        let target = target.map(|it| overrides::source_of(result, resolved, holder, transform(it)?)).transpose()?;
+        let item = |id| target.map_or_else(|| FileRef::local(id).into(), |target| new_addition(target, id));
+        additions.entry(holder).or_insert((list, Vec::new())).1.push((before, ids.into_iter().map(item).collect()));
     }
-    let item = match parent.filter(|_| list == LinkList::AddedObjects) {
-        None => FileRef::local(id).into(),
-        Some(parent) => new_addition(overrides::source_of(result, resolved, holder, transform(parent)?)?, id),
-    };
-    insert_item(result, (holder, list), &before, item)
+    let mut splices = Vec::new();
+    for (holder, (list, runs)) in additions {
+        let tree = overrides::record(result, holder)?;
+        let list = list_in(&tree, (holder, list))?;
+        let mut entries: Vec<_> = list.children().map(|item| (listed_id(item), Entry::from(item))).collect();
+        for (before, items) in runs {
+            let at =
+                entries.iter().position(|(id, _)| id.is_some_and(|id| before.contains(&id))).unwrap_or(entries.len());
+            entries.splice(at..at, items.into_iter().map(|item| (None, Entry::item(item))));
+        }
+        splices.extend(list.set_entries(entries.into_iter().map(|(_, entry)| entry))?);
+    }
+    apply(result, splices)
 }
 
 /// Numbers the children of `parent` in `order`, where the numbers decide or were kept up in `before`. `now` has
-/// every node of the order.
+/// the nodes of the order that `before` lacks.
 pub(crate) fn renumber(
     before: Version<'_>,
     now: &Resolved,
@@ -200,6 +253,7 @@ pub(crate) fn renumber(
     }
     let (mut splices, mut lacking) = (Vec::new(), Vec::new());
     for (id, number) in numbers {
+        let now = if before.resolved.scene().get(id).is_some() { before.resolved } else { now };
         let node = action::node(now, id)?;
         let Some(written) = place_id(now, node).and_then(|place| result.object(place)) else { continue };
         let (tree, transform) = (written.parse()?, transform(node)?);
@@ -207,25 +261,33 @@ pub(crate) fn renumber(
         match sibling_index_field(tree.root(), is_root) {
             Some(field) => splices.push(field.set_text(&number.to_string())),
             None if node.instance().is_some_and(|instance| instance.problem().is_none()) => {
-                lacking.push((transform, number))
+                lacking.push((now, transform, number))
             }
             None => {}
         }
     }
     apply(result, splices)?;
     if !lacking.is_empty() && has_numbers() {
-        for (transform, number) in lacking {
+        for (now, transform, number) in lacking {
             overrides::write(result, now, transform, field::ROOT_ORDER, &Leaf::Text(number.to_string()))?;
         }
     }
     Ok(())
 }
 
-/// Enters `node`, which `result` has with a link to its parent, in the lists and numbers for `slot`.
-pub(crate) fn attach(project: &Project, file: Version<'_>, result: &mut Document, node: NodeId, slot: Slot) -> Attempt {
-    let (bare, resolved) = (result.clone(), resolve(project, file.resolved.path(), result)?);
-    add_to_list(project, Version::new(&bare, &resolved), result, action::node(&resolved, node)?, slot)?;
-    renumber(file, &resolved, result, slot.parent, &order_with(file.resolved, slot, node))
+/// Enters new nodes, which `result` has with links to their parents, in the lists and numbers for their slots. No two
+/// runs have one parent. `now` is what the new objects resolve to, with or without the rest of the file.
+pub(crate) fn attach(
+    project: &Project,
+    file: Version<'_>,
+    now: &Resolved,
+    result: &mut Document,
+    runs: &[Run],
+) -> Attempt {
+    add_to_lists(project, file, now, result, runs)?;
+    runs.iter().try_for_each(|(slot, nodes)| {
+        renumber(file, now, result, slot.parent, &order_with(file.resolved, *slot, nodes))
+    })
 }
 
 /// Resolves `result`, which must have no damage or flaw that `file` lacks.
@@ -245,20 +307,20 @@ pub(crate) fn checked(project: &Project, file: Version<'_>, result: &Document) -
     Ok(after)
 }
 
-/// Like [`checked`], and `node` must stand at `slot`.
+/// Like [`checked`], and `nodes` must stand at `slot`.
 pub(crate) fn confirm(
     project: &Project,
     file: Version<'_>,
     result: &Document,
-    node: NodeId,
+    nodes: &[NodeId],
     slot: Slot,
 ) -> Attempt<Resolved> {
     let after = checked(project, file, result)?;
-    let (found, wanted) = (ids(&siblings(&after, slot.parent)), order_with(file.resolved, slot, node));
+    let (found, wanted) = (ids(&siblings(&after, slot.parent)), order_with(file.resolved, slot, nodes));
     // Some scenes keep no order of their roots, and there any position is as good as the last.
-    let is_elsewhere =
-        action::node(file.resolved, node).ok().is_none_or(|old| old.parent().map(Node::id) != slot.parent);
-    if found != wanted && !(slot.before.is_none() && is_elsewhere && found.contains(&node)) {
+    let is_below = |file, id| action::node(file, id).is_ok_and(|node| node.parent().map(Node::id) == slot.parent);
+    let have_arrived = || nodes.iter().all(|&id| !is_below(file.resolved, id) && is_below(&after, id));
+    if found != wanted && !(slot.before.is_none() && have_arrived()) {
         return Err(refusal("the file cannot hold that order of siblings", ELSEWHERE).into());
     }
     Ok(after)

@@ -1,11 +1,11 @@
 //! Writing where a node is. Only the numbers that change are touched.
 
 use butai_project::Project;
-use butai_scene::{Node, PropertyPath, Transform};
+use butai_scene::{Node, NodeId, PropertyPath, Transform};
 use butai_unity::schema::field;
 use glam::{DMat3, DMat4, DQuat, DVec3, Mat4, Quat, Vec3};
 
-use super::action::transform;
+use super::action::{node, transform};
 use crate::Version;
 use crate::edit::{Attempt, Edited, refusal};
 use crate::set::{self, Value};
@@ -35,6 +35,22 @@ fn world(node: Option<Node<'_>>) -> DMat4 {
 pub(super) fn into_space_of(parent: Option<Node<'_>>) -> Option<DMat4> {
     let matrix = world(parent);
     matrix.determinant().is_normal().then(|| matrix.inverse())
+}
+
+/// Gives nodes these places relative to their parents.
+pub(super) fn place(project: &Project, file: Version<'_>, places: &[(NodeId, Transform)]) -> Attempt<Edited> {
+    let texts = |&(id, target): &(NodeId, Transform)| {
+        let (node, target) = (node(file.resolved, id)?, Local::from(target));
+        if !(target.position.is_finite() && target.scale.is_finite() && target.rotation.is_normalized()) {
+            return Err(refusal(
+                format!("`{}` cannot be put there", node.path()),
+                "check its parents for a scale of 0",
+            )
+            .into());
+        }
+        Ok((transform(node)?, values(node, target)?))
+    };
+    set::many::assigned(project, file, &places.iter().map(texts).collect::<Attempt<Vec<_>>>()?)
 }
 
 pub(super) fn shift(project: &Project, file: Version<'_>, node: Node<'_>, offset: Vec3) -> Attempt<Edited> {

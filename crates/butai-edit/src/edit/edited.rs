@@ -4,6 +4,7 @@
 //! rest of the file is merely compared.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use butai_project::Project;
 use butai_unity::{Document, RawObject, Resolved, Splice, damage, sequence};
@@ -13,7 +14,7 @@ use super::{Attempt, Version, require_sound, resolve};
 pub(crate) struct Edited {
     pub document: Document,
     /// Absent if no byte has changed.
-    pub resolved: Option<Resolved>,
+    pub resolved: Option<Arc<Resolved>>,
     /// The way to the version before.
     pub back: Vec<Splice>,
     /// The position of the object, if nothing but the values of one have changed.
@@ -23,17 +24,23 @@ pub(crate) struct Edited {
 impl Edited {
     pub fn new(project: &Project, before: Version<'_>, document: Document) -> Attempt<Self> {
         let [old, new] = differing(before.document.bytes(), document.bytes());
-        let back = line_splices(document.bytes(), new, &before.document.bytes()[old.clone()]);
-        if back.is_empty() {
-            return Ok(Self { document, resolved: None, back, revised: None });
+        if old.is_empty() && new.is_empty() {
+            return Ok(Self { document, resolved: None, back: Vec::new(), revised: None });
         }
         let revision = sole_object(before.document, &document, &old)
             .and_then(|[old, new]| Some((project.resolver().revise(before.resolved, old, new)?, old.position())));
-        let (resolved, revised) = match revision {
-            Some((resolved, position)) => (resolved, Some(position)),
-            None => (resolve(project, before.resolved.path(), &document)?, None),
+        let Some((resolved, position)) = revision else {
+            let resolved = resolve(project, before.resolved.path(), &document)?;
+            return Ok(Self::of(before, document, resolved.into()));
         };
-        Ok(Self { document, resolved: Some(resolved), back, revised })
+        let back = line_splices(document.bytes(), new, &before.document.bytes()[old]);
+        Ok(Self { document, resolved: Some(resolved.into()), back, revised: Some(position) })
+    }
+
+    /// For a document that is resolved already.
+    pub fn of(before: Version<'_>, document: Document, resolved: Arc<Resolved>) -> Self {
+        let back = object_splices(&document, before.document);
+        Self { document, resolved: (!back.is_empty()).then_some(resolved), back, revised: None }
     }
 
     /// Refuses damage that `before` does not have.
@@ -62,6 +69,33 @@ fn sole_object<'a>(before: &'a Document, after: &'a Document, changed: &Range<us
 pub(crate) fn splices_between(before: &Document, after: &Document) -> Vec<Splice> {
     let [old, new] = differing(before.bytes(), after.bytes());
     line_splices(before.bytes(), old, &after.bytes()[new])
+}
+
+/// Like [`splices_between`], with one for each changed object. It takes no search, however far apart those are.
+fn object_splices(before: &Document, after: &Document) -> Vec<Splice> {
+    let replacing = |start: usize, old: &[u8], new: &[u8]| {
+        let [gone, come] = (old != new).then(|| differing(old, new))?;
+        Some(Splice::new(start + gone.start..start + gone.end, &new[come]))
+    };
+    let [old, new] = [before, after]
+        .map(|file| &file.bytes()[..file.objects().next().map_or(file.bytes().len(), |first| first.span().start)]);
+    let (mut splices, mut wanted) = (Vec::from_iter(replacing(0, old, new)), after.objects().peekable());
+    for object in before.objects() {
+        let start = object.span().start;
+        let is_new = |new: &RawObject<'_>| {
+            new.id() != object.id() && before.object(new.id()).is_none_or(|old| old.position() < object.position())
+        };
+        while let Some(new) = wanted.next_if(is_new) {
+            splices.push(Splice::new(start..start, new.raw()));
+        }
+        match wanted.next_if(|new| new.id() == object.id()) {
+            Some(new) => splices.extend(replacing(start, object.raw(), new.raw())),
+            None => splices.push(object.remove()),
+        }
+    }
+    let end = before.bytes().len();
+    splices.extend(wanted.map(|new| Splice::new(end..end, new.raw())));
+    splices
 }
 
 /// The splices that turn the lines at `span` of `file` into `wanted`.

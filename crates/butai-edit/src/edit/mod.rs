@@ -1,6 +1,7 @@
 //! What setting and restoring share: an [`Edit`] is worked out and checked first, and written afterwards.
 
 mod edited;
+pub(crate) mod mentions;
 pub(crate) mod meta;
 pub(crate) mod naming;
 pub(crate) mod paths;

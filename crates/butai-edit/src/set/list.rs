@@ -125,6 +125,12 @@ pub(super) fn resized(project: &Project, file: Version<'_>, found: &Found<'_>, t
     with_hex(project, file, found, &declared, &items)
 }
 
+/// The file in which the list has one more item at its end.
+pub(crate) fn with_item(project: &Project, file: Version<'_>, list: &Found<'_>) -> Attempt<Edited> {
+    let length = hex_list(project, list).map_or(list.value.children().count(), |(_, items)| items.len());
+    resized(project, file, list, &(length + 1).to_string())
+}
+
 /// The file in which the list has lost one item, and those after it have moved up.
 pub(crate) fn without_item(project: &Project, file: Version<'_>, list: &Found<'_>, index: usize) -> Attempt<Edited> {
     let past_the_end =
@@ -161,7 +167,7 @@ pub(super) fn assign_items(
 ) -> Attempt<Edited> {
     let project = asset.project();
     let sized = with_length(project, file, object, path, typed.len())?;
-    let now = Version::new(&sized.document, sized.resolved.as_ref().unwrap_or(file.resolved));
+    let now = Version::new(&sized.document, sized.resolved.as_deref().unwrap_or(file.resolved));
     let (object, mut values) = (now.resolved.scene().get(object.object().id()).unwrap_or(object), Vec::new());
     for (at, item) in typed.iter().enumerate() {
         values.extend(read_typed(asset, now, object, &paths::below(path, Step::Index(at)), item, options, notes)?);

@@ -7,11 +7,12 @@
 pub(crate) mod data;
 mod importer;
 pub(crate) mod list;
+pub(crate) mod many;
 pub(crate) mod overrides;
 pub(crate) mod reference;
 pub(crate) mod stub;
 mod typed;
-mod unwritten;
+pub(crate) mod unwritten;
 
 use butai_project::{Asset, Content, Error, ErrorKind, Project, Result};
 use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Shape, Step};
@@ -237,7 +238,7 @@ fn change(
         let resolved = again.as_ref().unwrap_or(&resolved);
         let result = make(Version::new(completed.as_ref().unwrap_or(&document), resolved), &found, &mut edit.notes)?;
 
-        let (id, after) = (found.object.object().id(), result.resolved.as_ref().unwrap_or(resolved));
+        let (id, after) = (found.object.object().id(), result.resolved.as_deref().unwrap_or(resolved));
         let fields = after.scene().get(id).map(|found| found.object().properties().fields());
         let rotation =
             paths::rotation_at(schema_of(found.object), &found.path, found.object.object().properties().fields());
@@ -288,6 +289,23 @@ pub(crate) fn assigned(
     object: Located<'_>,
     values: &[(PropertyPath, Value)],
 ) -> Attempt<Edited> {
+    let fields = object.object().properties().fields();
+    let changed = changes(object, values)?;
+    let (mut result, mut leaves) = (file.document.clone(), Vec::new());
+    for (path, value) in &changed {
+        leaves.push((path.clone(), value.leaf(project, file, &mut result)?));
+    }
+    write_leaves(project, file.resolved, &mut result, object, &leaves)?;
+    let former = changed.iter().filter_map(|(path, _)| path.follow(fields.clone())?.reference()?.local());
+    stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
+
+    let result = Edited::new(project, file, result)?;
+    result.require_sound(file.document, "nothing was written; check the value")?;
+    require_held(result.resolved.as_deref().unwrap_or(file.resolved), object, values).map(|()| result)
+}
+
+/// What must be written so that `object` has these values.
+fn changes(object: Located<'_>, values: &[(PropertyPath, Value)]) -> Attempt<Vec<(PropertyPath, Value)>> {
     let (id, fields) = (object.object().id(), object.object().properties().fields());
     let mut changed: Vec<_> =
         values.iter().filter(|(path, value)| !holds(path.follow(fields.clone()), value)).cloned().collect();
@@ -308,40 +326,34 @@ pub(crate) fn assigned(
             }
         }
     }
+    Ok(changed)
+}
 
-    let (mut result, mut leaves) = (file.document.clone(), Vec::new());
-    for (path, value) in &changed {
-        leaves.push((path, value.leaf(project, file, &mut result)?));
-    }
-    if id.instance().is_some() {
-        for (path, leaf) in &leaves {
-            overrides::write_value(
-                project,
-                &mut result,
-                file.resolved,
-                object,
-                &overrides::path_of(object, path),
-                leaf,
-            )?;
-        }
-    } else if let Some(written) = result.object(id.object()) {
-        let tree = written.parse()?;
-        let splices: Vec<_> =
-            leaves.iter().filter_map(|(path, leaf)| leaf.write(path.follow(tree.root().children())?)).collect();
-        apply(&mut result, splices)?;
-    }
-    let former = changed.iter().filter_map(|(path, _)| path.follow(fields.clone())?.reference()?.local());
-    stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
+fn write_leaves(
+    project: &Project,
+    resolved: &Resolved,
+    result: &mut Document,
+    object: Located<'_>,
+    leaves: &[(PropertyPath, Leaf)],
+) -> Attempt {
+    let id = object.object().id();
+    let Some(written) = result.object(id.object()).filter(|_| id.instance().is_none()) else {
+        return leaves.iter().try_for_each(|(path, leaf)| {
+            overrides::write_value(project, result, resolved, object, &overrides::path_of(object, path), leaf)
+        });
+    };
+    let tree = written.parse()?;
+    let splices: Vec<_> =
+        leaves.iter().filter_map(|(path, leaf)| leaf.write(path.follow(tree.root().children())?)).collect();
+    apply(result, splices)
+}
 
-    let result = Edited::new(project, file, result)?;
-    result.require_sound(file.document, "nothing was written; check the value")?;
-    let after = result.resolved.as_ref().unwrap_or(file.resolved);
-    let held = |path: &PropertyPath| path.follow(after.scene().get(id)?.object().properties().fields());
-    if let Some((path, _)) = values.iter().find(|(path, value)| !holds(held(path), value)) {
-        let cause = format!("`{path}` of `{}` would not have that value afterwards", object.path());
-        return Err(refusal(cause, "nothing was written; change it in the prefab itself, or in Unity").into());
-    }
-    Ok(result)
+fn require_held(after: &Resolved, object: Located<'_>, values: &[(PropertyPath, Value)]) -> Attempt {
+    let held =
+        |path: &PropertyPath| path.follow(after.scene().get(object.object().id())?.object().properties().fields());
+    let Some((path, _)) = values.iter().find(|(path, value)| !holds(held(path), value)) else { return Ok(()) };
+    let cause = format!("`{path}` of `{}` would not have that value afterwards", object.path());
+    Err(refusal(cause, "nothing was written; change it in the prefab itself, or in Unity").into())
 }
 
 fn describe(project: &Project, resolved: &Resolved, value: Property<'_>) -> String {

@@ -10,6 +10,8 @@ use super::Value;
 use crate::Version;
 use crate::edit::refusal;
 
+/// The id of a file that has no importer of its own.
+const WHOLE_FILE: ObjectId = ObjectId(102_900_000);
 const TEXTURE: ObjectId = ObjectId(2_800_000);
 const CUBEMAP: ObjectId = ObjectId(8_900_000);
 
@@ -203,6 +205,10 @@ impl<'a> Targets<'a> {
             return match (typed_id, &meant[..]) {
                 (Some(id), _) => Ok(point(id)),
                 (None, [only]) => Ok(point(only.id)),
+                // A game takes a file of its own kind by the GUID alone.
+                (None, []) if inner.is_none() && wanted.is("Object") && !asset.project().is_unity() => {
+                    Ok(point(WHOLE_FILE))
+                }
                 _ => Err(unclear(asset, inner, all.iter().map(|part| part.name.clone()))),
             };
         };
@@ -270,7 +276,7 @@ pub(crate) fn is_distinct(asset_type: AssetType) -> bool {
 pub(crate) fn fixed_id(asset: Asset<'_>) -> Option<ObjectId> {
     let extension = asset.name().rsplit('.').next()?.to_ascii_lowercase();
     Some(match (asset.asset_type(), extension.as_str()) {
-        (AssetType::Scene | AssetType::Folder, _) => ObjectId(102_900_000),
+        (AssetType::Scene | AssetType::Folder, _) => WHOLE_FILE,
         (
             AssetType::Texture,
             "png" | "jpg" | "jpeg" | "tga" | "tif" | "tiff" | "psd" | "exr" | "hdr" | "bmp" | "gif",

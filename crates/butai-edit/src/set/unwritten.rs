@@ -11,7 +11,7 @@ use crate::Version;
 use crate::edit::{Attempt, apply};
 
 /// The file in which the field `name` has its initial value, if exactly one of `object` and its components lacks it.
-pub(super) fn add(project: &Project, file: Version<'_>, object: Located<'_>, name: &str) -> Attempt<Option<Document>> {
+pub(crate) fn add(project: &Project, file: Version<'_>, object: Located<'_>, name: &str) -> Attempt<Option<Document>> {
     let node = object.node().filter(|_| object.component_index().is_none());
     let candidates = node.map_or_else(|| vec![object], |node| node.objects().collect());
     let mut lacking = candidates.into_iter().filter_map(|script| {

@@ -138,6 +138,7 @@ impl<'p> Class<'p> {
     /// Whether the scripts, Unity or a common package have such a class.
     pub fn is_known(&self) -> bool {
         self.is_declared()
+            || self.project.native_component(self.name()).is_some()
             || UnityClass::named(self.name()).is_some()
             || self.files().next().is_some()
             || butai_unity::package_scripts_named(self.name()).next().is_some()
@@ -145,10 +146,17 @@ impl<'p> Class<'p> {
 
     /// The error for a class that is not known.
     pub fn unknown(&self) -> Error {
-        let own = self.project.script_files().map(|script| paths::split_extension(script.name()).0);
+        let declared = match self.project.declared_components() {
+            Ok(names) => names,
+            Err(unreadable) => return unreadable,
+        };
+        let own = self.project.script_files().map(|script| paths::split_extension(script.name()).0).chain(declared);
         let near = closest(self.name(), own.chain(UnityClass::all().map(|class| class.name())));
-        let hint =
-            near.map_or("name a class of Unity's, or of a script".into(), |near| format!("did you mean `{near}`?"));
+        let other = match self.project.is_unity() {
+            true => "name a class of Unity's, or of a script".into(),
+            false => format!("name a built-in class, or declare it in {}", super::COMPONENTS_FILE),
+        };
+        let hint = near.map_or(other, |near| format!("did you mean `{near}`?"));
         Error::new(ErrorKind::NotFound, format!("there is no class `{}`", self.typed)).with_hint(hint)
     }
 

@@ -43,6 +43,11 @@ impl Class<'_> {
     pub fn new_component(&self, version: EditorVersion) -> Result<NewComponent> {
         self.require_one()?;
         let name = self.name();
+        if let Some(component) = self.project.native_component(name) {
+            let (object_type, notes) = (ObjectType::scripted("MonoBehaviour", None, Some(name)), Vec::new());
+            let fields = script_header(FileRef::NULL, name).and(component.first_values());
+            return Ok(NewComponent { object_type, class_id: class::MONO_BEHAVIOUR, format: None, fields, notes });
+        }
         if self.is_declared() {
             return self.declared_component(version);
         }
@@ -138,6 +143,25 @@ impl Class<'_> {
 }
 
 impl Project {
+    /// The names of the components that can be added, sorted: the project's own, and then the engine's.
+    #[doc(hidden)]
+    pub fn addable_components(&self) -> Result<[Vec<String>; 2]> {
+        let mut own: Vec<String> = self.declared_components()?.into_iter().map(Into::into).collect();
+        let scripts = self.scripts();
+        for script in self.script_files().filter_map(|file| scripts.script(file.guid()?)) {
+            let ScriptClass::Usable(id) = scripts.script_class(script) else { continue };
+            let is_component = scripts.code.unity_base(&Type::of(id)).is_none_or(|base| base.is_a("MonoBehaviour"));
+            own.extend((is_component && !scripts.code.is_for_editor(script)).then(|| scripts.code.full_name(id)));
+        }
+        let has_it = |known: &&Defaults| self.editor().is_none_or(|editor| editor >= known.since);
+        let engines = Defaults::components().filter(has_it).filter(|known| known.class_id != class::TRANSFORM);
+        Ok([own, engines.map(|known| known.name.into()).collect()].map(|mut names| {
+            names.sort_unstable();
+            names.dedup();
+            names
+        }))
+    }
+
     /// The version of the editor that it was last saved with.
     #[doc(hidden)]
     pub fn editor(&self) -> Option<EditorVersion> {

@@ -1,14 +1,17 @@
 //! The project's C#: which scripts make up which [`assemblies`], the [`records`] in which their classes meet the data,
 //! what they tell the [`schema`], and the assets that they load [by name](by_name). For searches and edits there
-//! are a [`class`] by its name, its [`members`], and a new [`component`] with its [`first_values`].
+//! are a [`class`] by its name, its [`members`], and a new [`component`] with its [`first_values`]. A [`native`]
+//! project has [`declarations`] in place of C#.
 
 pub(crate) mod assemblies;
 mod by_name;
 mod class;
 mod component;
+mod declarations;
 mod first_values;
 mod loads;
 mod members;
+mod native;
 mod records;
 mod schema;
 
@@ -20,7 +23,10 @@ use butai_unity::schema::UnityClass;
 pub(crate) use by_name::is_found_at;
 pub use class::Class;
 pub use component::NewComponent;
+pub use declarations::{FIELD_TYPES, NewField};
 use foldhash::{HashMap, HashSet};
+pub use native::COMPONENTS_FILE;
+pub(crate) use native::Component as NativeComponent;
 pub(crate) use records::Record;
 pub use schema::ScriptSchema;
 

@@ -70,6 +70,10 @@ impl Project {
 }
 
 impl<'a> ScriptSchema<'a> {
+    fn native(self) -> Option<&'a super::NativeComponent> {
+        self.project.native_component_of(self.object)
+    }
+
     fn class(self) -> Option<(&'a Scripts, Type)> {
         let (guid, _) = self.object.field(field::SCRIPT)?.reference()?.asset()?;
         let script = self.project.asset(guid).filter(|script| script.is_script() && script.size() > 0)?;
@@ -148,6 +152,15 @@ impl<'a> ScriptSchema<'a> {
     /// The key and first value of the field that `path` starts with, if the script declares it and the data lacks it;
     /// and the keys of the fields that come after it.
     pub fn unwritten(self, path: &str) -> Option<(String, Value<'static>, Vec<String>)> {
+        if let Some(component) = self.native() {
+            let key = Some(split(path).0.key).filter(|key| self.object.field(key).is_none())?;
+            let mut fields = component.fields.iter().skip_while(|field| field.declared.name != key);
+            return Some((
+                key.into(),
+                fields.next()?.first_value(),
+                fields.map(|it| it.declared.name.clone()).collect(),
+            ));
+        }
         let (key, (scripts, class)) = (self.stored_path(split(path).0.key), self.class()?);
         let layout = scripts.code.layout(&class);
         let field = layout.field(&key).filter(|_| self.object.field(&key).is_none())?;
@@ -161,6 +174,9 @@ impl<'a> ScriptSchema<'a> {
 
     /// The values that the code gives to a new object, as far as they are understood.
     pub fn first_values(self) -> Option<Map<'static>> {
+        if let Some(component) = self.native() {
+            return Some(component.first_values());
+        }
         let (scripts, class) = self.class().filter(|(_, class)| class.id().is_some())?;
         let base = scripts.code.unity_base(&class).and_then(|base| Defaults::named(base.name()));
         let inherited = base.zip(self.project.editor()).map(|(base, version)| base.fields(version));
@@ -169,6 +185,9 @@ impl<'a> ScriptSchema<'a> {
 
     /// A new item for the list at `path`, if the script says what that is.
     pub fn new_item(self, path: &str) -> Option<Value<'static>> {
+        if let Some(component) = self.native() {
+            return component.field(path).filter(|field| field.is_list).map(|field| field.default.clone());
+        }
         let (_, steps, _) = self.follow(path).filter(|(.., after)| after.is_empty())?;
         let field = Some(steps.last()?.field()).filter(|field| field.is_list())?;
         FirstValues::new(&self.project.scripts().code).item(field, &Initial::Default, 0)
@@ -176,6 +195,9 @@ impl<'a> ScriptSchema<'a> {
 
     /// Whether the field at `path` takes an object of this type, where that is known.
     pub fn takes(self, path: &str, object: &butai_scene::ObjectType) -> Option<bool> {
+        if let Some(component) = self.native() {
+            return Some(component.field(path)?.takes(object));
+        }
         let (_, steps, _) = self.follow(path).filter(|(.., after)| after.is_empty())?;
         let scripts = self.project.scripts();
         scripts.code.is_a(&scripts.class_of(object), steps.last()?.field().value_type())
@@ -188,6 +210,9 @@ impl Source for ScriptSchema<'_> {
     }
 
     fn declared(&self, path: &str) -> Option<Declared> {
+        if let Some(component) = self.native() {
+            return component.declared(path);
+        }
         let (_, steps, _) = self.follow(path).filter(|(.., after)| after.is_empty())?;
         let last = steps.last()?;
         Some(declared(&self.project.scripts().code, last.field(), last.step.index().is_some()))
@@ -217,6 +242,7 @@ pub(super) fn declared(code: &Code, field: &Field, is_item: bool) -> Declared {
         type_name: code.spell(if is_list { &field.declared } else { field.value_type() }),
         holds,
         is_list,
+        range: field.range,
         place: (code.path(field.place.script).into(), field.place.line),
     }
 }

@@ -69,7 +69,7 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let source = Source(text);
+        let source = Source::new(CONFIG_FILE, text);
         let document = source.parse()?;
         let top = Table::top(source, &document);
         // This comes first, since a newer file may have keys that are unknown here.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use toml::Spanned;
 use toml::de::DeTable;
 
-use super::{CONFIG_FILE, DEFAULT_ROOT, Patterns, Setting, globs};
+use super::{DEFAULT_ROOT, Patterns, Setting, globs};
 use crate::{Error, ErrorKind, Result, encoding, paths};
 
 /// The next step for a name that is none of `known`. A name that is like none may be a later release's.
@@ -20,11 +20,18 @@ pub(crate) fn unknown_name_hint(name: &str, known: &[&str]) -> String {
 
 /// The text of the file, for placing errors.
 #[derive(Clone, Copy)]
-pub(crate) struct Source<'a>(pub(super) &'a str);
+pub(crate) struct Source<'a> {
+    name: &'static str,
+    pub(super) text: &'a str,
+}
 
 impl<'a> Source<'a> {
-    pub(super) fn parse(self) -> Result<DeTable<'a>> {
-        DeTable::parse(self.0).map(Spanned::into_inner).map_err(|error| {
+    pub fn new(name: &'static str, text: &'a str) -> Self {
+        Self { name, text }
+    }
+
+    pub fn parse(self) -> Result<DeTable<'a>> {
+        DeTable::parse(self.text).map(Spanned::into_inner).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let line = self.line_text(span.clone());
             if ["<<<<<<<", "=======", ">>>>>>>"].iter().any(|marker| line.starts_with(marker)) {
@@ -39,15 +46,15 @@ impl<'a> Source<'a> {
 
     /// The line on which the span starts.
     pub(super) fn line_text(self, span: Range<usize>) -> &'a str {
-        self.0.lines().nth(self.line(span) as usize - 1).unwrap_or_default().trim()
+        self.text.lines().nth(self.line(span) as usize - 1).unwrap_or_default().trim()
     }
 
-    fn line(self, span: Range<usize>) -> u32 {
-        1 + self.0.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u32
+    pub(super) fn line(self, span: Range<usize>) -> u32 {
+        1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() as u32
     }
 
     pub fn place(self, error: Error, span: Range<usize>) -> Error {
-        error.in_file(CONFIG_FILE, Some(self.line(span)))
+        error.in_file(self.name, Some(self.line(span)))
     }
 
     pub fn invalid(self, span: Range<usize>, cause: impl Into<String>, hint: impl Into<String>) -> Error {
@@ -71,7 +78,7 @@ impl<'a> Source<'a> {
         if !path.get_ref().contains(char::is_control) {
             return Ok(());
         }
-        let cause = format!("in {}, a backslash starts an escape", self.0.get(path.span()).unwrap_or_default());
+        let cause = format!("in {}, a backslash starts an escape", self.text.get(path.span()).unwrap_or_default());
         Err(self.invalid(path.span(), cause, "write paths with `/`"))
     }
 

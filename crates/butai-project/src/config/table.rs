@@ -50,7 +50,7 @@ pub(crate) struct Setting<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn top(source: Source<'a>, entries: &'a DeTable<'a>) -> Self {
+    pub fn top(source: Source<'a>, entries: &'a DeTable<'a>) -> Self {
         Self { source, name: TOP, entries: Some(entries) }
     }
 
@@ -124,6 +124,19 @@ impl<'a> Setting<'a> {
         table.refuse_unknown_keys().map(|()| table)
     }
 
+    /// A table that may have any keys, if it is one.
+    pub fn open_table(self) -> Option<Table<'a>> {
+        Some(Table { source: self.source, name: self.key, entries: Some(self.value.get_ref().as_table()?) })
+    }
+
+    pub fn value(self) -> &'a DeValue<'a> {
+        self.value.get_ref()
+    }
+
+    pub fn line(self) -> u32 {
+        self.source.line(self.value.span())
+    }
+
     /// Puts an error on the setting's line.
     pub fn place(self, error: Error) -> Error {
         self.source.place(error, self.value.span())
@@ -144,7 +157,7 @@ impl<'a> Setting<'a> {
 
     pub fn texts(self) -> Result<Vec<Spanned<String>>> {
         let items = self.value.get_ref().as_array().ok_or_else(|| {
-            let example = if self.value.get_ref().is_str() { &self.source.0[self.value.span()] } else { "\"…\"" };
+            let example = if self.value.get_ref().is_str() { &self.source.text[self.value.span()] } else { "\"…\"" };
             self.expected("a list", format!("put it in brackets: [{example}]"))
         })?;
         items.iter().map(|value| Setting { value, ..self }.text()).collect()
@@ -159,6 +172,24 @@ impl<'a> Setting<'a> {
         let not_a_number = || self.expected("a whole number", "write digits only, without quotes");
         let integer = self.value.get_ref().as_integer().ok_or_else(not_a_number)?;
         Ok(i64::from_str_radix(integer.as_str(), integer.radix()).ok().and_then(|number| number.try_into().ok()))
+    }
+
+    /// Any finite number.
+    pub fn number(self) -> Result<f64> {
+        let number = match self.value() {
+            DeValue::Integer(whole) => i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(|it| it as f64),
+            DeValue::Float(real) => real.as_str().parse().ok(),
+            _ => None,
+        };
+        number
+            .filter(|it| it.is_finite())
+            .ok_or_else(|| self.expected("a number", "write it without quotes, as in 1.5"))
+    }
+
+    pub fn numbers(self) -> Result<Vec<f64>> {
+        let items =
+            self.value().as_array().ok_or_else(|| self.expected("a list of numbers", "write it as [1, 2, 3]"))?;
+        items.iter().map(|value| Setting { value, ..self }.number()).collect()
     }
 
     /// The value that goes with the text.

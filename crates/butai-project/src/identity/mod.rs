@@ -34,7 +34,7 @@ use crate::layout::Root;
 use crate::{Area, Error, ErrorKind, Project, Result, paths};
 
 /// A GUID from the system's source of randomness.
-pub(crate) fn new_guid() -> Result<AssetId> {
+pub fn new_guid() -> Result<AssetId> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes)
         .map_err(|error| Error::new(ErrorKind::Io, format!("the system gives no random numbers: {error}")))?;

@@ -88,7 +88,7 @@ impl Source for ProjectSource {
             Part::Objects if objects::are_in(asset) => {
                 // A resolver that was kept would hold every prefab in memory, beside the game's own copy.
                 let resolved = objects::resolve(reader, &reader.resolver(), asset).map_err(|flaw| flaw.error)?;
-                resolved.map(|resolved| resolved.scene().encode())
+                resolved.map(|resolved| self.project.encode_for_game(resolved.scene())).transpose()?
             }
             Part::Settings => settings::encode(reader, asset)?,
             Part::Processed => process::part(reader, asset, entry.path())?,

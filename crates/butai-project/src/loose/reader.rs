@@ -126,6 +126,10 @@ impl Sources for Reader<'_> {
         self.project.package_version(name)
     }
 
+    fn other_model(&self, asset: AssetId, path: &str, bytes: &[u8]) -> Option<Result<butai_scene::Scene, String>> {
+        self.project.other_model(asset, path, bytes)
+    }
+
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
         self.project.read_settings(file_name)
     }

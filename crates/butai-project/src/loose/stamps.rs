@@ -53,6 +53,11 @@ pub(super) fn of(project: &Project, sightings: &Sightings) -> Vec<u64> {
     for model in project.files().filter(|file| !pipeline.is_empty() && paths::has_extension(file.name(), &["fbx"])) {
         stamps[model.at as usize] = mix(&[stamps[model.at as usize], mix(&pipeline)]);
     }
+    if let Ok(Some(declarations)) = project.declarations() {
+        for file in project.files().filter(|file| matches!(file.asset_type(), AssetType::Scene | AssetType::Prefab)) {
+            stamps[file.at as usize] = xxh3_64_with_seed(&declarations, stamps[file.at as usize]);
+        }
+    }
     let holders: Vec<_> =
         project.files().filter(|it| it.content() == Content::UnityText && !it.links().is_empty()).collect();
     follow_sources(&holders, &mut stamps);

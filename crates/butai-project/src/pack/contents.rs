@@ -110,7 +110,7 @@ impl<'a> Contents<'a> {
                         .in_file(instance.file(), Some(instance.line()))
                         .with_hint("the instance is packed as one empty node")
                 }));
-                Ok(Some(resolved.scene().encode()))
+                Ok(Some(asset.project().encode_for_game(resolved.scene())?))
             }
             Some(Err(flaw))
                 if flaw.is_damage && !is_streamed(asset) && !is_of_spare_model(asset.project(), &flaw.error) =>
@@ -160,7 +160,10 @@ impl<'a> Contents<'a> {
                 Part::File => Some(self.reader.file(asset, entry.path())?),
                 Part::Settings => settings::encode(self.reader, asset)?,
                 Part::Processed => process::part(self.reader, asset, entry.path())?,
-                _ => objects::resolve(self.reader, &self.resolver, asset).ok().flatten().map(|it| it.scene().encode()),
+                _ => objects::resolve(self.reader, &self.resolver, asset)
+                    .ok()
+                    .flatten()
+                    .and_then(|it| asset.project().encode_for_game(it.scene()).ok()),
             };
             bytes.ok_or_else(|| self.changed(blob))
         };

@@ -144,6 +144,10 @@ impl Sources for Rewound<'_> {
         self.projects[1].package_version(name)
     }
 
+    fn other_model(&self, asset: AssetId, path: &str, bytes: &[u8]) -> Option<Result<butai_scene::Scene, String>> {
+        self.projects[1].other_model(asset, path, bytes)
+    }
+
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
         self.projects[1].read_settings(file_name)
     }

@@ -13,15 +13,20 @@ mod outside;
 
 use std::sync::Arc;
 
+use butai_edit::assets::FileChanges;
 use butai_edit::draft::Buffer;
+#[doc(hidden)]
+pub use butai_edit::draft::Clip;
 #[doc(inline)]
 pub use butai_edit::draft::{Action, Applied, Slot};
 use butai_project::{Asset, Project, Result};
 #[cfg(doc)]
 use butai_scene::Patch;
-use butai_unity::Resolved;
+use butai_scene::{NodeId, PropertyPath};
+use butai_unity::{Document, Resolved};
 pub use outside::Clash;
 
+use crate::merge::Conflicted;
 use crate::restore::Part;
 
 /// A scene, prefab or other text asset with its unsaved edits. Cloning shares the content.
@@ -54,6 +59,19 @@ impl Draft {
         Ok(Self { buffer: Buffer::open(asset)?, clash: None, without_markers: None })
     }
 
+    /// Like [`open`](Self::open), but a file in which git has left conflicts opens as our side, with a [`Clash`].
+    #[doc(hidden)]
+    pub fn open_conflicted(asset: Asset<'_>) -> Result<Self> {
+        Self::open(asset).or_else(|unreadable| {
+            let ours = Conflicted::sides(&asset.read()?)
+                .and_then(|[ours, _]| Document::parse_with(ours, asset.project().limits()).ok());
+            let buffer =
+                Buffer::with_content(asset, ours.ok_or_else(|| unreadable.clone())?).map_err(|_| unreadable)?;
+            let mut draft = Self { buffer, clash: None, without_markers: None };
+            draft.refresh(asset.project()).map(|_| draft)
+        })
+    }
+
     /// The path from the project's root. It follows the file when that moves with its meta.
     pub fn path(&self) -> &str {
         self.buffer.path()
@@ -82,6 +100,29 @@ impl Draft {
     /// Makes one step. After a refusal, or an action that changes nothing, all is as it was.
     pub fn apply(&mut self, project: &Project, action: &Action) -> Result<Applied> {
         self.settled()?.apply(project, action)
+    }
+
+    /// The nodes as they are now, to be pasted here or in another file of the project.
+    #[doc(hidden)]
+    pub fn copy(&self, nodes: &[NodeId]) -> Clip {
+        self.buffer.copy(nodes)
+    }
+
+    /// Makes a prefab of the nodes, with an instance in their place. The files are still to be written.
+    #[doc(hidden)]
+    pub fn make_prefab(&mut self, project: &Project, nodes: &[NodeId], path: &str) -> Result<(Applied, FileChanges)> {
+        self.settled()?.make_prefab(project, nodes, path)
+    }
+
+    /// Moves overrides into their prefab. The files are still to be written.
+    #[doc(hidden)]
+    pub fn apply_override(
+        &mut self,
+        project: &Project,
+        object: NodeId,
+        property: Option<&PropertyPath>,
+    ) -> Result<(Applied, FileChanges)> {
+        self.settled()?.apply_override(project, object, property)
     }
 
     /// Takes `part` back to how it is in `earlier`, a [revision](Project::at_revision) of `project`, as one step.

@@ -8,7 +8,7 @@ use std::io::ErrorKind::NotFound;
 use std::sync::Arc;
 
 use butai_project::{Error, ErrorKind, Project, Result};
-use butai_unity::Document;
+use butai_unity::{Document, Resolved};
 
 use super::markers::{self, MarkerChoices, Markers};
 use super::{Applied, Draft};
@@ -121,6 +121,21 @@ impl Draft {
             }
             None => Ok(applied),
         }
+    }
+
+    /// What the file would be if `conflict` went to `side`, and all others that are open to ours.
+    #[doc(hidden)]
+    pub fn preview(&self, project: &Project, conflict: Option<&Conflict>, side: Side) -> Result<Arc<Resolved>> {
+        let mut draft = self.clone();
+        draft.settle(project, conflict, side)?;
+        draft.settle(project, None, Side::Ours)?;
+        Ok(draft.resolved().clone())
+    }
+
+    /// What the disk held when it was last read or written.
+    #[doc(hidden)]
+    pub fn on_disk(&self) -> Option<&Arc<[u8]>> {
+        self.clash().map_or(self.buffer.saved(), |clash| clash.on_disk.as_ref())
     }
 
     fn take_in(&mut self, project: &Project, on_disk: Option<Arc<[u8]>>, choices: AllChoices) -> Result<Applied> {

@@ -115,6 +115,19 @@ impl<'a> Map<'a> {
         self
     }
 
+    /// The same with the values of `other` for the keys that both have, also within maps.
+    #[must_use]
+    pub fn overlaid(mut self, other: Map<'a>) -> Self {
+        for (key, new) in other.0 {
+            let Some((_, old)) = self.0.iter_mut().find(|(own, _)| *own == key) else { continue };
+            match (old, new) {
+                (Value::Map(old), Value::Map(new)) => *old = std::mem::take(old).overlaid(new),
+                (old, new) => *old = new,
+            }
+        }
+        self
+    }
+
     /// The keys with their values, in order.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Value<'a>)> {
         self.0.iter().map(|(key, value)| (&**key, value))

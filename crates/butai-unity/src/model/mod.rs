@@ -25,6 +25,7 @@ use butai_scene::{AssetId, ObjectId, Scene};
 use foldhash::HashMap;
 
 use self::ids::Ids;
+pub(crate) use self::pipeline::default_material;
 pub use self::pipeline::is_universal;
 pub use self::search::MaterialSearch;
 use self::settings::Settings;

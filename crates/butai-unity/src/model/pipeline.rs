@@ -79,7 +79,7 @@ pub(super) fn companions(sources: &dyn Sources) -> Vec<Companions> {
     is_high_definition.then_some(HIGH_DEFINITION).into_iter().chain(is_universal.then_some(UNIVERSAL)).collect()
 }
 
-pub(super) fn default_material(sources: &dyn Sources) -> Reference {
+pub(crate) fn default_material(sources: &dyn Sources) -> Reference {
     match active_script(sources).as_deref() {
         // Lit.mat
         Some(UNIVERSAL_ASSET) => main_object("31321ba15b8f8eb4c954353edc038b1d", 2_100_000),

@@ -18,6 +18,7 @@ pub(crate) mod overrides;
 mod overriding;
 pub mod phrases;
 mod positions;
+mod presets;
 mod script;
 pub mod shaders;
 mod tags;
@@ -40,6 +41,7 @@ pub use overriding::{
 pub use positions::{
     ManagedOverrides, has_numbered_references, holds_managed_reference, indexed_items, unused_managed_objects,
 };
+pub use presets::{Preset, new_importer, new_material, new_scene};
 pub use script::{CLASS_IDENTIFIER, SCRIPT, script_header, type_of};
 pub use tags::{LAYER, TAG, TagManager, tag_fields};
 pub use type_names::{TypeName, type_name_edits};

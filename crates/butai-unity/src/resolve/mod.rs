@@ -34,7 +34,7 @@ mod types;
 
 use std::sync::Arc;
 
-use butai_scene::{AssetId, ObjectId, Properties};
+use butai_scene::{AssetId, ObjectId, Properties, Scene};
 use foldhash::{HashMap, HashMapExt};
 use library::{Content, Entry, Library, Source};
 use parts::Parts;
@@ -82,6 +82,12 @@ pub trait Sources: Sync {
     /// The version of a package that the project depends on, as its manifest has it.
     #[doc(hidden)]
     fn package_version(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// The hierarchy of a model in a format other than FBX, or why it has none. `None` if that is not known.
+    #[doc(hidden)]
+    fn other_model(&self, _asset: AssetId, _path: &str, _bytes: &[u8]) -> Option<Result<Scene, String>> {
         None
     }
 
@@ -201,6 +207,12 @@ impl<'s> Resolver<'s> {
             Err(error) => return unreadable(WarningKind::UnreadableSource, &error.to_string()),
             Ok(bytes) if is_model(&path, &bytes) => {
                 self.import(path.clone(), Some(asset), &bytes).map(|model| Content::Done(Ok(Ok(Arc::new(model)))))
+            }
+            Ok(bytes) if let Some(model) = self.sources.other_model(asset, &path, &bytes) => {
+                return match model {
+                    Ok(scene) => Content::Done(Ok(Ok(Resolved::of_model(path, scene, [].into(), None).into()))),
+                    Err(cause) => unreadable(WarningKind::UnreadableSource, &cause),
+                };
             }
             Ok(bytes) => self.read_text(path.clone(), bytes).map(|parts| Content::Text(parts.into())),
         };

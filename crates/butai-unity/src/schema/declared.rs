@@ -11,6 +11,8 @@ pub struct Declared {
     pub holds: Holds,
     /// Whether the value is a whole list.
     pub is_list: bool,
+    /// The least and most that the Inspector offers. One may be infinite.
+    pub range: Option<[f64; 2]>,
     /// The script and the line.
     pub place: (String, u32),
 }
@@ -35,6 +37,8 @@ pub enum Holds {
         /// Whether it has `[Flags]`.
         is_flags: bool,
     },
+    /// One of these texts.
+    Choice(Vec<String>),
     /// A reference to one of Unity's objects.
     Reference,
     /// Anything else.
@@ -128,6 +132,9 @@ impl Holds {
                 let wanted = format!("{} of {}", if *is_flags { "any" } else { "one" }, names.join(", "));
                 named.map(|it| integer.wrap(it.into())).or(number(*integer)).map(|it| it.to_string()).ok_or(wanted)
             }
+            Self::Choice(options) if !options.iter().any(|it| it == typed) => {
+                Err(format!("one of {}", options.join(", ")))
+            }
             _ => Ok(typed.into()),
         }
     }
@@ -183,7 +190,14 @@ mod tests {
     use super::*;
 
     fn field(holds: Holds, is_list: bool) -> Declared {
-        Declared { name: "field".into(), type_name: String::new(), holds, is_list, place: Default::default() }
+        Declared {
+            name: "field".into(),
+            type_name: String::new(),
+            holds,
+            is_list,
+            range: None,
+            place: Default::default(),
+        }
     }
 
     #[test]

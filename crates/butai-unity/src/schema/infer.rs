@@ -61,6 +61,15 @@ pub(super) fn names_text(key: &str) -> bool {
     ["name", "text", "version", "string", "label", "id"].iter().any(|word| key.ends_with(word))
 }
 
+/// Whether a key starts with a word such as `is` or `use`.
+pub(super) fn names_switch(key: &str) -> bool {
+    const WORDS: [&str; 10] = ["is", "use", "has", "enable", "enabled", "loop", "mute", "play", "receive", "flip"];
+    let name = key.strip_prefix("m_").unwrap_or(key);
+    let end =
+        name.char_indices().skip(1).find(|(_, letter)| !letter.is_ascii_lowercase()).map_or(name.len(), |(at, _)| at);
+    WORDS.iter().any(|word| word.eq_ignore_ascii_case(&name[..end]))
+}
+
 /// Whether the field is called like one that people fill with words. Unlike an id or a version, it is seldom a number.
 pub(super) fn names_words(key: &str) -> bool {
     let key = key.to_ascii_lowercase();

@@ -8,6 +8,7 @@
 
 pub(crate) mod class_ids;
 pub mod classes;
+mod controls;
 mod declared;
 pub mod defaults;
 mod enums;
@@ -22,6 +23,7 @@ mod ties;
 mod usual;
 
 pub use class_ids::id_of as class_id;
+pub use controls::{Control, main_fields};
 pub use declared::{Declared, Holds, Integer};
 pub use enums::engine_enum;
 pub(crate) use fields::node_link;

@@ -118,6 +118,8 @@ impl Model {
     }
 }
 
+pub(crate) use gltf::hierarchy as gltf_hierarchy;
+
 impl Asset for Model {
     const EXTENSIONS: &'static [&'static str] = &["fbx", "gltf", "glb", "vrm", "obj"];
 

@@ -28,6 +28,7 @@ pub(super) static RULE: Definition = Definition {
 };
 
 fn while_opening(project: &Project, findings: &mut Vec<Finding>) {
+    findings.extend(project.declared_components().err().map(|error| Finding::of_error(Rule::UnreadableFile, &error)));
     for problem in project.open_problems().filter(|problem| conflict_markers::behind(problem, project).is_none()) {
         let severity = if conflict_markers::is_of_manifest(problem) { Severity::Error } else { Severity::Warning };
         findings.push(Finding::of_error(Rule::UnreadableFile, problem).at_most(severity));

@@ -102,6 +102,10 @@ impl Sources for Snapshot<'_, '_> {
         self.timeline.project.package_version(name)
     }
 
+    fn other_model(&self, asset: AssetId, path: &str, bytes: &[u8]) -> Option<Result<butai_scene::Scene, String>> {
+        self.timeline.project.other_model(asset, path, bytes)
+    }
+
     fn read_settings(&self, file_name: &str) -> Option<Vec<u8>> {
         self.timeline.project.read_settings(file_name)
     }

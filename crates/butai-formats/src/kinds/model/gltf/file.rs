@@ -34,7 +34,8 @@ pub(super) enum Target<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn open(context: &mut Context<'_>, bytes: &'a [u8]) -> Result<Self> {
+    /// Without its buffers.
+    pub fn outline(bytes: &'a [u8]) -> Result<Self> {
         let is_text = !bytes.starts_with(b"glTF");
         let parts =
             if is_text { Some((without_bom(bytes), &[][..])) } else { json_chunk(bytes).zip(binary_chunk(bytes)) };
@@ -44,6 +45,11 @@ impl<'a> File<'a> {
             if is_text { unreadable.at_line(error.line() as u32) } else { unreadable }
         })?;
         json::require_supported(&json)?;
+        Ok(Self { json, buffers: Vec::new(), own, allowance: Cell::new(0) })
+    }
+
+    pub fn open(context: &mut Context<'_>, bytes: &'a [u8]) -> Result<Self> {
+        let Self { json, own, .. } = Self::outline(bytes)?;
         let read = |buffer: &buffer::Buffer| match buffer.uri.as_deref().map(|uri| follow(context, uri)).transpose()? {
             None => Ok(None),
             Some(Target::Inline(bytes)) => Ok(Some(bytes.into())),

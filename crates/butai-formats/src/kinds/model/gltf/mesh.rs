@@ -37,6 +37,11 @@ impl Part {
     }
 }
 
+pub(super) fn has_triangles(primitive: &Primitive) -> bool {
+    primitive.attributes.contains_key(&Valid(Semantic::Positions))
+        && matches!(primitive.mode, Valid(Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan))
+}
+
 /// `None` for points and lines. Missing tangents are computed for `normal_map_set`. Without a pose, the vertices are
 /// left for a skin to move.
 pub(super) fn read(

@@ -16,8 +16,8 @@ use std::sync::Arc;
 
 use butai_runtime::{Context, Result};
 use butai_scene::{
-    Conversion, Mesh, MeshView, NodeId, Object, ObjectId, PropertiesBuilder, Reference, Scene, SceneBuilder, Space,
-    Transform,
+    AssetId, Conversion, Mesh, MeshView, NodeId, Object, ObjectId, PropertiesBuilder, Reference, Scene, SceneBuilder,
+    Space, Transform,
 };
 use foldhash::HashMap;
 use glam::Mat4;
@@ -42,19 +42,14 @@ struct Loader<'a> {
     /// Each mesh as no node deforms it.
     plain: Vec<Option<MeshView>>,
     repeats: HashMap<ObjectId, usize>,
+    /// Whether only the hierarchy is wanted, as the source of instances.
+    is_outline: bool,
 }
 
 pub(super) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Parts)> {
     let file = &File::open(context, bytes)?;
     let hierarchy = Hierarchy::read(file)?;
-    let mut loader = Loader {
-        file,
-        parts: Parts::new(context.entry().id()),
-        conversion: Space::GLTF.to(context.space()),
-        materials: Vec::new(),
-        plain: vec![None; file.json.meshes.len()],
-        repeats: HashMap::default(),
-    };
+    let mut loader = Loader::new(file, context.entry().id(), context.space(), false);
     let mut images = Images::new(file);
     for source in file.json.materials.iter().chain([&gltf_json::Material::default()]) {
         loader.add_material(images.material(context, file, source)?);
@@ -64,17 +59,37 @@ pub(super) fn load(context: &mut Context<'_>, bytes: &[u8]) -> Result<(Scene, Pa
     Ok((scene, loader.parts))
 }
 
-impl Loader<'_> {
+/// The nodes that [`load`] gives, as an instance has them: skins are rigid, and cameras switched off.
+pub(crate) fn hierarchy(asset: AssetId, path: &str, bytes: &[u8]) -> Result<Scene> {
+    let file = &File::outline(bytes)?;
+    let mut loader = Loader::new(file, asset, Space::UNITY, true);
+    for source in file.json.materials.iter().chain([&gltf_json::Material::default()]) {
+        loader.material_reference(source.name.as_deref().unwrap_or_default());
+    }
+    Ok(loader.scene(path, &Hierarchy::read(file)?)?.into_space(Space::UNITY))
+}
+
+impl<'a> Loader<'a> {
+    fn new(file: &'a File<'a>, asset: AssetId, space: Space, is_outline: bool) -> Self {
+        let (parts, conversion, plain) = (Parts::new(asset), Space::GLTF.to(space), vec![None; file.json.meshes.len()]);
+        Self { file, parts, conversion, materials: Vec::new(), plain, repeats: HashMap::default(), is_outline }
+    }
+
     fn id(&mut self, class: &str, name: &str) -> ObjectId {
         let repeats = self.repeats.entry(hashed_id(class, name, 0)).and_modify(|count| *count += 1).or_insert(0);
         // The space keeps the second `a1` apart from the twelfth `a`.
         if *repeats == 0 { hashed_id(class, name, 0) } else { hashed_id(class, &format!("{name} {repeats}"), 1) }
     }
 
-    fn add_material(&mut self, material: Material) {
-        let reference =
-            Reference::Asset(self.parts.asset, self.id("Material", &format!("materials/{}", material.name)));
+    /// That of the next material.
+    fn material_reference(&mut self, name: &str) -> Reference {
+        let reference = Reference::Asset(self.parts.asset, self.id("Material", &format!("materials/{name}")));
         self.materials.push(reference);
+        reference
+    }
+
+    fn add_material(&mut self, material: Material) {
+        let reference = self.material_reference(&material.name);
         self.parts.materials.insert(reference, Linked::part(Ok(material)));
     }
 
@@ -108,7 +123,10 @@ impl Loader<'_> {
             add(depth + 1, id, &name, nodes::transform(node), drawn.unwrap_or_default(), fields);
 
             // These look along -z, against the way that a model faces, so they get a node that is turned round.
-            let camera = nodes::camera(file, node)?.map(|it| it.to_component(part(id, "Camera"), fields));
+            let camera = nodes::camera(file, node)?.map(|mut camera| {
+                camera.enabled &= !self.is_outline;
+                camera.to_component(part(id, "Camera"), fields)
+            });
             let light = nodes::light(file, node).map(|it| it.to_component(part(id, "Light"), fields));
             if camera.is_some() || light.is_some() {
                 let turned = Transform { rotation: [0.0, 1.0, 0.0, 0.0].into(), ..Transform::IDENTITY };
@@ -141,7 +159,10 @@ impl Loader<'_> {
         let Some(index) = node.mesh else { return Ok(None) };
         let source = file.get(index, "mesh")?;
         if node.skin.is_some() || node.weights.is_some() {
-            let joints = node.skin.map_or(Ok(Vec::new()), |skin| joints(file, skin, at, hierarchy))?;
+            let joints = node
+                .skin
+                .filter(|_| !self.is_outline)
+                .map_or(Ok(Vec::new()), |skin| joints(file, skin, at, hierarchy))?;
             return self.add_mesh(source, node.weights.as_deref(), &joints).map(Some);
         }
         if self.plain[index.value()].is_none() {
@@ -155,14 +176,21 @@ impl Loader<'_> {
         let (mut whole, mut references) = (Mesh::default(), Vec::new());
         for primitive in &source.primitives {
             let used = primitive.material.map(|it| self.file.get(it, "material").map(|_| it.value())).transpose()?;
-            if let Some(part) = mesh::read(self.file, primitive, Some(pose), normal_map_set(self.file, primitive))? {
+            references.extend(
+                mesh::has_triangles(primitive).then(|| self.materials[used.unwrap_or(self.materials.len() - 1)]),
+            );
+            if !self.is_outline
+                && let Some(part) = mesh::read(self.file, primitive, Some(pose), normal_map_set(self.file, primitive))?
+            {
                 mesh::append(&mut whole, part.mesh);
-                references.push(self.materials[used.unwrap_or(self.materials.len() - 1)]);
             }
         }
         whole.convert(&self.conversion);
         let name = source.name.clone().unwrap_or_default();
         let id = self.id("Mesh", &format!("meshes/{name}"));
+        if self.is_outline {
+            return Ok(MeshView::new(Reference::Asset(self.parts.asset, id), references));
+        }
         let materials = references.iter().map(|it| self.parts.materials[it].clone());
         let made = ModelMesh {
             name,
