@@ -59,6 +59,11 @@ impl FileChanges {
         self.files.iter().map(|(path, _)| &**path)
     }
 
+    /// Those of the files that go.
+    pub fn removed(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|(_, [_, after])| after.is_none()).map(|(path, _)| &**path)
+    }
+
     /// The changes that take these back.
     #[must_use]
     pub fn reversed(&self) -> Self {
@@ -151,14 +156,20 @@ pub enum Blank {
     Material,
 }
 
+impl Blank {
+    /// That of its files.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Scene => "unity",
+            Self::Prefab => "prefab",
+            Self::Material => "mat",
+        }
+    }
+}
+
 /// A new asset at `path` from the project's root, which may lack the extension; and its whole path.
 pub fn create(project: &Project, blank: Blank, path: &str) -> Result<(FileChanges, String)> {
-    let extension = match blank {
-        Blank::Scene => "unity",
-        Blank::Prefab => "prefab",
-        Blank::Material => "mat",
-    };
-    let new = NewAsset::at(project, path, extension)?;
+    let new = NewAsset::at(project, path, blank.extension())?;
     let content = in_file(new.path(), || {
         let mut file = match blank {
             Blank::Material => return Ok(new_material(new.name(), project)),

@@ -86,7 +86,7 @@ pub(crate) fn alerts(ui: &Ui, ui_state: &mut UiState, rect: Rect) {
         let mut is_dismissed = false;
         for alert in ui_state.alerts.iter().rev().take(3) {
             let (color, text, hint) = match alert {
-                Notice::Failed(error) => (RED, error.to_string(), error.hint()),
+                Notice::Failed(error) => (RED, error.to_string(), error.hint().and_then(look::hint_for_window)),
                 Notice::Note(text) | Notice::Done(text) => (AMBER, text.clone(), None),
             };
             Frame::popup(ui.style()).stroke((1.0, color)).inner_margin(8).show(ui, |ui| {
@@ -138,7 +138,7 @@ pub(crate) fn dragged(ui: &Ui) {
     // Undoing the drop must not go to the field in which the asset was searched for.
     ui.memory_mut(|it| it.stop_text_input());
     let name = match &*dragged {
-        Dragged::Node { name, .. } => name,
+        Dragged::Nodes { name, .. } => name,
         Dragged::Asset { path, .. } => look::file_name(path),
     };
     Area::new(Id::unique("dragged")).order(Order::Tooltip).interactable(false).fixed_pos(at + vec2(14.0, 10.0)).show(

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use butai_project::{Asset, AssetType, Project, Result};
+use butai_project::{Asset, AssetType, Content, Project, Result};
 use eframe::egui::{CentralPanel, Context, Event, Frame, Margin, Panel, Ui, ViewportCommand};
 
 use crate::closing::Closing;
+use crate::dialogs::Dialog;
 use crate::layout::Tab;
 use crate::look::{self, BAR, PANEL};
 use crate::panels::assets::Assets;
@@ -13,12 +14,13 @@ use crate::panels::changes::Changes;
 use crate::panels::hierarchy::Hierarchy;
 use crate::panels::inspector::Inspector;
 use crate::panels::problems::Problems;
+use crate::panels::search::Search;
 use crate::panels::timeline::Timeline;
 use crate::panels::viewport::Viewport;
 use crate::session::Remote;
 use crate::ui_state::UiState;
 use crate::work::Work;
-use crate::{Start, bars};
+use crate::{Start, bars, menus};
 
 /// The editor, within any egui [`Ui`]. [`run`](crate::run) gives it a window of its own.
 pub struct Editor {
@@ -28,7 +30,8 @@ pub struct Editor {
     assets: Assets,
     hierarchy: Hierarchy,
     inspector: Inspector,
-    viewport: Viewport,
+    pub(crate) viewport: Viewport,
+    search: Search,
     problems: Problems,
     changes: Changes,
     title: String,
@@ -49,7 +52,8 @@ impl Editor {
             Start::Recent => {
                 let recent = ui_state.layout.recent.get(project.root()).and_then(|path| project.at_path(path));
                 let scenes = project.assets().filter(|it| {
-                    it.asset_type() == AssetType::Scene && it.content() == butai_project::Content::UnityText
+                    it.asset_type() == AssetType::Scene
+                        && matches!(it.content(), Content::UnityText | Content::Conflicted)
                 });
                 let first = || scenes.min_by_key(|it| (it.package().is_some(), it.address().is_none()));
                 recent.or_else(first).map(Asset::path).into_iter().for_each(|path| ui_state.open(&path, None));
@@ -63,6 +67,7 @@ impl Editor {
             timeline: Timeline::default(),
             hierarchy: Hierarchy::default(),
             inspector: Inspector::default(),
+            search: Search::default(),
             problems: Problems::default(),
             changes: Changes::default(),
             title: String::new(),
@@ -83,17 +88,19 @@ impl Editor {
     /// Shows one frame in all of `ui`.
     pub fn ui(&mut self, ui: &mut Ui) {
         self.attend(ui.ctx());
-        let mut commands = self.shortcuts(ui);
+        self.ui_state.has_recording = self.timeline.is_open();
+        menus::shortcuts(ui, &mut self.ui_state);
         self.take_window_events(ui);
         self.timeline.update(ui, &mut self.ui_state);
 
         let bar = Frame::NONE.fill(BAR).inner_margin(Margin::symmetric(6, 2));
-        Panel::top("menus").frame(bar).show(ui, |ui| commands.extend(self.menus(ui)));
+        Panel::top("menus").frame(bar).show(ui, |ui| menus::bar(ui, &mut self.ui_state));
         Panel::bottom("status").frame(bar).show(ui, |ui| bars::status(ui, &self.ui_state));
         self.panels(ui);
         bars::dragged(ui);
 
-        commands.into_iter().for_each(|command| self.obey(ui, command));
+        Dialog::ui(ui, &mut self.ui_state);
+        std::mem::take(&mut self.ui_state.commands).into_iter().for_each(|command| self.obey(ui, command));
         self.closing.ui(ui, &mut self.ui_state);
         self.ui_state.thumbnails.end_frame(&self.ui_state.snapshot.assets);
         self.remember(ui);
@@ -104,7 +111,14 @@ impl Editor {
             self.changes.look_again();
         }
         let dropped: Vec<PathBuf> = ui.input(|it| it.raw.dropped_files.iter().map(|file| file.path().into()).collect());
-        dropped.into_iter().for_each(|path| self.ui_state.open(&path.to_string_lossy(), None));
+        let root = self.ui_state.snapshot.project().root().to_owned();
+        let is_opened = |path: &PathBuf| path.starts_with(&root) || path.extension().is_some_and(|it| it == "replay");
+        let (opened, outside): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_opened);
+        opened.into_iter().for_each(|path| self.ui_state.open(&path.to_string_lossy(), None));
+        if !outside.is_empty() {
+            let folder = self.ui_state.folder();
+            self.ui_state.run("Importing", move |session| session.import(&outside, &folder));
+        }
     }
 
     fn panels(&mut self, ui: &mut Ui) {
@@ -152,6 +166,7 @@ impl Editor {
                     Tab::Problems => self.problems.ui(ui, ui_state),
                     Tab::Changes => self.changes.ui(ui, ui_state),
                     Tab::Timeline => timeline.ui(ui, ui_state),
+                    Tab::Search => self.search.ui(ui, ui_state),
                 }
                 ui.take_available_space();
             });

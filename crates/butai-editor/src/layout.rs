@@ -13,15 +13,37 @@ pub(crate) enum Tab {
     Problems,
     Changes,
     Timeline,
+    Search,
 }
 
 impl Tab {
-    pub const ALL: [(Self, &str); 4] = [
+    pub const ALL: [(Self, &str); 5] = [
         (Self::Assets, "Assets"),
         (Self::Problems, "Problems"),
         (Self::Changes, "Changes"),
         (Self::Timeline, "Timeline"),
+        (Self::Search, "Search"),
     ];
+}
+
+/// What a drag with the left button does in the viewport.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Tool {
+    Look,
+    Move,
+    Rotate,
+    Scale,
+}
+
+impl Tool {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Look => "Look around",
+            Self::Move => "Move",
+            Self::Rotate => "Rotate",
+            Self::Scale => "Scale",
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -34,9 +56,19 @@ pub(crate) struct Layout {
     pub shows_origins: bool,
     pub tile: f32,
     pub grid: bool,
+    pub icons: bool,
     pub fxaa: bool,
     pub shadows: bool,
     pub exposure: f32,
+    pub tool: Tool,
+    /// Whether the gizmo has the selection's own axes.
+    pub is_local: bool,
+    /// Whether several nodes turn and grow around their middle, and not each around itself.
+    pub is_centred: bool,
+    pub snaps: bool,
+    /// In metres, degrees and factors.
+    pub steps: [f32; 3],
+    pub imported_from: Option<PathBuf>,
     /// The file that was last shown, by project.
     pub recent: BTreeMap<PathBuf, String>,
     /// Part of the panels' ids, so that raising it forgets their sizes.
@@ -53,9 +85,16 @@ impl Default for Layout {
             shows_origins: false,
             tile: 72.0,
             grid: false,
+            icons: true,
             fxaa: true,
             shadows: true,
             exposure: 0.0,
+            tool: Tool::Move,
+            is_local: false,
+            is_centred: true,
+            snaps: false,
+            steps: [0.25, 15.0, 0.1],
+            imported_from: None,
             recent: BTreeMap::new(),
             generation: 0,
         }

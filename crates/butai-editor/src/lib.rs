@@ -17,13 +17,16 @@
 mod bars;
 mod closing;
 mod commands;
+mod dialogs;
 mod editor;
 mod layout;
 mod look;
+mod menus;
 mod panels;
 mod picture;
 mod session;
 mod ui_state;
+mod welcome;
 mod window;
 mod work;
 
@@ -31,6 +34,10 @@ use std::path::PathBuf;
 
 pub use editor::Editor;
 pub use eframe::egui;
+#[doc(hidden)]
+pub use welcome::Welcome;
+#[doc(hidden)]
+pub use window::run_in;
 pub use window::{has_display, run};
 
 /// What the editor shows first.

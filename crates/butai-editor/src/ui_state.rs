@@ -4,18 +4,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use butai_project::{Error, Result};
-use butai_review::draft::Action;
-use butai_scene::{AssetId, NodeId, Patch};
-use foldhash::HashMap;
+use butai_review::draft::{Action, Clip};
+use butai_review::merge::{Conflict, ConflictKind};
+use butai_scene::{AssetId, NodeId, ObjectId, Patch};
+use foldhash::{HashMap, HashSet};
 
-use crate::layout::Layout;
+use crate::commands::Command;
+use crate::dialogs::Dialog;
+use crate::layout::{Layout, Tab};
+use crate::panels::search::Question;
 use crate::picture::Thumbnails;
 use crate::session::{Event, FileId, Notice, OpenFile, Remote, Session, Snapshot};
 use crate::work::{self, Work};
 
 /// What is being dragged.
 pub(crate) enum Dragged {
-    Node { id: NodeId, name: String },
+    Nodes { ids: Vec<NodeId>, name: String },
     Asset { path: String, guid: Option<AssetId> },
 }
 
@@ -23,12 +27,25 @@ pub(crate) enum Dragged {
 #[derive(Default)]
 pub(crate) struct Requests {
     pub reveal_node: bool,
+    /// The selection is new, and the parts of its instances would only crowd the Hierarchy.
+    pub fold_instances: bool,
     pub reveal_asset: bool,
     pub rename: bool,
     pub search: bool,
     pub frame: bool,
+    pub add_component: bool,
     pub close_file: Option<FileId>,
     pub recording: Option<PathBuf>,
+}
+
+/// What tells a conflict from the others of its file.
+#[derive(Clone, PartialEq)]
+pub(crate) struct ConflictKey(ConflictKind, Option<ObjectId>, [String; 2]);
+
+impl ConflictKey {
+    pub fn of(conflict: &Conflict) -> Self {
+        Self(conflict.kind, conflict.id(), [conflict.object.clone(), conflict.property.clone()])
+    }
 }
 
 pub(crate) struct UiState {
@@ -38,7 +55,19 @@ pub(crate) struct UiState {
     pub thumbnails: Thumbnails,
     pub layout: Layout,
     pub active: Option<FileId>,
-    nodes: HashMap<FileId, NodeId>,
+    /// Those of each file, with the one that was selected last at the end. All exist.
+    nodes: HashMap<FileId, Arc<[NodeId]>>,
+    /// Grows whenever the selection changes.
+    pub selections: u64,
+    pub clip: Option<Clip>,
+    /// Without one that is still open, the active file's first counts.
+    pub chosen_conflict: Option<ConflictKey>,
+    /// The folder that the Assets show, with a final `/`, or empty for all.
+    pub shown_folder: String,
+    pub commands: Vec<Command>,
+    pub dialog: Option<Dialog>,
+    pub question: Option<Question>,
+    pub has_recording: bool,
     /// The selected asset. While there is one, the Inspector and the keys are its and not the node's.
     pub asset: Option<String>,
     pub requests: Requests,
@@ -59,6 +88,14 @@ impl UiState {
             snapshot,
             active: None,
             nodes: HashMap::default(),
+            selections: 0,
+            clip: None,
+            chosen_conflict: None,
+            shown_folder: String::new(),
+            commands: Vec::new(),
+            dialog: None,
+            question: None,
+            has_recording: false,
             asset: None,
             requests: Requests::default(),
             trial: None,
@@ -73,14 +110,19 @@ impl UiState {
             match event {
                 Event::State(snapshot) => {
                     let former = std::mem::replace(&mut self.snapshot, snapshot);
+                    self.drop_vanished(&former);
                     work::spawn(move || drop(former));
                 }
-                Event::Show(file, node) => {
+                Event::Show(file, nodes) => {
                     self.active = Some(file);
-                    if node.is_some() {
-                        self.select(node);
-                        self.requests.reveal_node = true;
+                    if !nodes.is_empty() {
+                        self.select_all(nodes);
+                        (self.requests.reveal_node, self.requests.fold_instances) = (true, true);
                     }
+                }
+                Event::ShowConflicts => {
+                    self.layout.show(Tab::Changes);
+                    self.requests.frame = true;
                 }
                 Event::ShowAsset(path) => self.show_asset(path),
                 Event::Notice(Notice::Done(text)) => self.status = text,
@@ -96,18 +138,72 @@ impl UiState {
         self.snapshot.file(self.active?).cloned()
     }
 
-    /// The selected node or loose object of the active file, while it exists.
+    fn drop_vanished(&mut self, former: &Snapshot) {
+        self.nodes.retain(|id, nodes| {
+            let Some(file) = self.snapshot.file(*id) else { return false };
+            let exists = |id: &NodeId| file.content.scene().get(*id).is_some();
+            if former.file(*id).is_none_or(|it| it.version != file.version) && !nodes.iter().all(exists) {
+                (*nodes, self.selections) = (nodes.iter().copied().filter(exists).collect(), self.selections + 1);
+            }
+            true
+        });
+    }
+
+    /// The selected nodes, or the one loose object, of the active file.
+    pub fn selection(&self) -> Arc<[NodeId]> {
+        self.active.and_then(|file| self.nodes.get(&file)).cloned().unwrap_or_default()
+    }
+
+    /// The one that was selected last.
     pub fn node(&self) -> Option<NodeId> {
-        let file = self.snapshot.file(self.active?)?;
-        self.nodes.get(&file.id).copied().filter(|id| file.content.scene().get(*id).is_some())
+        self.nodes.get(&self.active?)?.last().copied()
+    }
+
+    /// Whether it is selected, or lies below a node that is.
+    pub fn is_within_selection(&self, id: NodeId) -> bool {
+        let (file, selection) = (self.file(), self.selection());
+        let node = file.as_ref().and_then(|file| file.content.scene().get(id)?.node());
+        std::iter::successors(node, |it| it.parent()).any(|it| selection.contains(&it.id()))
     }
 
     pub fn select(&mut self, node: Option<NodeId>) {
-        self.asset = None;
-        match (self.active, node) {
-            (Some(file), Some(node)) => drop(self.nodes.insert(file, node)),
-            (file, _) => self.nodes.retain(|id, _| Some(*id) != file),
+        self.select_all(node.into_iter().collect());
+    }
+
+    pub fn select_all(&mut self, mut nodes: Vec<NodeId>) {
+        (self.asset, self.selections) = (None, self.selections + 1);
+        if let Some(file) = self.file() {
+            let mut seen = HashSet::default();
+            nodes.retain(|id| file.content.scene().get(*id).is_some() && seen.insert(*id));
+            self.nodes.insert(file.id, nodes.into());
         }
+        self.work.ctx.request_repaint();
+    }
+
+    /// Adds a node to the selection, or takes it out.
+    pub fn toggle(&mut self, node: NodeId) {
+        let before = self.selection();
+        let others = before.iter().copied().filter(|id| *id != node);
+        self.select_all(others.chain(Some(node).filter(|node| !before.contains(node))).collect());
+    }
+
+    /// The conflict of the active file whose sides the viewport shows.
+    pub fn conflict(&self) -> Option<Conflict> {
+        let file = self.snapshot.file(self.active?)?;
+        let open = file.draft.as_ref()?.clash()?.conflicts();
+        open.iter().find(|it| Some(ConflictKey::of(it)) == self.chosen_conflict).or(open.first()).cloned()
+    }
+
+    /// Where new assets go, with a final `/` unless it is the project's own folder.
+    pub fn folder(&self) -> String {
+        let root =
+            Some(self.snapshot.project().first_root()).filter(|root| self.shown_folder.is_empty() && !root.is_empty());
+        root.map_or_else(|| self.shown_folder.clone(), |root| format!("{root}/"))
+    }
+
+    pub fn ask(&mut self, question: Question) {
+        self.question = Some(question);
+        self.layout.show(Tab::Search);
         self.work.ctx.request_repaint();
     }
 

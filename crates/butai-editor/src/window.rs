@@ -1,21 +1,32 @@
 //! The editor in a window of its own.
 
-use butai_project::{Error, ErrorKind, Project, Result};
+use std::path::PathBuf;
+
+use butai_project::{Error, ErrorKind, Options, Project, Result};
 use eframe::egui::{Context, Ui, ViewportBuilder};
 use eframe::egui_wgpu::WgpuSetup;
 use eframe::wgpu::Backends;
 
-use crate::{Editor, Start};
+use crate::{Editor, Start, Welcome};
 
-struct Window(Editor);
+enum Window {
+    Project(Box<Editor>),
+    Folder(Box<Welcome>),
+}
 
 impl eframe::App for Window {
     fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
-        self.0.attend(ctx);
+        match self {
+            Self::Project(editor) => editor.attend(ctx),
+            Self::Folder(welcome) => welcome.editor().into_iter().for_each(|editor| editor.attend(ctx)),
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        self.0.ui(ui);
+        match self {
+            Self::Project(editor) => editor.ui(ui),
+            Self::Folder(welcome) => welcome.ui(ui),
+        }
     }
 }
 
@@ -26,6 +37,16 @@ pub fn has_display() -> bool {
 
 /// Opens a window on `project`, and returns when that is closed. It must be called on the program's main thread.
 pub fn run(project: Project, start: Start) -> Result<()> {
+    open(|ctx| Editor::new(ctx, project, start).map(|editor| Window::Project(editor.into())))
+}
+
+/// Like [`run`], in a folder that is no project yet. The window offers to make it one.
+#[doc(hidden)]
+pub fn run_in(folder: PathBuf, options: Options) -> Result<()> {
+    open(|_| Ok(Window::Folder(Welcome::new(folder, options).into())))
+}
+
+fn open(content: impl FnOnce(&Context) -> Result<Window>) -> Result<()> {
     if !has_display() {
         let error = Error::new(ErrorKind::Io, "there is no display to open the editor on");
         return Err(error.with_hint("run it on a desktop with X11 or XWayland; `butai render` draws without one"));
@@ -39,11 +60,7 @@ pub fn run(project: Project, start: Start) -> Result<()> {
     if let WgpuSetup::CreateNew(setup) = &mut native.wgpu_options.wgpu_setup {
         setup.instance_descriptor.backends = Backends::from_env().unwrap_or(Backends::PRIMARY);
     }
-    let ran = eframe::run_native(
-        "Butai",
-        native,
-        Box::new(|creation| Ok(Box::new(Window(Editor::new(&creation.egui_ctx, project, start)?)))),
-    );
+    let ran = eframe::run_native("Butai", native, Box::new(|creation| Ok(Box::new(content(&creation.egui_ctx)?))));
     ran.map_err(|error| {
         let hint = match error {
             eframe::Error::Wgpu(_) => {

@@ -23,6 +23,16 @@ pub fn run(assets: &Assets, name: &str, recording: Option<&Path>) -> Result<()> 
     let meshes = world.state(placed).map_or(0, |it| it.meshes().count());
     println!("{name}: {} nodes, {meshes} meshes", scene.nodes().len());
 
+    // The project's own components go by the names in its butai-components.toml.
+    for node in scene.nodes() {
+        for own in node.components().iter().filter(|it| it.object_type().class() == "MonoBehaviour") {
+            let fields = own.properties().fields().filter_map(|field| Some((field.key()?, field.text()?)));
+            let fields: Vec<_> =
+                fields.filter(|(key, _)| !key.starts_with("m_")).map(|(key, text)| format!("{key} {text}")).collect();
+            println!("{}: {} with {}", node.name(), own.object_type().name(), fields.join(", "));
+        }
+    }
+
     let Some(player) = scene.nodes().find(|it| it.name() == "Player") else {
         return Err(Error::invalid("the level has no node called Player").with_hint("give an object that name"));
     };

@@ -35,6 +35,13 @@ pub(crate) enum Icon {
     Pause,
     Back,
     Forward,
+    Plus,
+    Minus,
+    Menu,
+    Eye,
+    Move,
+    Rotate,
+    Scale,
 }
 
 type Path = &'static [(u8, u8)];
@@ -58,6 +65,16 @@ impl Icon {
             AssetType::Folder => (Self::Folder, DIM),
             _ => (Self::File, DIM),
         }
+    }
+
+    /// For a node that the picture does not show, such as a light.
+    pub fn of_marker(node: Node<'_>) -> Option<(Self, Color32)> {
+        node.components().iter().find_map(|component| match component.object_type().class() {
+            "Camera" => Some((Self::Camera, VIOLET)),
+            "Light" => Some((Self::Light, AMBER)),
+            "AudioSource" if node.mesh().is_none() => Some((Self::Sound, GREEN)),
+            _ => None,
+        })
     }
 
     pub fn of_node(node: Node<'_>) -> (Self, Color32) {
@@ -125,6 +142,33 @@ impl Icon {
                 (&[&[(6, 2), (2, 6), (6, 10)], &[(2, 6), (10, 6), (13, 8), (13, 11), (10, 13), (7, 13)]], &[])
             }
             Self::Search => (&[&[(10, 10), (14, 14)]], &[(7, 7, 4)]),
+            Self::Plus => (&[&[(3, 8), (13, 8)], &[(8, 3), (8, 13)]], &[]),
+            Self::Minus => (&[&[(3, 8), (13, 8)]], &[]),
+            Self::Menu => (&[], &[(8, 3, 1), (8, 8, 1), (8, 13, 1)]),
+            Self::Eye => {
+                (&[&[(0, 8), (4, 4), (8, 3), (12, 4), (16, 8), (12, 12), (8, 13), (4, 12), (0, 8)]], &[(8, 8, 2)])
+            }
+            Self::Move => (
+                &[
+                    &[(0, 8), (16, 8)],
+                    &[(8, 0), (8, 16)],
+                    &[(6, 2), (8, 0), (10, 2)],
+                    &[(6, 14), (8, 16), (10, 14)],
+                    &[(2, 6), (0, 8), (2, 10)],
+                    &[(14, 6), (16, 8), (14, 10)],
+                ],
+                &[],
+            ),
+            Self::Rotate => (
+                &[
+                    &[(14, 10), (12, 13), (8, 15), (4, 13), (2, 8), (4, 3), (8, 1), (12, 3), (14, 6)],
+                    &[(15, 1), (14, 6), (9, 6)],
+                ],
+                &[],
+            ),
+            Self::Scale => {
+                (&[&[(1, 9), (7, 9), (7, 15), (1, 15), (1, 9)], &[(7, 9), (15, 1)], &[(9, 1), (15, 1), (15, 7)]], &[])
+            }
             Self::Play => (&[&[(4, 2), (14, 8), (4, 14), (4, 2)]], &[]),
             Self::Pause => (&[&[(5, 3), (5, 13)], &[(11, 3), (11, 13)]], &[]),
             Self::Back => (&[&[(4, 3), (4, 13)], &[(12, 3), (7, 8), (12, 13)]], &[]),

@@ -24,6 +24,9 @@ pub(crate) const VIOLET: Color32 = Color32::from_rgb(0xc4, 0x9b, 0xff);
 /// Those of x, y and z.
 pub(crate) const AXES: [Color32; 3] = [RED, GREEN, BLUE];
 
+/// Those of a conflict, with their names.
+pub(crate) const SIDES: [(&str, Color32); 2] = [("Ours", AMBER), ("Theirs", VIOLET)];
+
 pub(crate) const ROW: f32 = 22.0;
 
 pub(crate) fn font() -> FontId {
@@ -66,7 +69,18 @@ pub(crate) fn install(ctx: &Context) {
 
 /// A failure with its next step.
 pub(crate) fn explained(error: &Error) -> String {
-    error.hint().map_or_else(|| error.to_string(), |hint| format!("{error}; {hint}"))
+    error.hint().and_then(hint_for_window).map_or_else(|| error.to_string(), |hint| format!("{error}; {hint}"))
+}
+
+/// The libraries word their hints for the command line. What has a place in the window is named by that, and the rest
+/// is left out.
+pub(crate) fn hint_for_window(hint: &str) -> Option<String> {
+    let clause = |clause| match clause {
+        _ if str::contains(clause, "`butai sync`") => Some("apply the safe fixes under Problems"),
+        _ if clause.contains("`butai check") => Some("Problems tells more"),
+        _ => (!clause.contains("`butai ") && !clause.contains(" --")).then_some(clause),
+    };
+    Some(hint.split("; ").filter_map(clause).collect::<Vec<_>>().join("; ")).filter(|it| !it.is_empty())
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

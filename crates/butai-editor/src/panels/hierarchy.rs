@@ -8,7 +8,9 @@ use butai_scene::{Change, Node, NodeId, Patch, Scene, Step, fold_name};
 use eframe::egui::{Color32, Id, Key, Modifiers, Rect, Response, Sense, StrokeKind, Ui};
 use foldhash::{HashMap, HashSet};
 
+use crate::commands::{Command, Site};
 use crate::look::{self, BLUE, DIM, Icon, Pen, RED, ROW, TEXT};
+use crate::menus;
 use crate::session::{FileId, OpenFile};
 use crate::ui_state::{Dragged, UiState};
 use crate::work::Query;
@@ -36,6 +38,8 @@ pub(crate) struct Hierarchy {
     rows: Query<(FileId, u64, u64, String), (FileId, Vec<Row>)>,
     renaming: Option<NodeId>,
     is_revealing: bool,
+    /// The selection as a set, with the file and the count of selections that it is of.
+    selected: ((FileId, u64), HashSet<NodeId>),
 }
 
 /// Without a search, the unfolded nodes and then the loose objects. With one, those whose name or component fits.
@@ -96,6 +100,12 @@ impl Hierarchy {
             }
             self.is_revealing = true;
         }
+        if std::mem::take(&mut ui_state.requests.fold_instances) {
+            let selected = ui_state.selection();
+            let instances =
+                selected.iter().filter_map(|id| scene.get(*id)?.node()).filter(|it| it.instance().is_some());
+            instances.filter(|_| scene.roots().nth(1).is_some()).for_each(|it| self.set_open(file.id, it, false));
+        }
         if let Some(node) = node.filter(|_| starts_renaming) {
             self.renaming = Some(node.id());
         }
@@ -114,20 +124,33 @@ impl Hierarchy {
         let reveal = (is_fresh && std::mem::take(&mut self.is_revealing))
             .then(|| rows.iter().position(|it| Some(it.id) == ui_state.node()));
 
+        // What was just made or clicked must not hide behind an earlier search.
+        if reveal == Some(None) && selected.is_some() && !self.search.is_empty() {
+            (self.search, self.is_revealing) = (String::new(), true);
+            ui.request_repaint();
+        }
         let ground = ui.interact(ui.available_rect_before_wrap(), ui.scope_id().with("ground"), Sense::CLICK);
+        if self.selected.0 != (file.id, ui_state.selections) {
+            self.selected = ((file.id, ui_state.selections), ui_state.selection().iter().copied().collect());
+        }
         let mut target = None;
         look::list(ui, "hierarchy", (rows.len(), ROW), reveal.flatten(), |ui, at, rect| {
-            target = self.row(ui, ui_state, scene, &rows[at], rect).or(target);
+            target = self.row(ui, ui_state, scene, (rows, at), rect).or(target);
         });
-        if ground.clicked() {
+        if ground.clicked() || ground.secondary_clicked() {
             ui_state.select(None);
         }
+        ground.context_menu(|ui| {
+            menus::item(ui, ui_state, Command::Paste);
+            ui.separator();
+            menus::presets(ui, ui_state, Site::InView);
+        });
         let is_over = ui.rect_contains_pointer(ground.rect);
         if let Some(slot) = target.or(is_over.then(Slot::default)).filter(|_| ui.input(|it| it.pointer.any_released()))
         {
             match eframe::egui::DragAndDrop::take_payload::<Dragged>(ui.ctx()).as_deref() {
-                Some(Dragged::Node { id, .. }) if Some(*id) != slot.parent => {
-                    ui_state.edit("Reparent", Action::Reparent(*id, slot));
+                Some(Dragged::Nodes { ids, .. }) if slot.parent.is_none_or(|parent| !ids.contains(&parent)) => {
+                    ui_state.edit("Reparent", Action::ReparentAll(ids.clone(), slot));
                     let parent = slot.parent.and_then(|id| scene.get(id)?.node());
                     parent.into_iter().for_each(|parent| self.set_open(file.id, parent, true));
                 }
@@ -186,11 +209,19 @@ impl Hierarchy {
     }
 
     /// Gives the slot that a drag points at, if it is over this row.
-    fn row(&mut self, ui: &mut Ui, ui_state: &mut UiState, scene: &Scene, row: &Row, rect: Rect) -> Option<Slot> {
+    fn row(
+        &mut self,
+        ui: &mut Ui,
+        ui_state: &mut UiState,
+        scene: &Scene,
+        (rows, at): (&[Row], usize),
+        rect: Rect,
+    ) -> Option<Slot> {
+        let (row, is_selected) = (&rows[at], self.selected.1.contains(&rows[at].id));
         let located = scene.get(row.id)?;
         let (object, node) = (located.object(), located.node());
         let name = if object.name().is_empty() && node.is_none() { object.object_type().name() } else { object.name() };
-        let response = look::row(ui, rect, row.id, name, ui_state.node() == Some(row.id));
+        let response = look::row(ui, rect, row.id, name, is_selected);
         let mut pen = Pen::new(ui, rect);
         pen.skip(row.depth as f32 * INDENT);
         if pen.fold(&response, name, row.is_open) {
@@ -223,13 +254,17 @@ impl Hierarchy {
             let words = format!("An instance of {}", source.clone().unwrap_or_else(|| instance.source().to_string()));
             response.clone().on_hover_text(instance.problem().map_or(words.clone(), |it| format!("{words}\n{it}")));
         }
-        if response.clicked() || response.secondary_clicked() {
-            ui_state.select(Some(row.id));
+        if response.clicked() || (response.secondary_clicked() && !is_selected) {
+            select(ui_state, rows, at, ui.input(|it| it.modifiers));
         }
         let node = node?;
         ui_state.requests.frame |= response.double_clicked();
-        response.dnd_set_drag_payload(Dragged::Node { id: row.id, name: name.into() });
-        response.context_menu(|ui| self.menu(ui, ui_state, node, source.as_deref()));
+        if response.drag_started() {
+            let ids = if is_selected { ui_state.selection().to_vec() } else { vec![row.id] };
+            let name = if ids.len() > 1 { look::count(ids.len(), "node") } else { name.into() };
+            response.dnd_set_drag_payload(Dragged::Nodes { ids, name });
+        }
+        response.context_menu(|ui| menu(ui, ui_state, node, source.as_deref()));
         drop_slot(ui, &response, node, row.is_open == Some(true))
     }
 
@@ -246,33 +281,35 @@ impl Hierarchy {
             self.renaming = None;
         }
     }
+}
 
-    fn menu(&mut self, ui: &mut Ui, ui_state: &mut UiState, node: Node<'_>, source: Option<&str>) {
-        if ui.button("Rename").clicked() {
-            self.renaming = Some(node.id());
+/// With Ctrl a click adds or removes a node, and with Shift all from the last one to it.
+fn select(ui_state: &mut UiState, rows: &[Row], at: usize, keys: Modifiers) {
+    match rows.iter().position(|row| Some(row.id) == ui_state.node()).filter(|_| keys.shift) {
+        Some(from) => {
+            let between = rows[from.min(at)..=from.max(at)].iter().map(|row| row.id);
+            let others =
+                ui_state.selection().iter().copied().chain(between).filter(|id| *id != rows[at].id).collect::<Vec<_>>();
+            ui_state.select_all([others, vec![rows[at].id]].concat());
         }
-        ui_state.requests.frame |= ui.button("Frame").clicked();
-        if let Some(parent) = node.parent()
-            && ui.button("Move out of its parent").clicked()
-        {
-            ui_state.edit(
-                "Reparent",
-                Action::Reparent(node.id(), Slot { parent: parent.parent().map(Node::id), before: None }),
-            );
-        }
-        if ui.button("Copy path").clicked() {
-            ui.copy_text(node.path());
-        }
-        if let Some(source) = source {
-            ui.separator();
-            if ui.button(format!("Open {}", look::file_name(source))).clicked() {
-                ui_state.open(source, None);
-            }
-        }
-        ui.separator();
-        if ui.button("Delete").clicked() {
-            ui_state.edit("Delete", Action::Delete(node.id()));
-        }
+        None if keys.command => ui_state.toggle(rows[at].id),
+        None => ui_state.select(Some(rows[at].id)),
+    }
+}
+
+fn menu(ui: &mut Ui, ui_state: &mut UiState, node: Node<'_>, source: Option<&str>) {
+    menus::of_selection(ui, ui_state, Site::BelowSelection);
+    if let Some(parent) = node.parent()
+        && ui.button("Move out of its parent").clicked()
+    {
+        let slot = Slot { parent: parent.parent().map(Node::id), before: None };
+        ui_state.edit("Reparent", Action::ReparentAll(ui_state.selection().to_vec(), slot));
+    }
+    if ui.button("Copy path").clicked() {
+        ui.copy_text(node.path());
+    }
+    if let Some(source) = source.filter(|source| ui.button(format!("Open {}", look::file_name(source))).clicked()) {
+        ui_state.open(source, None);
     }
 }
 

@@ -6,13 +6,15 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use butai_render::{Bounds, Orbit, Settings, View};
+use butai_render::{Orbit, Settings, View};
 use butai_runtime::Assets;
 use butai_scene::{AssetId, NodeId, Patch, Transform};
 use eframe::egui::{Color32, ColorImage, Rect, TextureHandle, TextureOptions, Ui, pos2};
-use glam::Mat4;
+use foldhash::HashMap;
+use glam::{Mat4, Vec3};
 
 use super::worker::RenderWorker;
+use super::{Answer, Ghosts, Question};
 use crate::session::OpenFile;
 use crate::work::{self, Job, Work};
 
@@ -69,7 +71,8 @@ pub(crate) struct Shot {
     pub eye: Eye,
     pub size: [u32; 2],
     pub settings: Settings,
-    pub selected: Option<NodeId>,
+    pub selected: Arc<[NodeId]>,
+    pub ghosts: Option<Arc<Ghosts>>,
     pub replayed: Option<Arc<Replayed>>,
     /// Applies to the subject's scene, for this picture only.
     pub overlay: Option<Arc<Patch>>,
@@ -93,7 +96,8 @@ impl Shot {
             eye,
             size,
             settings,
-            selected: None,
+            selected: Arc::default(),
+            ghosts: None,
             replayed: None,
             overlay: None,
             materials,
@@ -112,37 +116,38 @@ impl Shot {
         self.materials.iter().map(|it| (it.id, it.version)).eq(other.materials.iter().map(|it| (it.id, it.version)))
     }
 
+    pub(super) fn has_selection_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.selected, &other.selected) || self.selected == other.selected
+    }
+
     fn equals(&self, other: &Self) -> bool {
-        let plain = |it: &Self| (it.epoch, it.eye, it.size, it.selected, it.time);
+        let plain = |it: &Self| (it.epoch, it.eye, it.size, it.time);
         self.has_subject_of(other)
             && self.has_materials_of(other)
             && plain(self) == plain(other)
             && self.settings == other.settings
+            && self.has_selection_of(other)
+            && is_same(&self.ghosts, &other.ghosts)
             && is_same(&self.replayed, &other.replayed)
             && is_same(&self.overlay, &other.overlay)
     }
 }
 
-pub(crate) enum Question {
-    Pick([u32; 2]),
-    Bounds(Option<NodeId>),
-}
-
-pub(crate) enum Answer {
-    Picked(Option<NodeId>),
-    Bounds(Bounds),
-    /// Where [`Eye::Start`] has come to rest.
-    Start(Orbit),
-}
-
 /// What is known of the picture that is shown.
-#[derive(Clone)]
 pub(crate) struct Shown {
     pub(super) subject: (u64, Option<AssetId>),
     pub view: View,
-    pub size: [u32; 2],
     pub has_effects: bool,
     pub has_camera: bool,
+    /// Whether no node shows anything.
+    pub is_empty: bool,
+    pub has_screens: bool,
+    /// The lights, cameras and sounds, with their places.
+    pub markers: Vec<(NodeId, Vec3)>,
+    /// Where the layout has put the selected elements of an interface, and their parents.
+    pub laid_out: Arc<HashMap<NodeId, Mat4>>,
+    /// The top of each.
+    pub ghosts: [Option<Vec3>; 2],
     pub problems: Arc<[Trouble]>,
 }
 
@@ -170,7 +175,7 @@ pub(crate) struct RenderHandle {
     replies: Receiver<Reply>,
     last: Option<Shot>,
     texture: Option<TextureHandle>,
-    pub shown: Option<Shown>,
+    pub shown: Option<Arc<Shown>>,
     pub failure: Option<String>,
 }
 
@@ -193,7 +198,9 @@ impl RenderHandle {
         let (subject, mut answers, mut newest) = (self.last.as_ref().map(|it| it.subject.identity()), Vec::new(), None);
         for reply in self.replies.try_iter() {
             match reply {
-                Reply::Picture(image, shown) => (newest, self.shown, self.failure) = (Some(image), Some(*shown), None),
+                Reply::Picture(image, shown) => {
+                    (newest, self.shown, self.failure) = (Some(image), Some(shown.into()), None)
+                }
                 Reply::Answer(about, answer) => answers.extend((Some(about) == subject).then_some(answer)),
                 Reply::Failed(failure) => (self.shown, self.failure) = (None, Some(failure)),
             }
@@ -216,6 +223,11 @@ impl RenderHandle {
             self.send(Request::Draw(Box::new(shot.clone())));
             self.last = Some(shot);
         }
+    }
+
+    /// Whether the last shot has ghosts.
+    pub fn has_ghosts(&self) -> bool {
+        self.last.as_ref().is_some_and(|shot| shot.ghosts.is_some())
     }
 
     pub fn ask(&self, question: Question) {

@@ -1,14 +1,18 @@
 //! Pictures, which are drawn off the window's thread on a device of their own and handed over as pixels. So no
 //! upload or heavy scene ever holds up a panel.
 
+mod ghosts;
 mod handle;
+mod questions;
 mod thumbnails;
 mod worker;
 
 use std::sync::OnceLock;
 
 use butai_render::Renderer;
-pub(crate) use handle::{Answer, Eye, Placed, Question, RenderHandle, Replayed, Shot, Subject, Trouble};
+pub(crate) use ghosts::{Ghost, Ghosts};
+pub(crate) use handle::{Eye, Placed, RenderHandle, Replayed, Shot, Shown, Subject, Trouble};
+pub(crate) use questions::{Answer, Question, Surfaces};
 pub(crate) use thumbnails::Thumbnails;
 
 /// The process's renderer, which the first thread that needs it starts.

@@ -7,32 +7,41 @@ use std::time::{Duration, Instant};
 use butai_formats::Material;
 use butai_render::{LinkedStage, Problem, View};
 use butai_runtime::Assets;
-use butai_scene::{CameraView, Color, Patch, Projection, Reference, Scene};
+use butai_scene::{CameraView, Change, Color, NodeId, Patch, Projection, Reference, Scene};
 use eframe::egui::ColorImage;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
+use glam::{Mat4, Vec3};
 
-use super::handle::{Answer, Eye, Placed, Question, Replayed, Reply, Request, Shot, Shown, Subject, Trouble, is_same};
+use super::ghosts::GhostStages;
+use super::handle::{Eye, Placed, Replayed, Reply, Request, Shot, Shown, Subject, Trouble, is_same};
+use super::questions::{Answer, first_orbit};
+use crate::look::Icon;
 use crate::session::{Content, OpenFile};
 use crate::work::{Job, Work};
 
 const OUTLINE: Color = Color::from_srgb([1.0, 0.62, 0.15, 1.0]);
 /// While assets arrive, the picture is drawn again this often.
 const REDRAW: Duration = Duration::from_millis(400);
+const MOST_MARKERS: usize = 300;
 const MOST_PROBLEMS: usize = 12;
 
 pub(super) struct RenderWorker {
-    renderer: butai_render::Renderer,
-    assets: Assets,
+    pub renderer: butai_render::Renderer,
+    pub assets: Assets,
     work: Work,
     replies: Sender<Reply>,
     /// It serves any scene; only a link's needs more than its plain stage.
-    linked: LinkedStage,
-    shot: Option<Shot>,
-    content: Content,
+    pub linked: LinkedStage,
+    pub shot: Option<Shot>,
+    pub content: Content,
     /// A copy of the scene with the overlay, and the patch that takes that off.
     overlaid: Option<(Scene, Patch)>,
     materials: Vec<Reference>,
-    view: Option<View>,
+    pub view: Option<View>,
+    pub ghosts: GhostStages,
+    /// The nodes that get an icon.
+    pub markers: Vec<NodeId>,
+    laid_out: Arc<HashMap<NodeId, Mat4>>,
     /// Why the subject cannot be shown at all.
     failure: Option<String>,
     /// The stage's problems, and their words. Naming a node takes time in a large scene.
@@ -52,6 +61,9 @@ impl RenderWorker {
             overlaid: None,
             materials: Vec::new(),
             view: None,
+            ghosts: GhostStages::default(),
+            markers: Vec::new(),
+            laid_out: Arc::default(),
             failure: None,
             worded: Default::default(),
         }
@@ -77,7 +89,12 @@ impl RenderWorker {
                 self.work.ctx.request_repaint();
                 (drawn, is_stale) = (Instant::now(), false);
             }
-            questions.into_iter().for_each(|question| self.answer(&question));
+            for question in questions {
+                let answer = self.answer(question).zip(self.shot.as_ref());
+                answer
+                    .into_iter()
+                    .for_each(|(answer, shot)| drop(self.replies.send(Reply::Answer(shot.subject.identity(), answer))));
+            }
             loading =
                 is_loading.then(|| loading.take().unwrap_or_else(|| self.work.begin("Loading meshes and textures")));
             drop(jobs);
@@ -116,8 +133,15 @@ impl RenderWorker {
         {
             self.linked.stage_mut().set_visible(node, Some(false));
         }
-        if is_new || last.is_some_and(|last| last.selected != shot.selected) {
-            self.linked.stage_mut().set_marks(shot.selected.map(|node| (node, OUTLINE)));
+        if last.as_ref().is_none_or(|last| !is_same(&last.ghosts, &shot.ghosts)) {
+            // The ghosts stand in for the node.
+            self.ghosts.nodes().for_each(|node| self.linked.stage_mut().set_visible(node, None));
+            self.ghosts =
+                shot.ghosts.as_ref().map(|it| GhostStages::new(&self.renderer, &self.assets, it)).unwrap_or_default();
+            self.ghosts.nodes().for_each(|node| self.linked.stage_mut().set_visible(node, Some(false)));
+        }
+        if is_new || last.is_some_and(|last| !last.has_selection_of(&shot)) {
+            self.linked.stage_mut().set_marks(shot.selected.iter().map(|&node| (node, OUTLINE)));
         }
         shot.time.into_iter().for_each(|time| self.linked.stage_mut().set_time(time));
         self.shot = Some(shot);
@@ -142,6 +166,11 @@ impl RenderWorker {
             }),
         };
         self.overlaid = None;
+        if !patch.is_some_and(|patch| patch.changes().iter().all(|change| matches!(change, Change::Edit(..)))) {
+            let marked = self.content.scene().nodes().filter(|node| Icon::of_marker(*node).is_some());
+            let is_preview = !matches!(subject, Subject::File(file) if file.preview.is_none());
+            self.markers = marked.take(if is_preview { 0 } else { MOST_MARKERS }).map(|node| node.id()).collect();
+        }
         if let Content::Linked(mirror) = &self.content {
             return self.linked.update(mirror);
         }
@@ -224,7 +253,7 @@ impl RenderWorker {
                 View::new(self.content.scene().space(), world.into(), &lens, aspect)
             }),
             Eye::Start => {
-                let orbit = self.linked.stage_mut().default_orbit(aspect);
+                let orbit = first_orbit(self.linked.stage_mut(), self.content.scene().space(), aspect);
                 if !is_loading {
                     let _ = self.replies.send(Reply::Answer(subject, Answer::Start(orbit)));
                 }
@@ -235,16 +264,50 @@ impl RenderWorker {
         let reply = match self.linked.stage_mut().capture(&view, shot.size, &shot.settings) {
             Err(error) => Reply::Failed(error.to_string()),
             Ok(picture) => {
-                let problems = self.problems();
-                let (has_effects, has_camera) = (self.linked.stage_mut().has_effects(), camera.is_some());
-                let shown = Shown { subject, view, size: shot.size, has_effects, has_camera, problems };
-                Reply::Picture(
-                    ColorImage::from_rgba_unmultiplied(shot.size.map(|it| it as usize), picture.pixels()),
-                    Box::new(shown),
-                )
+                let mut pixels = picture.pixels().to_vec();
+                self.ghosts.draw_over(&mut pixels, &view, shot.size);
+                let image = ColorImage::from_rgba_unmultiplied(shot.size.map(|it| it as usize), &pixels);
+                Reply::Picture(image, Box::new(self.shown(&shot, view, camera.is_some())))
             }
         };
         let _ = self.replies.send(reply);
+    }
+
+    fn shown(&mut self, shot: &Shot, view: View, has_camera: bool) -> Shown {
+        let problems = self.problems();
+        let (stage, scene) = (&*self.linked.stage_mut(), self.content.scene());
+        let world = |id| Some((id, Mat4::from(stage.world_matrix(id)?)));
+        let elements = shot
+            .selected
+            .iter()
+            .filter_map(|id| scene.get(*id)?.node())
+            .filter(|it| it.component("RectTransform").is_some());
+        let laid_out: HashMap<_, _> =
+            elements.flat_map(|it| [Some(it), it.parent()]).filter_map(|it| world(it?.id())).collect();
+        // A drag starts from these, so it must not move them.
+        if shot.replayed.is_none() && *self.laid_out != laid_out {
+            self.laid_out = laid_out.into();
+        }
+        let is_free = matches!(shot.eye, Eye::Orbit(orbit) if !orbit.sees_screens) || shot.eye == Eye::Start;
+        let markers = self
+            .markers
+            .iter()
+            .filter(|_| is_free)
+            .filter_map(|&id| world(id))
+            .map(|(id, it)| (id, it.w_axis.truncate()));
+        let top = |bounds: butai_render::Bounds| Vec3::from(bounds.centre()).with_y(bounds.max.y);
+        Shown {
+            subject: shot.subject.identity(),
+            view,
+            has_effects: stage.has_effects(),
+            has_camera,
+            is_empty: !stage.has_effects() && stage.centres(true).next().is_none() && shot.ghosts.is_none(),
+            has_screens: stage.screen_bounds().is_some(),
+            markers: markers.collect(),
+            laid_out: self.laid_out.clone(),
+            ghosts: self.ghosts.bounds().map(|side| side.map(top)),
+            problems,
+        }
     }
 
     fn problems(&mut self) -> Arc<[Trouble]> {
@@ -263,16 +326,5 @@ impl RenderWorker {
             self.worded = (problems, words);
         }
         self.worded.1.clone()
-    }
-
-    fn answer(&mut self, question: &Question) {
-        let (Some(shot), Some(view)) = (&self.shot, &self.view) else { return };
-        let answer = match *question {
-            Question::Pick(pixel) => self.linked.stage_mut().pick(view, shot.size, pixel).ok().map(Answer::Picked),
-            Question::Bounds(node) => self.linked.stage_mut().bounds(node).map(Answer::Bounds),
-        };
-        if let Some(answer) = answer {
-            let _ = self.replies.send(Reply::Answer(shot.subject.identity(), answer));
-        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use butai_project::{Asset, AssetType, Error, ErrorKind, Project, Result};
 use butai_review::draft::{Action, Applied, Draft};
-use butai_review::merge::{Conflict, Side};
+use butai_review::merge::Side;
 use butai_scene::{AssetId, Patch, Scene, SceneBuilder, Space};
 use butai_unity::Resolved;
 
@@ -56,9 +56,28 @@ impl OpenFile {
         crate::look::file_name(&self.path)
     }
 
+    /// Whether it is a scene or prefab that can be changed.
+    pub fn is_editable_hierarchy(&self) -> bool {
+        let name = self.path.to_ascii_lowercase();
+        self.draft.is_some() && (name.ends_with(".unity") || name.ends_with(".prefab"))
+    }
+
+    fn has_conflicts(&self) -> bool {
+        self.draft.as_ref().and_then(Draft::clash).is_some_and(|clash| !clash.conflicts().is_empty())
+    }
+
     pub fn is_unsaved(&self) -> bool {
         self.draft.as_ref().is_some_and(Draft::is_unsaved)
     }
+}
+
+/// While git's conflicts are open, a file is shown with all that both branches agree on.
+fn shown_content(draft: &Draft, project: &Project) -> Arc<Resolved> {
+    let merged = draft
+        .clash()
+        .filter(|clash| clash.is_between_branches())
+        .and_then(|_| draft.preview(project, None, Side::Ours).ok());
+    merged.unwrap_or_else(|| draft.resolved().clone())
 }
 
 pub(super) fn find<'p>(project: &'p Project, path: &str) -> Result<Asset<'p>> {
@@ -80,6 +99,7 @@ impl Session {
                 let Some(file) = read?.map(Arc::new) else { return Ok(()) };
                 self.last_file += 1;
                 self.files.push(file.clone());
+                self.events.extend(file.has_conflicts().then_some(Event::ShowConflicts));
                 file
             }
         };
@@ -88,8 +108,13 @@ impl Session {
             Content::Resolved(resolved) => resolved.find(object).ok(),
             _ => scene.find(object).ok(),
         });
-        let found = found.or_else(|| scene.loose_objects().next().filter(|_| scene.nodes().len() == 0));
-        self.events.push(Event::Show(file.id, found.map(|it| it.node().map_or(it.object().id(), |node| node.id()))));
+        let found = found.or_else(|| {
+            scene.loose_objects().next().filter(|_| !file.is_editable_hierarchy() && scene.nodes().len() == 0)
+        });
+        self.events.push(Event::Show(
+            file.id,
+            found.into_iter().map(|it| it.node().map_or(it.object().id(), |node| node.id())).collect(),
+        ));
         Ok(())
     }
 
@@ -110,7 +135,7 @@ impl Session {
                 || matches!(sort, AssetType::Scene | AssetType::Prefab) =>
             {
                 shown = (sort == AssetType::Material).then(|| preview().ok()).flatten();
-                Content::Resolved(draft.insert(Draft::open(asset)?).resolved().clone())
+                Content::Resolved(shown_content(draft.insert(Draft::open_conflicted(asset)?), asset.project()))
             }
             AssetType::Model if asset.name().to_ascii_lowercase().ends_with(".fbx") => {
                 Content::Resolved(Arc::new(asset.resolve()?))
@@ -157,13 +182,16 @@ impl Session {
                 self.tell(Notice::Done(format!("Merged an outside change to {} with your edits", file.name())));
             }
         }
-        self.events.extend(applied.added.map(|node| Event::Show(id, Some(node))));
+        self.events.extend(applied.added.map(|_| Event::Show(id, applied.all_added)));
+        let content = shown_content(&draft, self.source.project());
+        let was_shown = file.draft.as_ref().is_some_and(|it| std::ptr::eq(it.resolved().scene(), file.content.scene()));
+        let patch = (was_shown && Arc::ptr_eq(&content, draft.resolved())).then(|| Arc::new(applied.patch));
         self.note_all(&applied.notes);
         self.files[at] = Arc::new(OpenFile {
             version: file.version + 1,
             path: draft.path().into(),
-            content: Content::Resolved(draft.resolved().clone()),
-            patch: Some(Arc::new(applied.patch)),
+            content: Content::Resolved(content),
+            patch,
             preview: file.preview.clone(),
             draft: Some(draft),
             ..*file
@@ -176,10 +204,6 @@ impl Session {
             self.history.push(label, Step::Draft(id));
         }
         Ok(())
-    }
-
-    pub fn settle(&mut self, id: FileId, conflict: Option<&Conflict>, side: Side) -> Result<()> {
-        self.change(id, |draft, project| draft.settle(project, conflict, side)).map(drop)
     }
 
     /// Saves one file or all. One that fails does not keep the others from being saved.

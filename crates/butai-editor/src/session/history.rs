@@ -2,6 +2,7 @@
 
 use butai_project::Result;
 use butai_review::Edit;
+use butai_review::assets::FileChanges;
 use butai_review::draft::Draft;
 
 use super::{Event, FileId, Notice, Session};
@@ -11,6 +12,11 @@ pub(super) enum Step {
     /// The draft keeps the edit itself.
     Draft(FileId),
     Write(Edit),
+    Files(FileChanges),
+    /// A step of the draft that has changed a prefab too.
+    DraftAndFiles(FileId, FileChanges),
+    /// The draft as it is on the other side of a choice in a conflict.
+    Choice(FileId, Box<Draft>),
     Move {
         from: String,
         to: String,
@@ -34,7 +40,18 @@ impl History {
     }
 
     pub fn forget(&mut self, file: FileId) {
-        self.lists.iter_mut().for_each(|list| list.retain(|(_, step)| !matches!(step, Step::Draft(id) if *id == file)));
+        self.forget_where(
+            |_, step| matches!(step, Step::Draft(id) | Step::DraftAndFiles(id, _) | Step::Choice(id, _) if *id == file),
+        );
+    }
+
+    pub fn forget_where(&mut self, is_meant: impl Fn(&str, &Step) -> bool) {
+        self.lists.iter_mut().for_each(|list| list.retain(|(label, step)| !is_meant(label, step)));
+    }
+
+    /// Takes out the choices that can be undone in a file.
+    pub fn take_choices(&mut self, file: FileId) -> Vec<(String, Step)> {
+        self.lists[0].extract_if(.., |(_, step)| matches!(step, Step::Choice(id, _) if *id == file)).collect()
     }
 }
 
@@ -49,9 +66,33 @@ impl Session {
                     self.history.lists[side].push((label, step));
                     return Err(error);
                 }
-                self.events.push(Event::Show(id, None));
+                self.events.push(Event::Show(id, Vec::new()));
                 Some(step)
             }
+            // The draft goes first when undoing, so that it never lacks its prefab.
+            Step::DraftAndFiles(id, files) => {
+                if !is_redo {
+                    self.change(id, Draft::undo)?;
+                }
+                let back = self.cross_files(&files);
+                if is_redo && back.is_ok() {
+                    self.change(id, Draft::redo)?;
+                }
+                self.events.push(Event::Show(id, Vec::new()));
+                match back {
+                    Ok(back) => Some(back.map_or(Step::Draft(id), |back| Step::DraftAndFiles(id, back))),
+                    // The prefab has changed since. The draft's half is left as a step of its own.
+                    Err(error) => {
+                        if !is_redo {
+                            self.change(id, Draft::redo)?;
+                        }
+                        self.history.lists[side].push((label, Step::Draft(id)));
+                        return Err(error);
+                    }
+                }
+            }
+            Step::Files(files) => self.cross_files(&files)?.map(Step::Files),
+            Step::Choice(id, draft) => self.cross_choice(id, &draft)?,
             Step::Write(edit) => self.write(|_, _| edit.write()).map(|()| edit.reversed().map(Step::Write))?,
             Step::Move { from, to } => self.relocate(&from, &to)?,
         };

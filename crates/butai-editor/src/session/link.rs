@@ -38,7 +38,7 @@ impl Session {
     /// Listens on this computer alone, at `port` or else the usual one.
     pub fn listen(&mut self, port: Option<u16>) -> Result<()> {
         if let Some(listening) = &self.listening {
-            self.events.push(Event::Show(listening.file, None));
+            self.events.push(Event::Show(listening.file, Vec::new()));
             return Ok(());
         }
         let (project, mut options) = (self.source.project(), Options::default());
@@ -46,10 +46,8 @@ impl Session {
         (options.name, options.folders) = ("Butai's editor".into(), vec![project.root().into()]);
         (options.meta_extension, options.node_limit) = (project.meta_extension().into(), project.limits().nodes);
         (options.frames, options.settings) = (true, LinkedStage::declared_settings());
-        let link = Link::listen(options).map_err(|error| {
-            Error::new(ErrorKind::Io, error.to_string())
-                .with_hint("end the other listener, or use `butai edit --link PORT`")
-        })?;
+        let link = Link::listen(options)
+            .map_err(|error| Error::new(ErrorKind::Io, error.to_string()).with_hint("end the other listener"))?;
 
         self.last_file += 1;
         self.files.push(Arc::new(OpenFile {
@@ -62,7 +60,7 @@ impl Session {
             preview: None,
             draft: None,
         }));
-        self.events.push(Event::Show(self.last_file, None));
+        self.events.push(Event::Show(self.last_file, Vec::new()));
         self.tell(Notice::Done(format!("Waiting for Maya or Blender at {}", link.address())));
         let listening = Listening { file: self.last_file, news: Arc::default(), is_over: Arc::default() };
         let (news, is_over, wake) = (listening.news.clone(), listening.is_over.clone(), self.messages.clone());
@@ -80,7 +78,7 @@ impl Session {
         if file.content.scene().nodes().len() == 0 {
             self.last_file += 1;
             listening.file = self.last_file;
-            self.events.push(Event::Show(listening.file, None));
+            self.events.push(Event::Show(listening.file, Vec::new()));
         }
         let (id, version) = (listening.file, file.version + 1);
         *file = Arc::new(OpenFile { id, version, content: Content::Linked(mirror), ..(**file).clone() });

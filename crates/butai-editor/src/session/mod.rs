@@ -3,9 +3,11 @@
 //! The window sends commands through a [`Remote`]. They run in order, and each is followed by a [`Snapshot`] that
 //! never changes, so a panel reads it without a lock and hands it to other threads.
 
+mod conflicts;
 mod files;
 mod history;
 mod link;
+mod making;
 mod project;
 mod source;
 
@@ -18,6 +20,7 @@ use std::time::Duration;
 use butai_project::{Error, ErrorKind, Project, ProjectSource, Result};
 use butai_runtime::{Assets, Reload, Source, Watch};
 use butai_scene::NodeId;
+use butai_unity::objects::is_universal;
 pub(crate) use files::{Content, FileId, OpenFile};
 use history::History;
 use source::Latest;
@@ -60,7 +63,9 @@ pub(crate) enum Notice {
 
 pub(crate) enum Event {
     State(Arc<Snapshot>),
-    Show(FileId, Option<NodeId>),
+    /// With the nodes to select, unless the selection is to stay.
+    Show(FileId, Vec<NodeId>),
+    ShowConflicts,
     ShowAsset(String),
     Notice(Notice),
 }
@@ -81,6 +86,7 @@ pub(crate) struct Session {
     latest: Latest,
     assets: Assets,
     epoch: u64,
+    is_universal: bool,
     files: Vec<Arc<OpenFile>>,
     last_file: FileId,
     history: History,
@@ -122,6 +128,7 @@ impl Remote {
         // The project was opened before the watch began.
         let _ = messages.send(Message::Look);
         let session = Session {
+            is_universal: is_universal(source.project()),
             source,
             latest,
             assets,
@@ -206,7 +213,7 @@ impl Session {
             files: self.files.clone(),
             undo,
             redo,
-            is_universal: butai_unity::objects::is_universal(self.source.project()),
+            is_universal: self.is_universal,
             done: self.done,
         })
     }
@@ -226,11 +233,15 @@ impl Session {
     pub fn reload(&mut self, is_forced: bool) -> Result<()> {
         let source = match self.source.changed()? {
             Some(source) => source,
-            None if is_forced => ProjectSource::new(self.source.project().reopen()?),
+            // The project's settings are no assets of a game's.
+            None if is_forced || is_universal(self.source.project()) != self.is_universal => {
+                ProjectSource::new(self.source.project().reopen()?)
+            }
             None => return Ok(()),
         };
         let _job = self.work.begin("Taking in changes");
         (self.source, self.epoch) = (Arc::new(source), self.epoch + 1);
+        self.is_universal = is_universal(self.source.project());
         self.latest.set(self.source.clone());
         let reloaded = self.assets.refresh();
         self.refresh_files();

@@ -1,11 +1,7 @@
-//! The changes that go straight to the disk: addresses, labels, moves, repairs, restoring and resolving.
+//! The changes that go straight to the disk: addresses, labels, moves, repairs and restoring.
 
-use std::path::Path;
-
-use butai_project::{Asset, FixOptions, Project, Result};
+use butai_project::{Asset, FixOptions, Result};
 use butai_review::Edit;
-use butai_review::driver::Resolution;
-use butai_review::merge::{self, Conflict, Side};
 use butai_review::restore::{self, Part};
 
 use super::files::find;
@@ -81,22 +77,5 @@ impl Session {
             self.history.push("Restore", Step::Write(back));
         }
         Ok(())
-    }
-
-    /// Settles one conflict of a merge; or, with none, writes a file that has no more and tells git so.
-    pub fn resolve(&mut self, file: &Path, choice: Option<(Conflict, Side)>) -> Result<()> {
-        self.write(|_, project| {
-            let mut resolution = Self::resolution(project, file)?;
-            resolution.choose(choice.as_slice(), None)?;
-            resolution.save()?;
-            if choice.is_none() { resolution.stage() } else { Ok(()) }
-        })
-    }
-
-    pub fn resolution<'p>(project: &'p Project, file: &Path) -> Result<Resolution<'p>> {
-        let mut merging = merge::Options::default();
-        (merging.limits, merging.sources) = (project.limits(), project);
-        let name = file.strip_prefix(project.root()).unwrap_or(file).to_string_lossy().replace('\\', "/");
-        Resolution::open(file, &name, None, project.options().cache.as_deref(), merging)
     }
 }

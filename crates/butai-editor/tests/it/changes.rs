@@ -4,7 +4,7 @@ use butai_editor::Start;
 use butai_editor::egui::Key;
 use butai_testkit::Scratch;
 
-use crate::driver::{Driver, SCENE};
+use crate::driver::{Driver, SCENE, project, saved, value};
 
 const BOAT: &str = "Assets/Prefabs/Boat.prefab";
 
@@ -98,9 +98,73 @@ fn a_merge_is_settled_row_by_row() {
 
     let mut editor = Driver::open(&scratch, Start::Asset("Assets/Audio/Bell.wav".into()));
     editor.click("Changes");
+    let marked = scratch.read(BOAT);
+    editor.click("Theirs Boat:Rigidbody m_Mass");
+    editor.command(Key::Z);
+    assert_eq!(scratch.read(BOAT), marked);
     editor.click("Ours Boat:Rigidbody m_Mass");
     editor.click("Theirs Boat:Rigidbody m_Drag");
     editor.click(&format!("Mark as merged {BOAT}"));
     assert_eq!(scratch.read(BOAT), with("m_Mass: 3", "m_Drag: 8"));
     assert_eq!(scratch.git(&["ls-files", "--unmerged"]), "");
+}
+
+/// Two branches have put the lighthouse in different places, and theirs has also renamed the shrine.
+fn conflicted_scene() -> Scratch {
+    let scratch = Scratch::sample();
+    scratch.commit("start");
+    let edit = |x: &str, name: &str| {
+        let project = project(&scratch);
+        let set = |object, property, value| {
+            let setting =
+                butai_review::set::set(project.find(SCENE).unwrap(), object, property, value, &Default::default());
+            setting.unwrap().edit.write().unwrap();
+        };
+        set("Town/Lighthouse", "m_LocalPosition.x", x);
+        scratch.replace(SCENE, "m_Name: Shrine", &format!("m_Name: {name}"));
+    };
+    scratch.git(&["checkout", "--quiet", "-b", "theirs"]);
+    edit("6.5", "Temple");
+    scratch.commit("theirs");
+    scratch.git(&["checkout", "--quiet", "main"]);
+    edit("-1.5", "Shrine");
+    scratch.commit("ours");
+    assert!(!scratch.try_git(&["merge", "theirs"]).status.success());
+    scratch
+}
+
+#[test]
+fn a_conflicted_scene_opens_with_both_sides_as_ghosts() {
+    let scratch = conflicted_scene();
+    let mut editor = Driver::scene(&scratch);
+    assert!(editor.has("Temple"), "what does not conflict is merged already");
+    editor.screenshot("conflict");
+    // The outline of each ghost has its side's colour: amber, and violet.
+    let sides = |editor: &mut Driver| {
+        [[0xff, 0xb8, 0x4d], [0xc4, 0x9b, 0xff]].map(|color| editor.count_in_viewport(color) > 300)
+    };
+    assert_eq!(sides(&mut editor), [true; 2]);
+    editor.clicks(&["Changes", "Theirs Town/Lighthouse:Transform m_LocalPosition.x"]);
+    assert!(!sides(&mut editor)[1]);
+}
+
+#[test]
+fn a_choice_is_undone_until_the_file_is_marked_as_merged() {
+    let scratch = conflicted_scene();
+    let (marked, mut editor) = (scratch.read(SCENE), Driver::scene(&scratch));
+    let x = || value(&saved(&scratch, SCENE), "Town/Lighthouse:Transform", "m_LocalPosition.x");
+    let [ours, theirs] = ["Ours", "Theirs"].map(|side| format!("{side} Town/Lighthouse:Transform m_LocalPosition.x"));
+    editor.clicks(&["Changes", &theirs]);
+    editor.command(Key::Z);
+    assert!(editor.has(&theirs));
+    editor.command(Key::Y);
+    editor.command(Key::S);
+    assert_eq!(x(), "6.5");
+
+    editor.command(Key::Z);
+    assert_eq!(scratch.read(SCENE), marked, "the markers are back on disk");
+    editor.clicks(&[&ours, &format!("Save {SCENE}"), &format!("Mark as merged {SCENE}")]);
+    editor.command(Key::Z);
+    assert_eq!((&*x(), &*scratch.git(&["ls-files", "--unmerged"])), ("-1.5", ""));
+    assert!(saved(&scratch, SCENE).nodes().any(|node| node.name() == "Temple"));
 }

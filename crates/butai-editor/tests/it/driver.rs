@@ -3,40 +3,98 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use butai_editor::egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect};
-use butai_editor::{Editor, Start};
+use butai_editor::egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, Rect, Ui, Vec2, vec2};
+use butai_editor::{Editor, Start, Welcome};
 use butai_project::{Options, Project};
+use butai_scene::{Node, Scene};
 use butai_testkit::Scratch;
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use egui_system_font_provider::SystemFontProvider;
 
 pub const SCENE: &str = "Assets/Scenes/Harbour.unity";
 const PATIENCE: Duration = Duration::from_secs(180);
 
-pub fn project(scratch: &Scratch) -> Project {
+fn options(scratch: &Scratch) -> Options {
     let mut options = Options::default();
     options.cache = Some(scratch.cache());
-    Project::open_with(scratch.root(), options).unwrap()
+    options
+}
+
+pub fn project(scratch: &Scratch) -> Project {
+    Project::open_with(scratch.root(), options(scratch)).unwrap()
+}
+
+/// A scene or prefab as it is on disk.
+pub fn saved(scratch: &Scratch, path: &str) -> Scene {
+    project(scratch).find(path).unwrap().resolve().unwrap().into_scene()
+}
+
+#[track_caller]
+pub fn node<'s>(scene: &'s Scene, path: &str) -> Node<'s> {
+    scene.find(path).unwrap().node().unwrap()
+}
+
+/// The text of a property, as in `Door:Light` and `m_Type`.
+#[track_caller]
+pub fn value(scene: &Scene, object: &str, property: &str) -> String {
+    scene.find(object).unwrap().object().properties().get(property).unwrap().text().unwrap().into()
+}
+
+pub enum Shown {
+    Nothing,
+    Editor(Box<Editor>),
+    Welcome(Welcome),
 }
 
 pub struct Driver {
-    pub harness: Harness<'static, Option<Editor>>,
+    pub harness: Harness<'static, Shown>,
+    /// Those that are held down.
+    keys: Modifiers,
 }
 
 impl Driver {
-    /// With the Problems in front, which spares drawing thumbnails.
-    pub fn open(scratch: &Scratch, start: Start) -> Self {
-        let mut parts = Some((project(scratch), start));
+    fn new(first: impl FnOnce(&Context) -> Shown + 'static) -> Self {
+        let mut first = Some(first);
         let builder = Harness::builder().with_size([1180.0, 760.0]).with_step_dt(0.05);
         let builder = builder.with_context_setup(|ctx| ctx.add_font_provider(Arc::new(SystemFontProvider::new())));
-        let show = move |ui: &mut butai_editor::egui::Ui, editor: &mut Option<Editor>| match parts.take() {
-            Some((project, start)) => *editor = Some(Editor::new(ui.ctx(), project, start).unwrap()),
-            None => editor.as_mut().unwrap().ui(ui),
+        let show = move |ui: &mut Ui, shown: &mut Shown| match shown {
+            Shown::Nothing => *shown = first.take().unwrap()(ui.ctx()),
+            Shown::Editor(editor) => editor.ui(ui),
+            Shown::Welcome(welcome) => welcome.ui(ui),
         };
-        let mut this = Self { harness: builder.build_ui_state(show, None) };
+        Self { harness: builder.build_ui_state(show, Shown::Nothing), keys: Modifiers::NONE }
+    }
+
+    /// With the Problems in front, which spares drawing thumbnails.
+    pub fn open(scratch: &Scratch, start: Start) -> Self {
+        let project = project(scratch);
+        let mut this = Self::new(|ctx| Shown::Editor(Editor::new(ctx, project, start).unwrap().into()));
         this.command(Key::Num2);
         this
+    }
+
+    /// In a folder that is no project.
+    pub fn welcome(scratch: &Scratch) -> Self {
+        let welcome = Welcome::new(scratch.root(), options(scratch));
+        let mut this = Self::new(|_| Shown::Welcome(welcome));
+        this.settle();
+        this
+    }
+
+    /// Keeps a screenshot in the folder that `BUTAI_SCREENSHOTS` names, if it names one.
+    pub fn screenshot(&mut self, name: &str) {
+        if let Some(folder) = std::env::var_os("BUTAI_SCREENSHOTS") {
+            self.harness.render().unwrap().save(std::path::Path::new(&folder).join(format!("{name}.png"))).unwrap();
+        }
+    }
+
+    /// How many pixels of the viewport have about this colour.
+    pub fn count_in_viewport(&mut self, color: [u8; 3]) -> usize {
+        let view = self.place("Viewport");
+        let (view, picture) = (view.with_min_y(view.top() + 40.0), self.harness.render().unwrap());
+        let inside = picture.enumerate_pixels().filter(|(x, y, _)| view.contains(Pos2::new(*x as f32, *y as f32)));
+        inside.filter(|(.., pixel)| (0..3).all(|at| pixel[at].abs_diff(color[at]) < 40)).count()
     }
 
     pub fn scene(scratch: &Scratch) -> Self {
@@ -44,7 +102,11 @@ impl Driver {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.harness.state().as_ref().is_some_and(Editor::is_busy)
+        match self.harness.state() {
+            Shown::Nothing => false,
+            Shown::Editor(editor) => editor.is_busy(),
+            Shown::Welcome(welcome) => welcome.is_busy(),
+        }
     }
 
     #[track_caller]
@@ -81,19 +143,72 @@ impl Driver {
     pub fn place(&self, label: &str) -> Rect {
         match self.harness.query_all_by_label(label).last() {
             Some(node) => node.rect(),
-            None => panic!("nothing is called `{label}` in {:#?}", self.harness),
+            None => {
+                let all = self
+                    .harness
+                    .query_all_by_label_contains("")
+                    .filter_map(|it| it.accesskit_node().label().or(it.value()));
+                panic!("nothing is called `{label}` among {:?}", all.collect::<Vec<_>>())
+            }
         }
     }
 
-    pub fn button(&mut self, pos: Pos2, pressed: bool) {
+    fn press(&mut self, button: PointerButton, pos: Pos2, pressed: bool) {
         self.harness.event(Event::PointerMoved(pos));
-        self.harness.event(Event::PointerButton {
-            pos,
-            button: PointerButton::Primary,
-            pressed,
-            modifiers: Modifiers::NONE,
-        });
+        self.harness.event(Event::PointerButton { pos, button, pressed, modifiers: self.keys });
         self.harness.step();
+    }
+
+    pub fn button(&mut self, pos: Pos2, pressed: bool) {
+        self.press(PointerButton::Primary, pos, pressed);
+    }
+
+    pub fn holding(&mut self, keys: Modifiers, gesture: impl FnOnce(&mut Self)) {
+        self.keys = keys;
+        self.harness.event(Event::ModifiersChanged(keys));
+        gesture(self);
+        self.keys = Modifiers::NONE;
+        self.send(Event::ModifiersChanged(Modifiers::NONE));
+    }
+
+    pub fn right_click(&mut self, at: Pos2) {
+        self.press(PointerButton::Secondary, at, true);
+        self.press(PointerButton::Secondary, at, false);
+        self.settle();
+    }
+
+    /// Opens the menu of a row, and clicks through it.
+    #[track_caller]
+    pub fn context(&mut self, label: &str, entries: &[&str]) {
+        self.right_click(self.place(label).left_center() + vec2(70.0, 0.0));
+        self.clicks(entries);
+    }
+
+    #[track_caller]
+    pub fn clicks(&mut self, labels: &[&str]) {
+        for label in labels {
+            self.click(label);
+        }
+    }
+
+    pub fn keys(&mut self, modifiers: Modifiers, key: Key) {
+        self.harness.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    /// Drags a handle of the gizmo.
+    #[track_caller]
+    pub fn pull(&mut self, label: &str, by: Vec2) {
+        self.harness.remove_cursor();
+        self.settle();
+        let grip = self.place(label).center();
+        self.drag(grip, grip + by);
+    }
+
+    /// Answers the picker, or a dialog that asks for a name.
+    pub fn answer(&mut self, text: &str) {
+        self.send(Event::Text(text.into()));
+        self.key(Key::Enter);
     }
 
     pub fn click_at(&mut self, at: Pos2) {
@@ -125,8 +240,7 @@ impl Driver {
     }
 
     pub fn command(&mut self, key: Key) {
-        self.harness.key_press_modifiers(Modifiers::COMMAND, key);
-        self.settle();
+        self.keys(Modifiers::COMMAND, key);
     }
 
     pub fn send(&mut self, event: Event) {

@@ -2,15 +2,10 @@
 
 use butai_editor::Start;
 use butai_editor::egui::{Event, ImeEvent, Key, vec2};
-use butai_scene::Scene;
 use butai_testkit::{Scratch, yaml};
 use egui_kittest::kittest::Queryable;
 
-use crate::driver::{Driver, SCENE, project};
-
-fn saved(scratch: &Scratch) -> Scene {
-    project(scratch).find(SCENE).unwrap().resolve().unwrap().into_scene()
-}
+use crate::driver::{Driver, SCENE, project, saved};
 
 #[test]
 fn the_hierarchy_renames_reparents_deletes_and_undoes() {
@@ -27,7 +22,7 @@ fn the_hierarchy_renames_reparents_deletes_and_undoes() {
     assert_eq!(scratch.read(SCENE), before);
 
     editor.command(Key::S);
-    let scene = saved(&scratch);
+    let scene = saved(&scratch, SCENE);
     assert!(scene.find("Town/大鳥居").is_ok() && scene.find("Town/Lighthouse").is_err());
     (0..3).for_each(|_| editor.command(Key::Z));
     editor.command(Key::S);
@@ -46,7 +41,7 @@ fn a_prefab_is_dropped_into_the_hierarchy() {
     editor.enter("Search assets", "crate.prefab");
     editor.drag(editor.place("Crate.prefab").center(), editor.place("Town").center());
     editor.command(Key::S);
-    let source = saved(&scratch).find("Town/Crate").unwrap().node().unwrap().instance().unwrap().source();
+    let source = saved(&scratch, SCENE).find("Town/Crate").unwrap().node().unwrap().instance().unwrap().source();
     assert_eq!(Some(source), project(&scratch).find("Assets/Prefabs/Crate.prefab").unwrap().guid());
     editor.command(Key::Z);
     assert!(editor.has("Tab Harbour.unity, unsaved"), "the keys are no longer the search's");
@@ -142,7 +137,7 @@ fn the_viewport_selects_by_click_and_moves_along_one_axis() {
     assert!(editor.has("Transform.m_LocalPosition.y"));
 
     let (start, corner) = (editor.place("Move along x"), view.left_bottom() + vec2(10.0, -10.0));
-    editor.drag(corner, corner + vec2(60.0, 0.0));
+    editor.holding(butai_editor::egui::Modifiers::ALT, |editor| editor.drag(corner, corner + vec2(60.0, 0.0)));
     assert_ne!(editor.place("Move along x"), start, "orbiting turns the gizmo");
     let grip = editor.place("Move along y").center();
     editor.drag(grip, grip + vec2(25.0, -60.0));

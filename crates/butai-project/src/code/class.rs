@@ -96,6 +96,12 @@ impl<'p> Class<'p> {
         })
     }
 
+    /// Whether it is not known to be a class of assets.
+    pub fn may_be_component(&self) -> bool {
+        let base = self.scripts.zip(self.declared.first()).and_then(|(it, &id)| it.code.unity_base(&Type::of(id)));
+        base.or(UnityClass::named(self.name())).is_none_or(|class| class.is_a("Component"))
+    }
+
     /// Whether a script's object can be of it.
     pub fn may_be_scripted(&self) -> bool {
         self.scripts.is_some()

@@ -153,7 +153,10 @@ impl Project {
             let is_component = scripts.code.unity_base(&Type::of(id)).is_none_or(|base| base.is_a("MonoBehaviour"));
             own.extend((is_component && !scripts.code.is_for_editor(script)).then(|| scripts.code.full_name(id)));
         }
-        let has_it = |known: &&Defaults| self.editor().is_none_or(|editor| editor >= known.since);
+        // Only Unity has its packages' scripts.
+        let has_it = |known: &&Defaults| {
+            (self.is_unity() || known.script.is_none()) && self.editor().is_none_or(|editor| editor >= known.since)
+        };
         let engines = Defaults::components().filter(has_it).filter(|known| known.class_id != class::TRANSFORM);
         Ok([own, engines.map(|known| known.name.into()).collect()].map(|mut names| {
             names.sort_unstable();

@@ -67,16 +67,13 @@ impl Component {
         }
         Some(declared)
     }
+}
 
-    fn defaults(&self) -> Result<Properties> {
-        let object =
-            NewObject::new(class::MONO_BEHAVIOUR, "MonoBehaviour", butai_scene::ObjectId(1), self.first_values());
-        let resolved =
-            Resolver::new(&NoSources, Default::default()).resolve(COMPONENTS_FILE, None, new_file(&[object]));
-        let resolved = resolved.map_err(|error| Error::unreadable(COMPONENTS_FILE, &error))?;
-        let object = resolved.scene().objects().next().map(|it| it.object().properties().clone());
-        object.ok_or_else(|| Error::new(ErrorKind::Invalid, "no defaults").in_file(COMPONENTS_FILE, None))
-    }
+/// Values as a resolved object has them. Their origins name no file.
+pub(super) fn as_properties(values: Map<'_>) -> Option<Properties> {
+    let object = NewObject::new(class::MONO_BEHAVIOUR, "MonoBehaviour", butai_scene::ObjectId(1), values);
+    let resolved = Resolver::new(&NoSources, Default::default()).resolve("", None, new_file(&[object])).ok()?;
+    resolved.scene().objects().next().map(|it| it.object().properties().clone())
 }
 
 /// The class that an object with no script states.
@@ -126,10 +123,11 @@ impl Project {
                 continue;
             };
             let Some(component) = self.native_components()?.iter().find(|it| it.name == name) else { continue };
-            if !defaults.contains_key(name) {
-                defaults.insert(name, component.defaults()?);
-            }
-            let lacking = defaults[name].fields().filter(|it| it.key().is_some_and(|key| values.field(key).is_none()));
+            let all = defaults.entry(name).or_insert_with(|| as_properties(component.first_values()));
+            let lacking = all
+                .iter()
+                .flat_map(Properties::fields)
+                .filter(|it| it.key().is_some_and(|key| values.field(key).is_none()));
             let insert = |(at, value): (_, Property<'_>)| Edit::Insert(PropertyPath::default(), at, value.into());
             changes.extend((values.fields().count()..).zip(lacking).map(|it| Change::Edit(object.id(), insert(it))));
         }

@@ -183,6 +183,11 @@ impl<'a> ScriptSchema<'a> {
         Some(inherited.unwrap_or_default().and(FirstValues::new(&scripts.code).of_class(&class, 0)))
     }
 
+    /// The same, as a resolved object has them.
+    pub fn defaults(self) -> Option<Properties> {
+        super::native::as_properties(self.first_values()?)
+    }
+
     /// A new item for the list at `path`, if the script says what that is.
     pub fn new_item(self, path: &str) -> Option<Value<'static>> {
         if let Some(component) = self.native() {

@@ -12,6 +12,12 @@ impl Project {
         &self.layout.rules.meta_extension
     }
 
+    /// The first folder that holds assets, from the root.
+    #[doc(hidden)]
+    pub fn first_root(&self) -> &str {
+        self.layout.roots.first().map_or("", |root| &root.path)
+    }
+
     /// The path from the root for a file that the user has named, and that need not exist. It is refused unless a
     /// file there would be an asset.
     #[doc(hidden)]

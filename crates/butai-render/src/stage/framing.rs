@@ -57,7 +57,8 @@ impl Stage {
     }
 
     /// Whether a node lies on a canvas in screen space.
-    pub(crate) fn is_on_screen(&self, node: NodeId) -> bool {
+    #[doc(hidden)]
+    pub fn is_on_screen(&self, node: NodeId) -> bool {
         self.positions.get(&node).is_some_and(|&at| self.nodes[at as usize].screen.is_some())
     }
 
@@ -134,6 +135,31 @@ impl Stage {
         self.nodes[range.unwrap_or(0..0)]
             .iter()
             .filter(move |node| node.is_shown && (has_screens || node.screen.is_none()))
+    }
+
+    /// Like [`bounds`](Self::bounds), but `None` for a node that shows nothing.
+    #[doc(hidden)]
+    pub fn content_bounds(&self, node: NodeId) -> Option<Bounds> {
+        self.content(Some(node)).bounds()
+    }
+
+    /// Each node that shows something itself, with the middle of that.
+    #[doc(hidden)]
+    pub fn centres(&self, sees_screens: bool) -> impl Iterator<Item = (NodeId, mint::Vector3<f32>)> {
+        self.nodes.iter().filter(move |node| node.is_shown && (sees_screens || node.screen.is_none())).filter_map(
+            |node| {
+                let own: Extent =
+                    node.slots.iter().filter_map(|&slot| Some(self.pieces.get(slot, u32::MAX)?.0.extent)).collect();
+                (!own.is_empty()).then(|| (node.id, own.centre().into()))
+            },
+        )
+    }
+
+    /// The box of the first canvas in screen space, if there is one.
+    #[doc(hidden)]
+    pub fn screen_bounds(&self) -> Option<Bounds> {
+        let canvas = self.interface.as_ref()?.canvases.first()?;
+        Extent::around(Vec3::ZERO, (canvas.size / 2.0).extend(0.0)).moved(&self.nodes[canvas.node].world).bounds()
     }
 
     /// The box around what a node and all below it show, or around all.

@@ -43,7 +43,7 @@ pub use positions::{
 };
 pub use presets::{Preset, new_importer, new_material, new_scene};
 pub use script::{CLASS_IDENTIFIER, SCRIPT, script_header, type_of};
-pub use tags::{LAYER, TAG, TagManager, tag_fields};
+pub use tags::{LAYER, LAYER_BITS, TAG, TagManager, tag_fields};
 pub use type_names::{TypeName, type_name_edits};
 
 #[doc(hidden)]

@@ -71,10 +71,16 @@ impl Preset {
         }
     }
 
+    /// The built-in mesh of a shape.
+    pub fn mesh(self) -> Option<FileRef> {
+        const IDS: [i64; 6] = [10202, 10207, 10208, 10206, 10209, 10210];
+        Self::SHAPES.iter().zip(IDS).find(|(shape, _)| **shape == self).map(|(_, id)| external(RESOURCES, id, 0))
+    }
+
     /// The classes of its components, each with the fields that differ from the defaults.
     pub fn components(self, sources: &dyn Sources) -> Vec<(&'static str, Map<'static>)> {
-        let shape = |id, collider: &'static str| {
-            let mesh = Map::new().with("m_Mesh", external(RESOURCES, id, 0));
+        let shape = |collider: &'static str| {
+            let mesh = Map::new().with_some("m_Mesh", self.mesh());
             let materials =
                 Map::new().with("m_Materials", Value::list([compose::reference(default_material(sources))]));
             let fitted = match collider {
@@ -87,12 +93,12 @@ impl Preset {
         let light = |sort: u8| vec![("Light", Map::new().with("m_Type", sort))];
         match self {
             Self::Empty => Vec::new(),
-            Self::Cube => shape(10202, "BoxCollider"),
-            Self::Cylinder => shape(10206, "CapsuleCollider"),
-            Self::Sphere => shape(10207, "SphereCollider"),
-            Self::Capsule => shape(10208, "CapsuleCollider"),
-            Self::Plane => shape(10209, "MeshCollider"),
-            Self::Quad => shape(10210, "MeshCollider"),
+            Self::Cube => shape("BoxCollider"),
+            Self::Cylinder => shape("CapsuleCollider"),
+            Self::Sphere => shape("SphereCollider"),
+            Self::Capsule => shape("CapsuleCollider"),
+            Self::Plane => shape("MeshCollider"),
+            Self::Quad => shape("MeshCollider"),
             Self::SpotLight => light(0),
             Self::DirectionalLight => {
                 vec![("Light", Map::new().with("m_Type", 1).with("m_Shadows", Map::new().with("m_Type", 2)))]

@@ -7,6 +7,8 @@ use crate::{Document, Field, Override};
 pub const TAG: &str = "m_TagString";
 /// A GameObject's layer.
 pub const LAYER: &str = "m_Layer";
+/// The key of the number within a mask of layers.
+pub const LAYER_BITS: &str = "m_Bits";
 
 const BUILT_IN_TAGS: [&str; 7] =
     ["Untagged", "Respawn", "Finish", "EditorOnly", "MainCamera", "Player", "GameController"];

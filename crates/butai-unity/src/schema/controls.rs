@@ -105,6 +105,7 @@ mod tests {
         assert_eq!(control("Transform", "m_LocalEulerAnglesHint"), Some(Control::Hidden));
         assert!(matches!(control("Light", "m_Type"), Some(Control::Named(_))));
         assert_eq!(control("Door", "m_Convex"), None);
+        assert_eq!(main_fields("RectTransform").unwrap()[0], "m_AnchoredPosition");
     }
 
     #[test]

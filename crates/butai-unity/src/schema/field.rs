@@ -98,3 +98,5 @@ pub const TILE_TABLES: [[&str; 3]; 5] = [
 ];
 /// The value in a row of such a table, beside its count of uses.
 pub const TILE_DATA: &str = "m_Data";
+/// Whether a GameObject itself is switched on.
+pub const IS_ACTIVE: &str = "m_IsActive";

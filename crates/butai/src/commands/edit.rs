@@ -21,7 +21,19 @@ impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
         use butai_editor::Start;
 
-        let project = context.project_for(false)?;
+        let project = match context.project_for(false) {
+            Err(error)
+                if error.kind() == butai_project::ErrorKind::NoProject
+                    && self.subject.is_none()
+                    && self.link.is_none()
+                    && butai_editor::has_display() =>
+            {
+                let folder = context.path(".".as_ref());
+                butai_editor::run_in(std::path::absolute(&folder).unwrap_or(folder), context.options.clone())?;
+                return Ok(crate::failure::Answer::Yes);
+            }
+            opened => opened?,
+        };
         let start = match &self.subject {
             None => self.link.map_or(Start::Recent, Start::Link),
             Some(name) => {

@@ -9,11 +9,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use butai_project::{Asset, AssetType, Filter, Project, Result};
+use butai_review::assets::Blank;
 use eframe::egui::{
-    Align, Color32, ComboBox, Frame, Layout, Panel, Rect, Response, Slider, StrokeKind, Ui, pos2, vec2,
+    Align, Color32, ComboBox, Frame, Layout, Panel, Rect, Response, Sense, Slider, StrokeKind, Ui, pos2, vec2,
 };
 
+use crate::commands::Command;
 use crate::look::{self, BAR, BLUE, DIM, Icon, Pen, ROW, TEXT};
+use crate::menus;
 use crate::ui_state::{Dragged, UiState};
 use crate::work::Query;
 
@@ -99,6 +102,7 @@ impl Assets {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
+        ui_state.shown_folder.clone_from(&self.folder);
         let state = ui_state.snapshot.clone();
         let listing = self
             .listing
@@ -137,9 +141,14 @@ impl Assets {
         }
         Frame::NONE.inner_margin(vec2(6.0, 0.0)).show(ui, |ui| {
             self.toolbar(ui, ui_state, paths.len(), found.is_some());
+            ui.interact(ui.available_rect_before_wrap(), ui.scope_id().with("ground"), Sense::CLICK)
+                .context_menu(|ui| making(ui, ui_state));
             match found.as_ref().map(|(found, _)| &**found) {
                 Some(Err(error)) => look::vacant(ui, &look::explained(error)),
-                _ if paths.is_empty() => look::vacant(ui, "No files"),
+                _ if paths.is_empty() => look::vacant(
+                    ui,
+                    if found.is_some() { "No files" } else { "No files yet. Drop some on the window, or use New" },
+                ),
                 _ => tiles(ui, ui_state, paths, reveal),
             }
         });
@@ -160,6 +169,7 @@ impl Assets {
                 }
             });
             sorts.response.accessible_name("Type of asset");
+            ui.menu_button("New", |ui| making(ui, ui_state));
             let place =
                 if is_search || self.folder.is_empty() { "the project" } else { self.folder.trim_end_matches('/') };
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -208,6 +218,13 @@ impl Assets {
             }
         });
     }
+}
+
+fn making(ui: &mut Ui, ui_state: &mut UiState) {
+    let new = [Blank::Scene, Blank::Prefab, Blank::Material].map(Command::New);
+    new.into_iter()
+        .chain([Command::NewComponent, Command::Import])
+        .for_each(|command| menus::item(ui, ui_state, command));
 }
 
 fn menu(response: &Response, ui_state: &mut UiState, path: &str, is_file: bool) {

@@ -3,14 +3,15 @@
 mod rows;
 
 use butai_review::diff::{Difference, Kind};
+use butai_review::driver::Maker;
 use butai_review::merge::{Conflict, Side};
 use butai_review::restore::Part;
 use eframe::egui::{Button, Id, Rect, Ui};
 use rows::{Dispute, Row};
 
-use crate::look::{self, AMBER, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, TEXT, VIOLET};
+use crate::look::{self, AMBER, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, SIDES, TEXT, VIOLET};
 use crate::session::{FileId, OpenFile};
-use crate::ui_state::UiState;
+use crate::ui_state::{ConflictKey, UiState};
 use crate::work::Query;
 
 const LINE: f32 = 24.0;
@@ -80,7 +81,7 @@ impl Changes {
                 Row::File { path, remark, can_restore } => line.file(revision, path, remark, *can_restore),
                 Row::Change { path, change } => line.change(revision, path, change),
                 Row::Disputed { path, dispute, left } => line.disputed(path, dispute, *left),
-                Row::Conflict(dispute, conflict) => line.conflict(dispute, conflict),
+                Row::Conflict(dispute, path, conflict, makers) => line.conflict(dispute, path, conflict, makers),
             }
         });
     }
@@ -157,7 +158,7 @@ impl Line<'_> {
         if let (Dispute::Merge(file), 0) = (dispute.clone(), left)
             && self.button("Mark as merged", path)
         {
-            self.ui_state.run("Staging", move |session| session.resolve(&file, None));
+            self.ui_state.run("Staging", move |session| session.mark_as_merged(&file));
         }
         if let (&Dispute::OpenMerge(file), 0) = (dispute, left)
             && self.button("Save", path)
@@ -176,7 +177,7 @@ impl Line<'_> {
             .text(&format!("{} {against}", look::count(left, "conflict")), color);
     }
 
-    fn conflict(&mut self, dispute: &Dispute, conflict: &Conflict) {
+    fn conflict(&mut self, dispute: &Dispute, path: &str, conflict: &Conflict, makers: &[Option<Maker>; 2]) {
         let subject = format!("{} {}", conflict.object, conflict.property);
         let value = |side: Side| conflict.values[side].as_deref().unwrap_or("(nothing)");
         let all = format!(
@@ -185,19 +186,29 @@ impl Line<'_> {
             value(Side::Ours),
             value(Side::Theirs)
         );
-        look::row(self.ui, self.rect, self.at, &format!("conflict {subject}"), false).on_hover_text(all);
+        let is_shown = self.ui_state.file().is_some_and(|file| file.path == path)
+            && self.ui_state.conflict().is_some_and(|it| ConflictKey::of(&it) == ConflictKey::of(conflict));
+        if look::row(self.ui, self.rect, self.at, &format!("conflict {subject}"), is_shown).on_hover_text(all).clicked()
+        {
+            (self.ui_state.chosen_conflict, self.ui_state.requests.frame) = (Some(ConflictKey::of(conflict)), true);
+            self.ui_state.open(path, None);
+        }
         for (side, text) in [(Side::Theirs, "Theirs"), (Side::Ours, "Ours")] {
             if self.button(text, subject.trim()) {
                 let (dispute, conflict) = (dispute.clone(), conflict.clone());
                 self.ui_state.run("Settling", move |session| match dispute {
                     Dispute::Draft(file) | Dispute::OpenMerge(file) => session.settle(file, Some(&conflict), side),
-                    Dispute::Merge(file) => session.resolve(&file, Some((conflict, side))),
+                    Dispute::Merge(file) => session.resolve(&file, conflict, side),
                 });
             }
         }
         let mut pen = Pen::new(self.ui, self.rect);
         Pen::new(self.ui, pen.skip(88.0).with_min_x(self.rect.left() + 20.0)).text(&conflict.kind.to_string(), RED);
         pen.text(&conflict.object, TEXT).text(&conflict.property, BLUE);
-        pen.text("ours", DIM).text(value(Side::Ours), AMBER).text("theirs", DIM).text(value(Side::Theirs), VIOLET);
+        for (side, ((name, color), maker)) in [Side::Ours, Side::Theirs].into_iter().zip(SIDES.into_iter().zip(makers))
+        {
+            let whose = maker.as_ref().map_or(String::new(), |it| format!(" ({})", it.author));
+            pen.text(&format!("{}{whose}", name.to_lowercase()), DIM).text(value(side), color);
+        }
     }
 }

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use butai_project::{Project, Result};
 use butai_review::diff::{self, Difference, FileDiff, Kind, Span};
-use butai_review::driver::conflicted_files;
+use butai_review::driver::{Maker, conflicted_files};
 use butai_review::merge::Conflict;
 
 use crate::look;
 use crate::session::{FileId, Session, Snapshot};
+use crate::ui_state::ConflictKey;
 
 /// Where a conflict is.
 #[derive(Clone)]
@@ -23,10 +24,22 @@ pub(super) enum Dispute {
 
 pub(super) enum Row {
     Remark(String),
-    File { path: String, remark: String, can_restore: bool },
-    Change { path: String, change: Difference },
-    Disputed { path: String, dispute: Dispute, left: usize },
-    Conflict(Dispute, Conflict),
+    File {
+        path: String,
+        remark: String,
+        can_restore: bool,
+    },
+    Change {
+        path: String,
+        change: Difference,
+    },
+    Disputed {
+        path: String,
+        dispute: Dispute,
+        left: usize,
+    },
+    /// With its file, and the commit that made each side where git can tell.
+    Conflict(Dispute, String, Conflict, [Option<Maker>; 2]),
 }
 
 pub(super) fn rows(state: &Snapshot, revision: &str, shows_noise: bool) -> Vec<Row> {
@@ -68,7 +81,21 @@ fn conflicts(state: &Snapshot) -> Vec<Row> {
     let (project, mut rows) = (state.project(), Vec::new());
     let mut add = |path: &str, dispute: Dispute, conflicts: &[Conflict]| {
         rows.push(Row::Disputed { path: path.into(), dispute: dispute.clone(), left: conflicts.len() });
-        rows.extend(conflicts.iter().map(|it| Row::Conflict(dispute.clone(), it.clone())));
+        let in_git = (!conflicts.is_empty() && !matches!(dispute, Dispute::Draft(_)))
+            .then(|| Session::resolution(project, &project.root().join(path)).ok())
+            .flatten();
+        let makers = |conflict: &Conflict| {
+            let own =
+                in_git.as_ref()?.conflicts().iter().find(|it| ConflictKey::of(it) == ConflictKey::of(conflict))?;
+            let [ours, theirs] = in_git.as_ref()?.makers(own);
+            // In a rebase, an open file calls git's theirs ours.
+            Some(if own.values.ours == conflict.values.ours { [ours, theirs] } else { [theirs, ours] })
+        };
+        rows.extend(
+            conflicts
+                .iter()
+                .map(|it| Row::Conflict(dispute.clone(), path.into(), it.clone(), makers(it).unwrap_or_default())),
+        );
     };
     let (mut problems, mut settled_in_memory) = (Vec::new(), Vec::new());
     for (file, draft) in state.files.iter().filter_map(|file| Some((file, file.draft.as_ref()?))) {

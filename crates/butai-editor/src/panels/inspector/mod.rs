@@ -1,23 +1,32 @@
-//! The values of the selected node, each with where it comes from.
+//! The values of the selection, each with where it comes from.
+//!
+//! The `sheet` lists them on another thread, and gives each its `widget`. `values` and `numbers` show those, and the
+//! `picker` offers `candidates`.
 
+mod candidates;
+mod menu;
 mod numbers;
 mod picker;
 mod sheet;
+mod values;
+mod widget;
 
 use std::sync::Arc;
 
 use butai_review::draft::Action;
-use butai_scene::{NodeId, Reference};
-use eframe::egui::{Button, FontId, Id, Rect, Response, Sense, StrokeKind, Ui, vec2};
+use butai_scene::NodeId;
+use eframe::egui::{Button, FontId, Popup, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 use foldhash::HashSet;
-use numbers::{numbers_ui, trial, typed};
-use picker::Picker;
-use sheet::{Line, Place, Source, Widget, Writer};
+use picker::{Picker, Sought};
+pub(crate) use sheet::target_name;
+use sheet::{Line, Place, Source};
+use widget::Widget;
 
 use super::assets::details::Details;
-use crate::look::{self, BAR, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, TEXT};
+use super::search::Question;
+use crate::look::{self, AMBER, BLUE, DIM, GREEN, Icon, Pen, RAISED, RED, TEXT};
 use crate::session::{FileId, OpenFile};
-use crate::ui_state::{Dragged, UiState};
+use crate::ui_state::UiState;
 use crate::work::Query;
 
 const LINE: f32 = 24.0;
@@ -37,7 +46,7 @@ pub(crate) struct Inspector {
     details: Details,
     toggled: Arc<HashSet<Place>>,
     folds: u64,
-    sheet: Query<(FileId, u64, NodeId, u64), (FileId, NodeId, Vec<Line>)>,
+    sheet: Query<[u64; 5], (FileId, NodeId, Vec<Line>)>,
     held: Option<Held>,
     picker: Picker,
 }
@@ -57,6 +66,9 @@ impl Inspector {
                 selected.is_none_or(|(file, node)| self.object(ui, ui_state, &file, node))
             }
         };
+        if let Some(file) = ui_state.active.filter(|_| std::mem::take(&mut ui_state.requests.add_component)) {
+            self.picker.open(file, ui_state.selection(), "Add a component".into(), Sought::Component);
+        }
         self.picker.ui(ui, ui_state);
         if let Some(held) = self.held.as_mut().filter(|it| it.ticket.is_none() && !ui.input(|it| it.pointer.any_down()))
         {
@@ -75,20 +87,10 @@ impl Inspector {
     /// Whether the lines are those of the file as it is now.
     fn object(&mut self, ui: &mut Ui, ui_state: &mut UiState, file: &Arc<OpenFile>, node: NodeId) -> bool {
         let (state, own, toggled) = (ui_state.snapshot.clone(), file.clone(), self.toggled.clone());
-        let sheet =
-            self.sheet.get(&ui_state.work, "Reading values", (file.id, file.version, node, self.folds), move |_| {
-                let (project, scene) = (state.project(), own.content.scene());
-                let writer = Writer {
-                    project,
-                    assets: &state.assets,
-                    names: project.target_names(),
-                    scene,
-                    path: &own.path,
-                    toggled: &toggled,
-                    lines: Vec::new(),
-                };
-                (own.id, node, writer.write(node))
-            });
+        let (key, selection) =
+            ([file.id, file.version, state.epoch, ui_state.selections, self.folds], ui_state.selection());
+        let read = move |_: &_| (own.id, node, sheet::lines(&state, &own, &selection, &toggled));
+        let sheet = self.sheet.get(&ui_state.work, "Reading values", key, read);
         let Some((sheet, is_fresh)) = sheet.filter(|(it, _)| it.0 == file.id) else { return false };
         title(ui, ui_state, file, sheet.1);
         let height = if ui_state.layout.shows_origins { LINE + 13.0 } else { LINE };
@@ -103,10 +105,13 @@ impl Inspector {
     fn line(&mut self, ui: &mut Ui, ui_state: &mut UiState, file: &OpenFile, line: &Line, whole: Rect) {
         let (rect, is_editable) =
             (whole.with_max_y(whole.top() + LINE).with_max_x(whole.right() - 2.0), file.draft.is_some());
+        if matches!(line.widget, Widget::AddComponent) {
+            let button = Rect::from_center_size(rect.center() + vec2(0.0, 1.0), vec2(170.0, LINE - 4.0));
+            ui_state.requests.add_component |= ui.put(button, Button::new(&line.label)).clicked();
+            return;
+        }
         let response = ui.interact(rect, ui.scope_id().with(&line.place), Sense::CLICK);
-        response.widget_info(|| {
-            eframe::egui::WidgetInfo::labeled(eframe::egui::Role::ListItem, true, format!("Line {}", line.name))
-        });
+        response.widget_info(|| WidgetInfo::labeled(Role::ListItem, true, format!("Line {}", line.name)));
         let split = rect.left() + (rect.width() * 0.4).min(190.0);
         let (mut pen, color) = (Pen::new(ui, rect), if line.source == Source::Override { BLUE } else { DIM });
         let mut is_folded = false;
@@ -120,7 +125,11 @@ impl Inspector {
                     GREEN,
                 );
             }
-            Widget::Group { is_open, summary } => {
+            Widget::More { is_open } => {
+                is_folded = pen.fold(&response, &line.name, Some(*is_open)) || response.clicked();
+                pen.text_in(&line.label, look::small_font(), color);
+            }
+            Widget::Group { is_open, summary, .. } => {
                 pen.skip(line.depth as f32 * 10.0);
                 is_folded = pen.fold(&response, &line.name, Some(*is_open)) || response.clicked();
                 pen.text(&line.label, color).text_in(summary, look::small_font(), DIM);
@@ -128,7 +137,11 @@ impl Inspector {
             _ => {
                 pen.rest.max.x = split - 2.0;
                 pen.skip(line.depth as f32 * 10.0 + 6.0);
-                pen.text(&line.label, color);
+                pen.text(&line.label, color).text_in(
+                    if line.is_mixed { "mixed" } else { "" },
+                    look::small_font(),
+                    AMBER,
+                );
             }
         }
         let origin = match line.source {
@@ -154,89 +167,49 @@ impl Inspector {
             }
             self.folds += 1;
         }
-        if is_editable && matches!(line.widget, Widget::Object { is_component: true, .. }) {
-            response.context_menu(|ui| {
-                if ui.button("Remove component").clicked() {
-                    ui_state.edit("Remove component", Action::Delete(line.place.0));
-                }
-            });
-        }
-        response.on_hover_text(format!("{}\n{origin}", line.name));
-        if matches!(line.widget, Widget::Object { .. }) {
+        if matches!(line.widget, Widget::More { .. }) {
             return;
         }
+        response.context_menu(|ui| menu::ui(ui, ui_state, file, line));
+        let mixed = if line.is_mixed { "\nThe selected nodes differ here, and this is the last one's" } else { "" };
+        response.on_hover_text(format!("{}\n{origin}{mixed}", line.name));
 
-        let (left, right) = rect.with_min_x(split).split_left_right_at_x(rect.right() - 22.0);
-        if line.source == Source::Override && is_editable {
-            let mut cell = look::cell(ui, right, (&line.place, "revert"), true);
-            if look::icon_button(&mut cell, Icon::Revert, BLUE, &format!("Revert {}", line.name)).clicked() {
-                ui_state.edit("Revert override", Action::Revert(line.place.0, line.place.1.clone()));
-            }
+        let mut buttons = look::cell(ui, rect, (&line.place, "buttons"), true);
+        buttons.spacing_mut().item_spacing.x = 0.0;
+        if matches!(line.widget, Widget::Object { .. }) {
+            let button = look::icon_button(&mut buttons, Icon::Menu, DIM, &format!("Menu of {}", line.name));
+            Popup::menu(&button).show(|ui| menu::ui(ui, ui_state, file, line));
+            return;
         }
-        let mut cell = look::cell(ui, left, (&line.place, "value"), false);
+        if is_editable {
+            edit_buttons(&mut buttons, ui_state, line);
+        }
+        let right = buttons.min_rect().left().min(rect.right() - 20.0) - 2.0;
+        let mut cell = look::cell(ui, rect.with_min_x(split).with_max_x(right), (&line.place, "value"), false);
         if !is_editable {
             cell.disable();
         }
         self.value(&mut cell, ui_state, file, line);
     }
+}
 
-    fn value(&mut self, ui: &mut Ui, ui_state: &mut UiState, file: &OpenFile, line: &Line) {
-        let set = |typed: String| Action::Set(line.place.0, line.place.1.clone(), typed, Default::default());
-        match &line.widget {
-            Widget::Object { .. } | Widget::Group { .. } => {}
-            Widget::Fixed(text) => drop(Pen::new(ui, ui.max_rect()).text(text, DIM)),
-            Widget::Text(text) => {
-                if let Some(typed) = look::field(ui, Id::unique((file.id, &line.place)), text, &line.name).1 {
-                    let is_name = line.name == "GameObject.m_Name";
-                    ui_state.edit("Set value", if is_name { Action::Rename(line.place.0, typed) } else { set(typed) });
-                }
-            }
-            Widget::Switch(is_on) => {
-                if ui.checkbox(&mut { *is_on }, "").accessible_name(&line.name).changed() {
-                    ui_state.edit("Set value", set(u8::from(!is_on).to_string()));
-                }
-            }
-            Widget::Numbers(sort, numbers) => {
-                let held = self.held.as_ref().filter(|it| it.file == file.id && it.place == line.place);
-                let mut shown = held.map_or(numbers, |it| &it.numbers).clone();
-                if numbers_ui(ui, sort, &mut shown, &line.name) {
-                    let object = file.content.scene().get(line.place.0).map(|it| it.object());
-                    ui_state.trial =
-                        object.and_then(|it| trial(it, &line.place.1.to_string(), sort, &shown)).map(Arc::new);
-                    let action = set(typed(sort, &shown, numbers));
-                    self.held =
-                        Some(Held { file: file.id, place: line.place.clone(), numbers: shown, action, ticket: None });
-                }
-            }
-            Widget::Reference { name, target, is_missing } => {
-                let response = reference_ui(ui, name, *target, *is_missing).accessible_name(&line.name);
-                if response.clicked() {
-                    self.picker.open(file.id, line.place.clone(), &line.label, *target);
-                }
-                response.context_menu(|ui| {
-                    let asset = target
-                        .asset()
-                        .and_then(|(guid, _)| ui_state.snapshot.project().asset(guid))
-                        .map(|it| it.path());
-                    let node = target.local().and_then(|id| file.content.scene().get(id)?.node());
-                    if ui.add_enabled(asset.is_some() || node.is_some(), Button::new("Go to it")).clicked() {
-                        ui_state.select(node.map(|it| it.id()).or(ui_state.node()));
-                        ui_state.requests.reveal_node = true;
-                        asset.into_iter().for_each(|path| ui_state.show_asset(path));
-                    }
-                });
-                if response.dnd_hover_payload::<Dragged>().is_some() {
-                    ui.painter().rect_stroke(response.rect, 3, (1.5, BLUE), StrokeKind::Inside);
-                }
-                let dropped = response.dnd_release_payload::<Dragged>().and_then(|dragged| match &*dragged {
-                    Dragged::Asset { path, .. } => Some(path.clone()),
-                    Dragged::Node { id, .. } => file.content.scene().get(*id).map(|it| it.path()),
-                });
-                if let Some(typed) = dropped {
-                    ui_state.edit("Set reference", set(typed));
-                }
-            }
-        }
+/// Those that revert a value, and that add or remove an item of a list.
+fn edit_buttons(ui: &mut Ui, ui_state: &mut UiState, line: &Line) {
+    let (id, path) = &line.place;
+    if let Some((list, at)) = &line.item
+        && look::icon_button(ui, Icon::Minus, DIM, &format!("Remove {}", line.name)).clicked()
+    {
+        ui_state.edit("Remove item", line.for_all(|id| Action::RemoveItem(id, list.clone(), *at)));
+    }
+    if matches!(line.widget, Widget::Group { is_list: true, .. })
+        && look::icon_button(ui, Icon::Plus, TEXT, &format!("Add to {}", line.name)).clicked()
+    {
+        ui_state.edit("Add item", line.for_all(|id| Action::AddItem(id, path.clone())));
+    }
+    if line.source == Source::Override
+        && look::icon_button(ui, Icon::Revert, BLUE, &format!("Revert {}", line.name)).clicked()
+    {
+        ui_state.edit("Revert override", Action::Revert(*id, path.clone()));
     }
 }
 
@@ -244,11 +217,20 @@ fn title(ui: &mut Ui, ui_state: &mut UiState, file: &OpenFile, id: NodeId) {
     let Some(located) = file.content.scene().get(id) else { return };
     let (object, node) = (located.object(), located.node());
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 26.0), Sense::hover());
-    let toggle = look::cell(ui, rect, "origins", true).toggle_value(&mut ui_state.layout.shows_origins, "Origins");
+    let mut buttons = look::cell(ui, rect, "origins", true);
+    buttons
+        .toggle_value(&mut ui_state.layout.shows_origins, "Origins")
+        .on_hover_text("Show the file and line that set each value");
+    let history = buttons.selectable_label(false, "History").on_hover_text("Show who last set each value");
+    if history.clicked() {
+        ui_state.ask(Question::History(file.id, id, None));
+    }
     let (icon, tint) = node.map_or((Icon::Component, DIM), Icon::of_node);
     let name = if object.name().is_empty() { object.object_type().name() } else { object.name() };
-    Pen::new(ui, rect.with_max_x(toggle.rect.left())).icon(icon, tint).text_in(name, FontId::proportional(16.0), TEXT);
-    toggle.on_hover_text("Show the file and line that set each value");
+    let others = Some(ui_state.selection().len().saturating_sub(1)).filter(|count| *count > 0);
+    let mut pen = Pen::new(ui, rect.with_max_x(history.rect.left()));
+    pen.icon(icon, tint).text_in(name, FontId::proportional(16.0), TEXT);
+    pen.text(&others.map_or(String::new(), |count| format!("and {count} more")), AMBER);
 
     let above = std::iter::successors(node.filter(|_| id.instance().is_some()), |it| it.parent());
     let Some((root, instance)) = above.filter_map(|it| Some((it, it.instance()?))).next() else { return };
@@ -273,24 +255,21 @@ fn title(ui: &mut Ui, ui_state: &mut UiState, file: &OpenFile, id: NodeId) {
     }
     if let Some(problem) = instance.problem() {
         ui.colored_label(RED, problem);
+    } else if file.draft.is_some() && others.is_none() && root.id() == id {
+        let is_prefab = state
+            .project()
+            .asset(instance.source())
+            .is_some_and(|it| it.asset_type() == butai_project::AssetType::Prefab);
+        ui.horizontal(|ui| {
+            ui.add_space(4.0);
+            ui.weak("Overrides");
+            if is_prefab && ui.button("Apply all").clicked() {
+                let file = file.id;
+                ui_state.run("Applying", move |session| session.apply_override(file, id, None));
+            }
+            if ui.button("Revert all").clicked() {
+                ui_state.edit("Revert overrides", Action::RevertAll(id));
+            }
+        });
     }
-}
-
-fn reference_ui(ui: &mut Ui, name: &str, target: Reference, is_missing: bool) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), LINE - 4.0), Sense::click());
-    response.widget_info(|| eframe::egui::WidgetInfo::labeled(eframe::egui::Role::Button, ui.is_enabled(), name));
-    ui.painter().rect_filled(rect, 3, if response.hovered() { RAISED } else { BAR });
-    let (text, glass) = rect.split_left_right_at_x(rect.right() - 20.0);
-    Pen::new(ui, text).text(
-        name,
-        if is_missing {
-            RED
-        } else if target == Reference::Null {
-            DIM
-        } else {
-            TEXT
-        },
-    );
-    Icon::Search.paint(ui.painter(), glass.shrink(4.0), DIM);
-    response.on_hover_text(name)
 }

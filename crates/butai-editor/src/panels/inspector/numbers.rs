@@ -1,24 +1,29 @@
 //! Dragging and typing numbers, vectors, angles and colours.
 
 use butai_scene::{Patch, Value};
-use eframe::egui::{DragValue, Rect, Ui, vec2};
+use eframe::egui::{DragValue, Rect, Slider, SliderClamping, Ui, vec2};
 use glam::{EulerRot, Quat};
 
 use super::LINE;
-use super::sheet::Numbers;
-use crate::look::{AXES, BAR, DIM};
+use super::widget::Numbers;
+use crate::look::{self, AXES, BAR, DIM};
 
 /// Whether any number has changed.
 pub(super) fn numbers_ui(ui: &mut Ui, sort: &Numbers, numbers: &mut [f64], name: &str) -> bool {
     if *sort == Numbers::Color {
-        let before: [u8; 4] = std::array::from_fn(|at| (numbers[at] * 255.0).round() as u8);
-        let mut color = before;
-        ui.spacing_mut().interact_size.x = ui.available_width();
-        ui.name_inputs(name, |ui| ui.color_edit_button_srgba_unmultiplied(&mut color));
-        (0..4).filter(|&at| color[at] != before[at]).for_each(|at| numbers[at] = f64::from(color[at]) / 255.0);
-        return color != before;
+        return color_ui(ui, numbers, name);
     }
     ui.spacing_mut().item_spacing.x = 3.0;
+    if let (&Numbers::One { is_whole, range: [least, most] }, [number]) = (sort, &mut *numbers)
+        && (most - least).is_finite()
+    {
+        // A value that is out of range stays so until it is touched.
+        let mut value = *number;
+        ui.spacing_mut().slider_width = (ui.available_width() - 64.0).max(20.0);
+        let slider = Slider::new(&mut value, least..=most).clamping(SliderClamping::Edits).update_while_editing(false);
+        let response = ui.add(if is_whole { slider.integer() } else { slider.max_decimals(3) }).accessible_name(name);
+        return response.changed() && std::mem::replace(number, value) != value;
+    }
     ui.spacing_mut().button_padding.x = 3.0;
     let (count, mut is_changed) = (numbers.len() as f32, false);
     let width = (ui.available_width() - 3.0 * (count - 1.0)) / count;
@@ -52,14 +57,39 @@ pub(super) fn numbers_ui(ui: &mut Ui, sort: &Numbers, numbers: &mut [f64], name:
             );
         }
         // What is whole may be an enum, so only typing gives it a fraction.
-        if *sort == (Numbers::One { is_whole: true }) && response.dragged() {
-            value = value.round();
+        if let Numbers::One { is_whole, range: [least, most] } = *sort {
+            value = if is_whole && response.dragged() { value.round() } else { value }.clamp(least, most);
         }
         if response.changed() && value.is_finite() && value as f32 != *number as f32 {
             (*number, is_changed) = (value, true);
         }
     }
     is_changed
+}
+
+/// A swatch that opens a picker, and the same in hex.
+fn color_ui(ui: &mut Ui, numbers: &mut [f64], name: &str) -> bool {
+    let before: [u8; 4] = std::array::from_fn(|at| (numbers[at] * 255.0).round() as u8);
+    let mut picked = before;
+    ui.spacing_mut().interact_size.x = (ui.available_width() - 90.0).max(20.0);
+    // Merely showing a transparent colour changes what the widget holds.
+    let is_picked = ui.name_inputs(name, |ui| ui.color_edit_button_srgba_unmultiplied(&mut picked)).changed();
+    let hex = format!("#{:08x}", u32::from_be_bytes(before));
+    let typed = look::field(
+        ui,
+        ui.scope_id().with("hex"),
+        &hex[..if before[3] == 255 { 7 } else { 9 }],
+        &format!("{name} in hex"),
+    )
+    .1;
+    let read = |typed: String| {
+        let digits = typed.trim().trim_start_matches('#');
+        let digits = if digits.len() == 6 { format!("{digits}ff") } else { digits.into() };
+        u32::from_str_radix(&digits, 16).ok().filter(|_| digits.len() == 8).map(u32::to_be_bytes)
+    };
+    let color = typed.and_then(read).unwrap_or(if is_picked { picked } else { before });
+    (0..4).filter(|&at| color[at] != before[at]).for_each(|at| numbers[at] = f64::from(color[at]) / 255.0);
+    color != before
 }
 
 /// The number with as many decimals as `room` characters hold.
@@ -71,7 +101,7 @@ fn shortened(number: f64, room: usize) -> String {
     }
 }
 
-/// The numbers as `butai set` takes them, with only the parts that differ from `before`.
+/// The numbers as an edit takes them, with only the parts that differ from `before`.
 pub(super) fn typed(sort: &Numbers, numbers: &[f64], before: &[f64]) -> String {
     let text = |at: usize| (numbers[at] as f32).to_string();
     let keys: Vec<&str> = match sort {
@@ -84,7 +114,13 @@ pub(super) fn typed(sort: &Numbers, numbers: &[f64], before: &[f64]) -> String {
 }
 
 /// The change as the viewport shows it while the pointer is still down.
-pub(super) fn trial(object: &butai_scene::Object, path: &str, sort: &Numbers, numbers: &[f64]) -> Option<Patch> {
+pub(super) fn trial(
+    object: &butai_scene::Object,
+    path: &str,
+    sort: &Numbers,
+    numbers: &[f64],
+    before: &[f64],
+) -> Option<Patch> {
     let set = |path: &str, value: Value| Patch::set(object, path, value).ok();
     let keys = match sort {
         Numbers::One { .. } => return set(path, numbers[0].into()),
@@ -94,7 +130,11 @@ pub(super) fn trial(object: &butai_scene::Object, path: &str, sort: &Numbers, nu
         }
         _ => object.properties().get(path)?.children().filter_map(|it| it.key()),
     };
-    let parts: Option<Vec<_>> =
-        keys.zip(numbers).map(|(key, number)| set(&format!("{path}.{key}"), (*number).into())).collect();
+    let parts: Option<Vec<_>> = keys
+        .zip(numbers)
+        .zip(before)
+        .filter(|((_, now), was)| now != was)
+        .map(|((key, number), _)| set(&format!("{path}.{key}"), (*number).into()))
+        .collect();
     Some(parts?.iter().flat_map(|it| it.changes().iter().cloned()).collect())
 }

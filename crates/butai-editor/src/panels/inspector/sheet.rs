@@ -1,64 +1,19 @@
-//! An object's values as lines to show. Files name no types, so the widget follows from the schema, the key and the
-//! value.
+//! The values of the selection as lines to show.
+
+use std::sync::Arc;
 
 use butai_formats::Model;
-use butai_project::{Asset, AssetType, Project, TargetNames};
+use butai_project::{Asset, AssetType, built_in_name};
 use butai_runtime::{Assets, Data};
 use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Scene, Shape, Step};
-use butai_unity::schema::{Meaning, Schema, field};
+use butai_unity::objects::{LAYER_BITS, TAG, TagManager};
+use butai_unity::schema::{Control, Holds, Meaning, Rows, Schema, field, main_fields};
 use foldhash::HashSet;
-use glam::{EulerRot, Quat};
 
-/// What Unity's own inspector hides too, besides the fields that the schema knows as derived or as bookkeeping.
-const HIDDEN: [&str; 7] = [
-    "m_ObjectHideFlags",
-    "m_EditorHideFlags",
-    "m_ConstrainProportionsScale",
-    "m_Icon",
-    "m_NavMeshLayer",
-    "m_StaticEditorFlags",
-    field::SCRIPT,
-];
-/// What people look for, which files put after dozens of lighting switches.
-const FIRST: [&str; 8] =
-    ["m_Name", "m_IsActive", "m_Enabled", "m_LocalPosition", "m_Sprite", "m_Mesh", "m_Color", "m_Materials"];
-const LONGEST_EDITED: usize = 4_000;
+use super::widget::{self, Widget};
+use crate::session::{OpenFile, Snapshot};
 
 pub(super) type Place = (NodeId, PropertyPath);
-
-pub(super) enum Widget {
-    /// The head of a node, component or loose object.
-    Object {
-        is_open: bool,
-        is_component: bool,
-        is_added: bool,
-    },
-    Group {
-        is_open: bool,
-        summary: String,
-    },
-    Text(String),
-    /// Too long to edit on a line.
-    Fixed(String),
-    Switch(bool),
-    Numbers(Numbers, Vec<f64>),
-    Reference {
-        name: String,
-        target: Reference,
-        is_missing: bool,
-    },
-}
-
-#[derive(Clone, PartialEq)]
-pub(super) enum Numbers {
-    One {
-        is_whole: bool,
-    },
-    Parts(Vec<String>),
-    /// A rotation, in degrees about x, y and z.
-    Angles,
-    Color,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Source {
@@ -71,99 +26,168 @@ pub(super) enum Source {
 
 pub(super) struct Line {
     pub place: Place,
+    /// The same object of each selected node, this one included.
+    pub objects: Arc<[NodeId]>,
+    /// Whether their values differ.
+    pub is_mixed: bool,
     pub depth: usize,
     pub label: String,
     /// `Type.property`, which is unique enough to name its widgets.
     pub name: String,
+    /// The list that it is an item of, and its position there.
+    pub item: Option<(PropertyPath, usize)>,
     pub widget: Widget,
     pub source: Source,
     pub origin: String,
 }
 
-pub(super) struct Writer<'a> {
-    pub project: &'a Project,
-    pub assets: &'a Assets,
-    pub names: TargetNames<'a>,
-    pub scene: &'a Scene,
-    pub path: &'a str,
-    pub toggled: &'a HashSet<Place>,
-    pub lines: Vec<Line>,
+/// The object whose fields are being listed.
+struct Owner<'a> {
+    located: Located<'a>,
+    title: String,
+    schema: Schema<'a>,
+    objects: Arc<[NodeId]>,
+}
+
+struct Writer<'a> {
+    state: &'a Snapshot,
+    file: &'a OpenFile,
+    settings: TagManager,
+    toggled: &'a HashSet<Place>,
+    lines: Vec<Line>,
+}
+
+/// The lines of the last of `selection`, for what all of them have. `toggled` are folded otherwise than at first.
+pub(super) fn lines(state: &Snapshot, file: &OpenFile, selection: &[NodeId], toggled: &HashSet<Place>) -> Vec<Line> {
+    let settings = state.project().tag_manager().unwrap_or_default();
+    let (mut writer, scene) = (Writer { state, file, settings, toggled, lines: Vec::new() }, file.content.scene());
+    let selected: Vec<_> = selection.iter().filter_map(|id| scene.get(*id)).collect();
+    let Some(&last) = selected.last() else { return Vec::new() };
+    let Some(node) = last.node() else {
+        writer.object(last, [last.object().id()].into());
+        return writer.lines;
+    };
+    for object in node.objects() {
+        let label = object.component_label();
+        let same =
+            |other: &Located<'_>| Some(other.node()?.objects().find(|it| it.component_label() == label)?.object().id());
+        selected.iter().map(same).collect::<Option<_>>().into_iter().for_each(|all| writer.object(object, all));
+    }
+    if file.draft.is_some() {
+        let owner = Owner { located: last, title: String::new(), schema: Schema::UNKNOWN, objects: selection.into() };
+        writer.lines.push(owner.line(key_path("+"), "Add component".into(), Widget::AddComponent));
+    }
+    writer.lines
+}
+
+fn key_path(key: &str) -> PropertyPath {
+    PropertyPath::from_iter([Step::Key(key.into(), 0)])
+}
+
+impl Owner<'_> {
+    fn line(&self, path: PropertyPath, label: String, widget: Widget) -> Line {
+        let (object, objects) = (self.located.object(), self.objects.clone());
+        let name = if path.steps().is_empty() { self.title.clone() } else { format!("{}.{path}", self.title) };
+        let (place, origin) = ((object.id(), path), object.properties().origin().to_string());
+        Line {
+            place,
+            objects,
+            is_mixed: false,
+            depth: 0,
+            label,
+            name,
+            item: None,
+            widget,
+            source: Source::Plain,
+            origin,
+        }
+    }
 }
 
 impl Writer<'_> {
-    pub fn write(mut self, id: NodeId) -> Vec<Line> {
-        if let Some(object) = self.scene.get(id) {
-            object
-                .node()
-                .map_or(vec![object], |node| node.objects().collect())
-                .into_iter()
-                .for_each(|it| self.object(it));
-        }
-        self.lines
-    }
-
-    fn object(&mut self, located: Located<'_>) {
+    fn object(&mut self, located: Located<'_>, objects: Arc<[NodeId]>) {
         let (object, is_component) = (located.object(), located.component_index().is_some());
-        let title = located.component_label().unwrap_or(object.object_type().name().into()).into_owned();
-        let place = (object.id(), PropertyPath::default());
-        let is_open = !self.toggled.contains(&place);
+        let (code, class) = (self.state.project().script_schema(object.properties()), object.object_type());
+        let title = located.component_label().unwrap_or(class.name().into()).into_owned();
+        let owner = Owner { located, title, schema: Schema::of(class.class()).with(&code), objects };
+        let is_open = !self.toggled.contains(&(object.id(), PropertyPath::default()));
         let is_added =
             object.id().instance().is_none() && located.node().is_some_and(|it| it.id().instance().is_some());
-        let fields = object.properties().fields();
-        let source = fields.clone().map(|it| self.source(it).0).max().unwrap_or(Source::Plain);
-        let (widget, origin) =
-            (Widget::Object { is_open, is_component, is_added }, object.properties().origin().to_string());
-        let schema = Schema::of(object.object_type().class());
-        self.lines.push(Line { place, depth: 0, label: spaced(&title), name: title.clone(), widget, source, origin });
-        if is_open {
-            let is_hidden = |key: &str| HIDDEN.contains(&key) || (is_component && key == field::NAME);
-            let mut fields: Vec<_> = fields.collect();
-            fields.sort_by_key(|it| FIRST.iter().position(|key| it.key() == Some(key)).unwrap_or(FIRST.len()));
-            self.children((&title, schema), object.id(), &PropertyPath::default(), fields.into_iter(), 0, &is_hidden);
+        let source = object.properties().fields().map(|it| self.source(it).0).max().unwrap_or(Source::Plain);
+        let head = owner.line(PropertyPath::default(), spaced(&owner.title), Widget::Object { is_open, is_added });
+        self.lines.push(Line { source, ..head });
+        if !is_open {
+            return;
+        }
+        // A field that was declared after the file was saved shows its default.
+        let defaults = code.defaults();
+        let lacking = defaults.iter().flat_map(|it| it.fields());
+        let lacking = lacking.filter(|it| it.key().is_some_and(|key| code.unwritten(key).is_some()));
+        let fields = object.properties().fields().filter(|it| !is_component || it.key() != Some(field::NAME));
+        let main = main_fields(class.name());
+        let rank =
+            |value: &Property<'_>| main.map_or(Some(0), |keys| keys.iter().position(|key| value.key() == Some(key)));
+        let (mut first, rest): (Vec<_>, Vec<_>) = fields.chain(lacking).partition(|it| rank(it).is_some());
+        first.sort_by_key(rank);
+        self.children(&owner, &PropertyPath::default(), first, 0);
+
+        let (fold, at) = (key_path("More"), self.lines.len());
+        let is_open = self.toggled.contains(&(object.id(), fold.clone()));
+        self.children(&owner, &PropertyPath::default(), rest, 0);
+        if let Some(source) = self.lines[at..].iter().map(|line| line.source).max() {
+            self.lines.truncate(if is_open { usize::MAX } else { at });
+            self.lines.insert(at, Line { source, ..owner.line(fold, "More".into(), Widget::More { is_open }) });
         }
     }
 
     fn children<'p>(
         &mut self,
-        (owner, schema): (&str, Schema<'_>),
-        id: NodeId,
-        path: &PropertyPath,
-        values: impl Iterator<Item = Property<'p>>,
+        owner: &Owner<'_>,
+        above: &PropertyPath,
+        values: impl IntoIterator<Item = Property<'p>>,
         depth: usize,
-        is_hidden: &dyn Fn(&str) -> bool,
     ) {
-        let mut repeats = foldhash::HashMap::<&str, usize>::default();
-        for (at, mut value) in values.enumerate() {
-            let mut path = path.clone();
+        let (mut repeats, scene) = (foldhash::HashMap::<&str, usize>::default(), self.file.content.scene());
+        for (at, mut value) in values.into_iter().enumerate() {
+            let mut path = above.clone();
             let mut label = value.key().map_or_else(|| value.row_key().unwrap_or_else(|| at.to_string()), spaced);
+            let is_fixed = || matches!(owner.schema.meaning(&above.to_string()), Some(Meaning::List(Rows::Table)));
+            let item = (value.key().is_none() && !is_fixed()).then(|| (above.clone(), at));
             path.push(value.key().map_or(Step::Index(at), |key| {
                 Step::Key(key.into(), *repeats.entry(key).and_modify(|it| *it += 1).or_insert(0))
             }));
-            let spelt = path.to_string();
-            let is_internal = schema.is_bookkeeping(&spelt) || schema.meaning(&spelt) == Some(Meaning::Version);
-            if value.key().is_some_and(is_hidden) || schema.is_derived(&spelt) || is_internal {
+            if self.control(owner, &path) == Some(Control::Hidden) {
                 continue;
             }
-            // A row of a material's table is a map of one entry.
-            let mut inner = value.children().filter(|_| value.key().is_none());
-            if let (Some(only), None) = (inner.next(), inner.next())
-                && let Some(key) = only.key()
-            {
-                path.push(Step::Key(key.into(), 0));
-                (label, value) = (key.into(), only);
+            // A material's colours matter most, and are written last.
+            if value.key() == Some(field::MATERIAL_TABLES) {
+                self.children(owner, &path, value.children().collect::<Vec<_>>().into_iter().rev(), depth);
+                continue;
             }
-            let (place, (source, origin)) = ((id, path), self.source(value));
-            let widget = self.widget(value, schema, &spelt).unwrap_or_else(|| {
-                let (count, is_list) = (value.children().count(), value.shape() == Shape::List);
-                let starts_open = matches!(value.key(), Some("m_SavedProperties" | "m_Colors" | "m_Materials"));
+            // A row of a material's table is a map of one entry, and a mask of layers a struct around its bits.
+            let only = value.children().next().filter(|_| value.key().is_none() && value.children().nth(1).is_none());
+            if let Some((inner, key)) = value.field(LAYER_BITS).or(only).and_then(|it| Some((it, it.key()?))) {
+                path.push(Step::Key(key.into(), 0));
+                (label, value) = (if key == LAYER_BITS { label } else { spaced(key.trim_start_matches('_')) }, inner);
+            }
+            let widget = self.widget(owner, &path, value).unwrap_or_else(|| {
+                let meaning = owner.schema.meaning(&path.to_string());
+                let is_table = meaning == Some(Meaning::List(Rows::Table));
+                let (count, is_list) = (value.children().count(), value.shape() == Shape::List && !is_table);
+                let has_colors = value.children().next().and_then(|row| row.children().next()?.field("r")).is_some();
+                let starts_open = ((is_table || (is_list && depth == 0)) && count <= 8) || (is_table && has_colors);
                 let summary = if is_list { crate::look::count(count, "item") } else { String::new() };
-                Widget::Group { is_open: starts_open != self.toggled.contains(&place), summary }
+                let is_open = starts_open != self.toggled.contains(&(owner.located.object().id(), path.clone()));
+                Widget::Group { is_open, summary, is_list }
             });
-            let (is_open, name) =
-                (matches!(widget, Widget::Group { is_open: true, .. }), format!("{owner}.{}", place.1));
-            self.lines.push(Line { place: place.clone(), depth, label, name, widget, source, origin });
+            let of = |id: &NodeId| path.follow(scene.get(*id)?.object().properties().fields());
+            let is_mixed =
+                owner.objects.len() > 1 && owner.objects.iter().any(|id| of(id).is_some_and(|it| it != value));
+            let (is_open, (source, origin)) =
+                (matches!(widget, Widget::Group { is_open: true, .. }), self.source(value));
+            self.lines.push(Line { depth, item, is_mixed, source, origin, ..owner.line(path.clone(), label, widget) });
             if is_open {
-                self.children((owner, schema), id, &place.1, value.children(), depth + 1, &|_| false);
+                self.children(owner, &path, value.children(), depth + 1);
             }
         }
     }
@@ -173,76 +197,62 @@ impl Writer<'_> {
         let (mut pending, mut strongest) = (vec![value], (Source::Plain, value.origin()));
         while let Some(part) = pending.pop() {
             let origin = part.origin();
-            let source = if origin.file() == self.path { Source::Override } else { Source::Inherited };
+            let source = if origin.file() == self.file.path { Source::Override } else { Source::Inherited };
             if origin.is_override() && source > strongest.0 {
                 strongest = (source, origin);
             }
             pending.extend(part.children());
         }
-        (strongest.0, strongest.1.to_string())
+        let (source, origin) = strongest;
+        (source, if origin.file().is_empty() { "its default".into() } else { origin.to_string() })
     }
 
-    /// `None` for a value that unfolds.
-    fn widget(&self, value: Property<'_>, schema: Schema<'_>, path: &str) -> Option<Widget> {
-        let key = value.key().unwrap_or_default();
-        match value.shape() {
-            Shape::Text(text) => Some(scalar(key, text)),
-            Shape::Reference(target) => Some(self.reference(target)),
-            Shape::Map => {
-                let keys: Vec<_> = value.children().take(5).filter_map(Property::key).collect();
-                let numbers: Vec<_> = value.children().take(5).map(|it| number(it.text()?)).collect::<Option<_>>()?;
-                Some(match (&keys[..], &numbers[..]) {
-                    (["x", "y", "z", "w"], &[x, y, z, w]) if is_rotation(schema, path, [x, y, z, w]) => {
-                        let rotation = glam::DVec4::new(x, y, z, w)
-                            .as_vec4()
-                            .try_normalize()
-                            .map_or(Quat::IDENTITY, Quat::from_vec4);
-                        let (y, x, z) = rotation.as_dquat().to_euler(EulerRot::YXZ);
-                        Widget::Numbers(
-                            Numbers::Angles,
-                            [x, y, z].map(|it| (it.to_degrees() * 1e3).round() / 1e3 + 0.0).into(),
-                        )
-                    }
-                    (["r", "g", "b", "a"], _) if numbers.iter().all(|it| (0.0..=1.0).contains(it)) => {
-                        Widget::Numbers(Numbers::Color, numbers)
-                    }
-                    (["x", "y"] | ["x", "y", "z"] | ["x", "y", "z", "w"] | ["r", "g", "b", "a"], _) => {
-                        Widget::Numbers(Numbers::Parts(keys.into_iter().map(Into::into).collect()), numbers)
-                    }
-                    _ => return None,
-                })
-            }
-            _ => None,
+    fn control(&self, owner: &Owner<'_>, path: &PropertyPath) -> Option<Control> {
+        let (class, path) = (owner.located.object().object_type().name(), path.to_string());
+        match path == TAG && owner.located.component_index().is_none() {
+            true => Some(Control::Named(Holds::Choice(self.settings.tags.clone()))),
+            false => owner.schema.control(class, &path, &self.settings.layers),
         }
     }
 
-    fn reference(&self, target: Reference) -> Widget {
-        let name = match target {
-            Reference::Local(id) => self.scene.get(id).map(|it| crate::look::file_name(&it.path()).to_owned()),
-            Reference::Asset(guid, object) => match (self.project.asset(guid), self.names.inner_name(guid, object)) {
-                (Some(asset), Some(inner)) => Some(format!("{inner} in {}", asset.name())),
-                (Some(asset), None) => {
-                    let inner = gltf_model(self.assets, asset).and_then(|model| match model.mesh(target) {
-                        Some(mesh) => Some(mesh.name.clone()),
-                        None => Some(model.material(target)?.get().ok()?.name.clone()),
-                    });
-                    let inner = inner.filter(|it| !it.is_empty()).map_or(String::new(), |it| it + " in ");
-                    Some(inner + asset.name())
-                }
-                (None, Some(inner)) => Some(format!("{inner} (built in)")),
-                (None, None) => butai_unity::package_asset(guid).map(|it| it.name().into()),
-            },
-            _ => Some("None".into()),
+    /// `None` for a value that unfolds.
+    fn widget(&self, owner: &Owner<'_>, path: &PropertyPath, value: Property<'_>) -> Option<Widget> {
+        let (control, spelt) = (self.control(owner, path), path.to_string());
+        let class = if let Some(Control::Takes(class)) = &control { Some(class.clone()) } else { None };
+        let target = match value.shape() {
+            Shape::Reference(target) => target,
+            // An override of None leaves no trace of being a reference.
+            Shape::Text("") if class.is_some() => Reference::Null,
+            Shape::Text(text) => return Some(widget::scalar(text, control, owner.schema, &spelt)),
+            _ => return widget::numbers(value, owner.schema, &spelt),
         };
+        let name = target_name(self.state, self.file.content.scene(), target);
         let absent = || target.asset().map_or("Missing".into(), |(guid, _)| format!("Unknown {guid}"));
-        Widget::Reference { is_missing: name.is_none(), name: name.unwrap_or_else(absent), target }
+        Some(Widget::Reference { is_missing: name.is_none(), name: name.unwrap_or_else(absent), target, class })
     }
 }
 
-/// Editing angles writes a unit quaternion, so a guess from the name counts only where the value is one already.
-fn is_rotation(schema: Schema<'_>, path: &str, parts: [f64; 4]) -> bool {
-    let is_unit = (glam::DVec4::from(parts).length() - 1.0).abs() < 1e-3;
-    schema.meaning(path) == Some(Meaning::Rotation) || (is_unit && schema.is_rotation(path))
+/// `None` if it is missing.
+pub(crate) fn target_name(state: &Snapshot, scene: &Scene, target: Reference) -> Option<String> {
+    let project = state.project();
+    match target {
+        Reference::Local(id) => scene.get(id).map(|it| crate::look::file_name(&it.path()).to_owned()),
+        Reference::Asset(guid, object) => {
+            match (project.asset(guid), project.target_names().inner_name(guid, object)) {
+                (Some(asset), Some(inner)) => Some(format!("{inner} in {}", asset.name())),
+                (Some(asset), None) => {
+                    let inner = gltf_model(&state.assets, asset).and_then(|model| match model.mesh(target) {
+                        Some(mesh) => Some(mesh.name.clone()),
+                        None => Some(model.material(target)?.get().ok()?.name.clone()),
+                    });
+                    Some(inner.filter(|it| !it.is_empty()).map_or(String::new(), |it| it + " in ") + asset.name())
+                }
+                (None, Some(inner)) => Some(format!("{} (built in)", built_in_name(object).unwrap_or(&inner))),
+                (None, None) => butai_unity::package_asset(guid).map(|it| it.name().into()),
+            }
+        }
+        _ => Some("None".into()),
+    }
 }
 
 /// A project knows what is inside an FBX file. Of other models only the loader does.
@@ -251,32 +261,16 @@ pub(super) fn gltf_model(assets: &Assets, asset: Asset<'_>) -> Option<Data<Model
     assets.load::<Model>(asset.guid().filter(|_| is_gltf)?).wait().ok()
 }
 
-/// Long runs of digits are ids or arrays in hex, which must not pass through a float.
-fn number(text: &str) -> Option<f64> {
-    let is_digits = text.bytes().all(|it| it.is_ascii_digit() || it == b'-');
-    text.parse().ok().filter(|it: &f64| it.is_finite() && text.len() < 16 && !(is_digits && text.len() >= 8))
-}
-
-fn scalar(key: &str, text: &str) -> Widget {
-    const SWITCHES: [&str; 10] = ["is", "use", "has", "enable", "enabled", "loop", "mute", "play", "receive", "flip"];
-    let words = spaced(key).to_ascii_lowercase();
-    match number(text) {
-        _ if text.len() > LONGEST_EDITED || text.contains('\n') => Widget::Fixed(text.chars().take(200).collect()),
-        _ if matches!(text, "0" | "1") && SWITCHES.contains(&words.split(' ').next().unwrap_or_default()) => {
-            Widget::Switch(text == "1")
-        }
-        Some(value) if !matches!(words.as_str(), "name" | "text") => {
-            Widget::Numbers(Numbers::One { is_whole: text.parse::<i64>().is_ok() }, vec![value])
-        }
-        _ => Widget::Text(text.into()),
-    }
-}
-
-/// `m_LocalPosition` as `Local Position`.
-fn spaced(key: &str) -> String {
-    let key = key.strip_prefix("m_").unwrap_or(key);
+/// `m_LocalPosition` as `Local Position`, and `open_time` as `Open time`.
+pub(super) fn spaced(key: &str) -> String {
+    let key = match key {
+        TAG => "Tag",
+        "m_TexEnvs" => "Textures",
+        _ => key.strip_prefix("m_").unwrap_or(key),
+    };
+    let key = key.strip_prefix('<').and_then(|it| it.split_once('>')).map_or(key, |(property, _)| property);
     let (mut words, mut before) = (String::new(), ' ');
-    for letter in key.chars() {
+    for letter in key.trim_start_matches('_').replace('_', " ").chars() {
         if letter.is_ascii_uppercase() && before.is_ascii_lowercase() {
             words.push(' ');
         }
