@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::pages::Shift;
 use crate::{AssetId, NodeId, ObjectId, Properties, Property};
 
 /// The type of an object: an engine class and, for a script component, its script. Cloning is cheap.
@@ -97,8 +96,13 @@ impl Object {
         &self.properties
     }
 
-    pub(crate) fn shift_lines(&mut self, shift: &Shift) {
-        self.properties.shift_lines(shift);
+    /// The same after an edit of `file`, where `shift` tells how far each of its lines has moved.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn shifted(&self, file: &str, shift: &impl Fn(u32) -> i32) -> Self {
+        let mut object = self.clone();
+        object.properties.shift_lines(file, shift);
+        object
     }
 
     /// The object's own name, which is empty for most components.
@@ -147,11 +151,10 @@ impl Instance {
         self.0.line
     }
 
-    pub(crate) fn shift_lines(&mut self, shift: &Shift) {
-        let by = shift.of(self.line());
-        if by != 0 && self.0.file == shift.file {
-            let line = &mut Arc::make_mut(&mut self.0).line;
-            *line = line.saturating_add_signed(by);
+    pub(crate) fn shifted(&self, file: &str, shift: &impl Fn(u32) -> i32) -> Self {
+        match shift(self.line()) {
+            by if by == 0 || self.file() != file => self.clone(),
+            by => Self(Arc::new(InstanceData { line: self.line().saturating_add_signed(by), ..(*self.0).clone() })),
         }
     }
 

@@ -23,6 +23,14 @@ pub(crate) struct NodeData {
     pub end: u32,
 }
 
+impl NodeData {
+    pub fn shifted(&self, file: &str, shift: &impl Fn(u32) -> i32) -> Self {
+        let components = self.components.iter().map(|component| component.shifted(file, shift)).collect();
+        let instance = self.instance.as_ref().map(|instance| instance.shifted(file, shift));
+        Self { object: self.object.shifted(file, shift), components, instance, ..*self }
+    }
+}
+
 /// How the lines of one file have moved.
 #[derive(Clone, Debug)]
 pub(crate) struct Shift {
@@ -64,13 +72,7 @@ impl Page {
     }
 
     fn shifted(&self, shift: &Shift) -> Arc<Vec<NodeData>> {
-        let mut nodes = self.nodes.to_vec();
-        for node in &mut nodes {
-            node.object.shift_lines(shift);
-            node.components.iter_mut().for_each(|it| it.shift_lines(shift));
-            node.instance.iter_mut().for_each(|it| it.shift_lines(shift));
-        }
-        Arc::new(nodes)
+        Arc::new(self.nodes.iter().map(|node| node.shifted(&shift.file, &|line| shift.of(line))).collect())
     }
 
     fn settle(&mut self) {

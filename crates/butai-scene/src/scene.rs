@@ -104,7 +104,7 @@ impl Scene {
     pub fn shift_lines(&mut self, file: &str, from: u32, by: i32) {
         let shift = Shift { file: file.into(), steps: vec![(from, by)] };
         self.nodes.shift_lines(&shift);
-        self.loose.iter_mut().for_each(|it| it.shift_lines(&shift));
+        self.loose.iter_mut().for_each(|it| *it = it.shifted(file, &|line| shift.of(line)));
     }
 
     /// Both versions of each object that may differ, if the two are known to have the same structure.
@@ -300,6 +300,14 @@ impl SceneBuilder {
         let (parent, depth) = (self.open.last().copied(), self.open.len() as u32);
         self.open.push(self.scene.nodes.len() as u32);
         self.scene.nodes.push(NodeData { object, components: components.into(), instance, parent, depth, end: 0 });
+    }
+
+    /// Like [`add_node`](Self::add_node), for a node of a scene whose `file` has been edited around it. `shift` tells
+    /// how far each line has moved.
+    #[doc(hidden)]
+    pub fn add_shifted(&mut self, depth: usize, node: Node<'_>, file: &str, shift: &impl Fn(u32) -> i32) {
+        let NodeData { object, components, instance, .. } = node.data().shifted(file, shift);
+        self.add_node(depth, object, components.into(), instance);
     }
 
     /// Adds an object that belongs to no node.

@@ -58,6 +58,19 @@ pub fn new_faults(result: &Document, inputs: &[&Document]) -> Result<BTreeSet<Fa
     Inspector::default().new_faults(result, inputs)
 }
 
+/// Like [`new_faults`], where only the objects with these `ids` can have any. They must include all that have changed,
+/// and what those hang on.
+pub fn new_faults_among(
+    result: &Document,
+    before: &Document,
+    ids: &HashSet<ObjectId>,
+) -> Result<BTreeSet<Fault>, ReadError> {
+    let mut inspector = Inspector::default();
+    let mut faults = |file: &Document| inspector.faults_among(file, |id| ids.contains(&id));
+    let found = faults(result)?;
+    Ok(if found.is_empty() { found } else { &found - &faults(before)? })
+}
+
 /// Whether `result` surely has no new fault, where all that has changed is that `old` has become `new`.
 pub fn is_harmless(old: RawObject<'_>, new: RawObject<'_>, result: &Document) -> Result<bool, ReadError> {
     let (old, new) = (Inspected::of(old)?, Inspected::of(new)?);
@@ -103,8 +116,18 @@ impl Inspector {
 
     /// Damaged syntax anywhere in the file is an error.
     fn faults(&mut self, file: &Document) -> Result<BTreeSet<Fault>, ReadError> {
-        let rows: Vec<_> = file.objects().map(|object| self.inspect(object)).collect::<Result<_, _>>()?;
-        let objects = || file.objects().map(RawObject::id).zip(rows.iter().map(|&row| &self.objects[row]));
+        self.faults_among(file, |_| true)
+    }
+
+    fn faults_among(
+        &mut self,
+        file: &Document,
+        is_meant: impl Fn(ObjectId) -> bool,
+    ) -> Result<BTreeSet<Fault>, ReadError> {
+        let meant = file.objects().filter(|object| is_meant(object.id()));
+        let rows: Vec<_> =
+            meant.map(|object| Ok((object.id(), self.inspect(object)?))).collect::<Result<_, ReadError>>()?;
+        let objects = || rows.iter().map(|&(id, row)| (id, &self.objects[row]));
         let (mut faults, mut all) = (BTreeSet::new(), HashMap::with_capacity(rows.len()));
         for (id, object) in objects() {
             faults.extend(object.faults.iter().map(|what| Fault::Inside(id, what.clone())));
@@ -112,7 +135,9 @@ impl Inspector {
         }
         if file.format() == Format::Objects {
             let targets = objects().flat_map(|(_, object)| &object.targets);
-            faults.extend(targets.filter(|id| !all.contains_key(id)).copied().map(Fault::Dangling));
+            faults.extend(
+                targets.filter(|id| !all.contains_key(id) && file.object(**id).is_none()).copied().map(Fault::Dangling),
+            );
             hierarchy(&all, &mut faults);
             cycles(&all, &mut faults);
         }

@@ -58,6 +58,8 @@ pub mod edit {
 pub use assembly::assembly_scripts;
 pub use binary::binary_references;
 #[doc(hidden)]
+pub use document::ObjectChange;
+#[doc(hidden)]
 pub use document::classify::is_serialised as is_binary_serialised;
 pub use document::{Document, Field, FieldKind, FileRef, Format, RawObject, Splice, Tree, classify};
 pub use error::{ReadError, ReadErrorKind};
@@ -68,6 +70,8 @@ pub use objects::overrides::Override;
 pub use packages::{PackageAsset, package_asset, package_script_name};
 #[doc(hidden)]
 pub use packages::{old_ui_scripts, package_scripts_named};
+#[doc(hidden)]
+pub use resolve::Relinked;
 #[doc(hidden)]
 pub use resolve::cycles::groups as strongly_connected;
 pub use resolve::{Lookup, NoSources, Resolved, Resolver, SkipReason, Skipped, Sources, Warning, WarningKind};

@@ -115,8 +115,7 @@ impl Open<'_> {
 
         let nodes = vec![NodeId::own(id)];
         placing::attach(project, file, &alone, &mut result, &[(slot, nodes.clone())])?;
-        let after = placing::confirm(project, file, &result, &nodes, slot)?;
-        self.take_resolved(result, after);
+        self.take_edited(placing::confirm(project, file, result, &nodes, slot)?);
         Ok(NodeId::own(id))
     }
 
@@ -193,8 +192,7 @@ impl Open<'_> {
         );
         result.apply([splice])?;
         list_component(file, &mut result, self.get(node)?, new.class_id, id)?;
-        let after = placing::checked(self.project, file, &result)?;
-        self.take_resolved(result, after);
+        self.take_edited(placing::checked(self.project, file, result)?);
         Ok(NodeId::own(id))
     }
 
@@ -263,8 +261,7 @@ impl Open<'_> {
         let mut result = file.document.clone();
         let new = NewObject::new(class::RECT_TRANSFORM, RECT_TRANSFORM, old.id(), fields);
         result.apply([old.remove(), file.document.add_after(old, &new)])?;
-        let after = placing::checked(self.project, file, &result)?;
-        self.take_resolved(result, after);
+        self.take_edited(placing::checked(self.project, file, result)?);
         Ok(id)
     }
 }

@@ -181,8 +181,8 @@ impl Batch<'_> {
             let source = file.project.find_or_named(prefab)?;
             let guid =
                 source.guid().ok_or_else(|| refusal(format!("{} has no GUID", source.path()), "run `butai sync`"))?;
-            let (document, id) = instantiate::instantiate(file.project, file.version(), guid, file.slot(place)?, None)?;
-            file.take(document)?;
+            let (edited, id) = instantiate::instantiate(file.project, file.version(), guid, file.slot(place)?, None)?;
+            file.take_edited(edited);
             if let Some(root) = file.resolved.original(id).and_then(|(_, root)| root.node()) {
                 file.set_local_values(id, file.local_values(root)?)?;
             }

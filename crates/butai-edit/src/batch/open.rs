@@ -1,6 +1,6 @@
 //! One file while it is changed in steps.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use butai_project::{Asset, Content, Project, Result};
 use butai_scene::{Located, Node, NodeId};
@@ -9,7 +9,7 @@ use butai_unity::{Document, Resolved};
 use super::Made;
 use crate::Version;
 use crate::draft::action;
-use crate::edit::{Attempt, Edited, in_file, naming, refusal, resolve};
+use crate::edit::{Attempt, Edited, Step, in_file, naming, refusal, resolve};
 
 /// Cloning shares the content.
 #[derive(Clone)]
@@ -17,6 +17,8 @@ pub(crate) struct Open<'p> {
     pub project: &'p Project,
     pub document: Arc<Document>,
     pub resolved: Arc<Resolved>,
+    /// The version before, and how this one follows from it.
+    last: Option<(Weak<Document>, Arc<Step>)>,
 }
 
 impl<'p> Open<'p> {
@@ -28,14 +30,18 @@ impl<'p> Open<'p> {
                 return Err(refusal("this is an imported file, whose objects cannot be changed", hint).into());
             }
             let document = unsaved.map_or_else(|| asset.document(), |unsaved| Ok(unsaved.clone()))?;
-            Ok(Self { project, resolved: resolve(project, &path, &document)?.into(), document: document.into() })
+            Ok(Self::of(project, resolve(project, &path, &document)?.into(), document.into()))
         })
+    }
+
+    pub fn of(project: &'p Project, resolved: Arc<Resolved>, document: Arc<Document>) -> Self {
+        Self { project, document, resolved, last: None }
     }
 
     /// A file that need not exist yet.
     pub fn of_bytes(project: &'p Project, path: &str, bytes: Vec<u8>) -> Attempt<Self> {
         let document = Document::parse_with(bytes, project.limits())?;
-        Ok(Self { project, resolved: resolve(project, path, &document)?.into(), document: document.into() })
+        Ok(Self::of(project, resolve(project, path, &document)?.into(), document.into()))
     }
 
     pub fn empty(project: &'p Project, path: &str) -> Attempt<Self> {
@@ -58,12 +64,15 @@ impl<'p> Open<'p> {
 
     pub fn take_edited(&mut self, edited: Edited) {
         if let Some(resolved) = edited.resolved {
-            self.take_resolved(edited.document, resolved);
+            self.last = Some((Arc::downgrade(&self.document), edited.step.into()));
+            (self.document, self.resolved) = (edited.document.into(), resolved);
         }
     }
 
-    pub fn take_resolved(&mut self, document: Document, resolved: impl Into<Arc<Resolved>>) {
-        (self.document, self.resolved) = (document.into(), resolved.into());
+    /// How it follows from an `earlier` version.
+    pub fn step_from(&self, earlier: &Arc<Document>) -> Arc<Step> {
+        let known = self.last.as_ref().filter(|(before, _)| before.as_ptr() == Arc::as_ptr(earlier));
+        known.map_or_else(|| Step::between(earlier, &self.document).into(), |(_, step)| step.clone())
     }
 
     pub fn find(&self, object: &str) -> Attempt<Located<'_>> {

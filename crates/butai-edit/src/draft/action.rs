@@ -126,7 +126,7 @@ impl Action {
             Self::AddComponent(id, class) => return open.create_component(*id, class, &[], notes).map(|_| Vec::new()),
             Self::Instantiate(asset, slot, at) => {
                 let (result, root) = instantiate::instantiate(project, file, *asset, *slot, at.map(Into::into))?;
-                open.take(result)?;
+                open.take_edited(result);
                 return open.name_apart(root).map(|()| vec![root]);
             }
             Self::Create(preset, slot, at) => {

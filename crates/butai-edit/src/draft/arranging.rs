@@ -37,7 +37,7 @@ impl Open<'_> {
     /// The copies stay where the originals were in the world.
     pub(super) fn paste(&mut self, clip: &Clip, slot: Slot) -> Attempt<Vec<NodeId>> {
         let slot = self.within_root(slot)?;
-        let from = Open { project: self.project, document: clip.document.clone(), resolved: clip.resolved.clone() };
+        let from = Open::of(self.project, clip.resolved.clone(), clip.document.clone());
         let (before, nodes) = (self.clone(), tops(&from.resolved, &clip.nodes)?);
         let parent = placing::parent_of(&before.resolved, slot)?;
         let names = self.free_names(&nodes.iter().map(|node| (slot.parent, node.name())).collect::<Vec<_>>());

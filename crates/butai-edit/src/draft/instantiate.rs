@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use butai_project::{Asset, AssetType, Error, ErrorKind, Project};
 use butai_scene::{AssetId, Node, NodeId, ObjectId};
-use butai_unity::edit::ObjectOrder;
+use butai_unity::edit::{ObjectOrder, new_file};
 use butai_unity::objects::{Generation, Leaf, PREFAB_ASSET, has_sibling_indices, root_overrides};
 use butai_unity::schema::field;
 use butai_unity::{Document, Resolved, compose};
@@ -14,7 +14,7 @@ use glam::{DVec3, Vec3};
 use super::action::{self, Slot, is_prefab, transform};
 use super::{copy, placing, pose};
 use crate::Version;
-use crate::edit::{Attempt, refusal, resolve};
+use crate::edit::{Attempt, Edited, refusal, resolve};
 use crate::set::{self, overrides};
 
 /// What is written for an asset.
@@ -31,7 +31,7 @@ pub(crate) fn instantiate(
     guid: AssetId,
     mut slot: Slot,
     at: Option<Vec3>,
-) -> Attempt<(Document, NodeId)> {
+) -> Attempt<(Edited, NodeId)> {
     let missing = || Error::new(ErrorKind::NotFound, format!("no asset has the GUID {guid}"));
     let source = project.asset(guid).ok_or_else(missing)?;
     let form = form(file, source)?;
@@ -47,23 +47,26 @@ pub(crate) fn instantiate(
     let mut result = file.document.clone();
     let above = placing::link_to(project, file, &mut result, parent)?;
     let (generation, order) = (Generation::of_file(file.document), ObjectOrder::of(file.resolved.path()));
-    let (id, splice) = match form {
+    let copied;
+    let (id, objects) = match form {
         Form::Instance => {
             // The ids just after it are for its stubs.
             let id = free_ids(&result, is_prefab(file.resolved), 4);
             let record = generation.instance(id, above, guid, source.asset_type() == AssetType::Prefab);
-            (id, result.add_objects(&[record], order))
+            (id, vec![record])
         }
         Form::Copy => {
             let model = copy::load(source)?;
             let id = free_ids(&result, is_prefab(file.resolved), model.nodes().len() as i64 * copy::IDS_PER_NODE);
             let is_numbered = generation.numbers_siblings() || has_sibling_indices(file.document);
-            (id, result.add_objects(&compose::nodes(&copy::renumbered(&model, id), above, is_numbered), order))
+            copied = copy::renumbered(&model, id);
+            (id, compose::nodes(&copied, above, is_numbered))
         }
     };
-    result.apply([splice])?;
+    result.apply([result.add_objects(&objects, order)])?;
 
-    let resolved = resolve(project, file.resolved.path(), &result)?;
+    let resolved =
+        resolve(project, file.resolved.path(), &Document::parse_with(new_file(&objects), project.limits())?)?;
     let root = match form {
         Form::Instance => resolved.instance_root(id).ok_or_else(|| refusal("the source is empty", "choose another"))?,
         Form::Copy => action::node(&resolved, NodeId::own(id))?,
@@ -76,14 +79,16 @@ pub(crate) fn instantiate(
     }
     placing::attach(project, file, &resolved, &mut result, &[(slot, vec![root.id()])])?;
 
-    let after = placing::confirm(project, file, &result, &[root.id()], slot)?;
-    let Some(point) = at.filter(|point| point.is_finite()) else { return Ok((result, root.id())) };
-    let node = action::node(&after, root.id())?;
-    let mut local = pose::Local::from(node.local_transform());
-    local.position =
-        pose::into_space_of(parent).map_or(DVec3::ZERO, |inward| inward.transform_point3(point.as_dvec3()));
-    let values = pose::values(node, local)?;
-    Ok((set::assign(project, Version::new(&result, &after), transform(node)?, &values)?, root.id()))
+    if let Some(point) = at.filter(|point| point.is_finite()) {
+        let mut local = pose::Local::from(root.local_transform());
+        local.position =
+            pose::into_space_of(parent).map_or(DVec3::ZERO, |inward| inward.transform_point3(point.as_dvec3()));
+        let placed = placing::confirm(project, file, result, &[root.id()], slot)?;
+        let now = Version::new(&placed.document, placed.after(file));
+        let node = action::node(now.resolved, root.id())?;
+        result = set::assign(project, now, transform(node)?, &pose::values(node, local)?)?;
+    }
+    Ok((placing::confirm(project, file, result, &[root.id()], slot)?, root.id()))
 }
 
 pub(crate) fn no_nesting() -> Error {

@@ -23,7 +23,7 @@ use butai_scene::{AssetId, NodeId, Patch};
 use butai_unity::{Document, Resolved, Splice};
 
 use crate::batch::open::Open;
-use crate::edit::{Edited, in_file, refusal, resolve, splices_between};
+use crate::edit::{Step, in_file, refusal, resolve, splices_between};
 use crate::restore::{self, Part};
 use crate::{Edit, Version};
 
@@ -116,8 +116,7 @@ impl Buffer {
     pub fn apply(&mut self, project: &Project, action: &Action) -> Result<Applied> {
         let (mut file, mut notes) = (self.opened(project), Vec::new());
         let added = in_file(&self.path, || action.make(&mut file, &mut notes))?;
-        let edited = Edited::of(self.version(), Arc::unwrap_or_clone(file.document), file.resolved);
-        Ok(Applied::making(added, self.step(edited), notes))
+        Ok(Applied::making(added, self.step(&file), notes))
     }
 
     /// The nodes as they are now, to be pasted here or in another file of the project.
@@ -132,8 +131,8 @@ impl Buffer {
         })?;
         let (document, resolved) = (old.document()?, old.resolve()?);
         let (splices, notes) = restore::splices(project, Version::new(&document, &resolved), self.version(), part)?;
-        let edited = self.spliced(project, splices)?;
-        Ok(Applied { patch: self.step(edited), notes, ..Applied::default() })
+        let file = self.spliced(project, splices)?;
+        Ok(Applied { patch: self.step(&file), notes, ..Applied::default() })
     }
 
     /// Takes the last step back, if there is one. Saving does not end the steps.
@@ -176,7 +175,7 @@ impl Buffer {
     /// Resolves the content again, with its prefabs as they are now.
     pub fn resolve_again(&mut self, project: &Project) -> Result<Applied> {
         let resolved = in_file(&self.path, || resolve(project, &self.path, &self.document))?;
-        Ok(Applied { patch: self.take(self.document.clone(), resolved.into()), ..Applied::default() })
+        Ok(Applied { patch: self.take(self.document.clone(), resolved.into(), None), ..Applied::default() })
     }
 
     /// Lets the next save replace `on_disk`, whatever that is.
@@ -192,46 +191,48 @@ impl Buffer {
         self.redo.clear();
         self.saved = Some(on_disk.bytes().into());
         Ok(Applied {
-            patch: self.take(Arc::new(content), resolved.into()),
+            patch: self.take(Arc::new(content), resolved.into(), None),
             is_from_outside: true,
             ..Applied::default()
         })
     }
 
     fn opened<'p>(&self, project: &'p Project) -> Open<'p> {
-        Open { project, document: self.document.clone(), resolved: self.resolved.clone() }
+        Open::of(project, self.resolved.clone(), self.document.clone())
     }
 
     fn version(&self) -> Version<'_> {
         Version::new(&self.document, &self.resolved)
     }
 
-    fn step(&mut self, edited: Edited) -> Patch {
-        let Some(resolved) = edited.resolved else { return Patch::default() };
-        self.undo.push(edited.back.into());
+    /// Takes the content of `file` as one step, unless that is the same.
+    fn step(&mut self, file: &Open<'_>) -> Patch {
+        let step = file.step_from(&self.document);
+        if step.back.is_empty() {
+            return Patch::default();
+        }
+        self.undo.push(step.back[..].into());
         self.redo.clear();
-        self.take(Arc::new(edited.document), resolved)
+        self.take(file.document.clone(), file.resolved.clone(), Some(&step))
     }
 
     fn retrace(&mut self, project: &Project, from: Steps, to: Steps) -> Result<Applied> {
         let Some(splices) = from(self).last().cloned() else { return Ok(Applied::default()) };
-        let Edited { document, resolved, back, .. } = self.spliced(project, splices.to_vec())?;
+        let file = self.spliced(project, splices.to_vec())?;
+        let step = file.step_from(&self.document);
         from(self).pop();
-        to(self).push(back.into());
-        let patch = resolved.map(|resolved| self.take(Arc::new(document), resolved)).unwrap_or_default();
-        Ok(Applied { patch, ..Applied::default() })
+        to(self).push(step.back[..].into());
+        Ok(Applied { patch: self.take(file.document, file.resolved, Some(&step)), ..Applied::default() })
     }
 
-    fn spliced(&self, project: &Project, splices: Vec<Splice>) -> Result<Edited> {
-        let mut document = (*self.document).clone();
-        in_file(&self.path, || {
-            document.apply(splices)?;
-            Edited::new(project, self.version(), document)
-        })
+    fn spliced<'p>(&self, project: &'p Project, splices: Vec<Splice>) -> Result<Open<'p>> {
+        let mut file = self.opened(project);
+        in_file(&self.path, || file.take(self.document.edited(splices)?)).map(|()| file)
     }
 
-    fn take(&mut self, document: Arc<Document>, resolved: Arc<Resolved>) -> Patch {
-        let patch = self.resolved.scene().diff(resolved.scene());
+    fn take(&mut self, document: Arc<Document>, resolved: Arc<Resolved>, step: Option<&Step>) -> Patch {
+        let patch =
+            step.map_or_else(|| self.resolved.scene().diff(resolved.scene()), |it| it.patch(&self.resolved, &resolved));
         (self.document, self.resolved) = (document, resolved);
         self.is_unsaved = self.saved.as_deref() != Some(self.bytes());
         patch

@@ -16,7 +16,7 @@ use foldhash::HashSet;
 use super::action::{self, Slot, is_prefab, is_prefab_root, transform};
 use super::pose;
 use crate::Version;
-use crate::edit::{Attempt, Edited, apply, refusal, require_sound, resolve, stubs};
+use crate::edit::{Attempt, Edited, apply, refusal, stubs};
 use crate::restore::root_order::{is_numbered, siblings};
 use crate::restore::scope::place_id;
 use crate::set::{many, overrides, stub};
@@ -81,8 +81,7 @@ pub(crate) fn reparent<'r>(
     let known = nodes.iter().filter(|node| node.instance().is_none_or(|instance| instance.problem().is_none()));
     let pose = |node: &Node<'r>| Ok((transform(*node)?, pose::values(*node, pose::kept(*node, parent))?));
     many::write(project, resolved, &mut result, &known.map(pose).collect::<Attempt<Vec<_>>>()?)?;
-    let after = confirm(project, file, &result, &moved, slot)?;
-    Ok(Edited::of(file, result, after.into()))
+    confirm(project, file, result, &moved, slot)
 }
 
 /// The parents of `nodes`, each once.
@@ -291,37 +290,39 @@ pub(crate) fn attach(
 }
 
 /// Resolves `result`, which must have no damage or flaw that `file` lacks.
-pub(crate) fn checked(project: &Project, file: Version<'_>, result: &Document) -> Attempt<Resolved> {
-    require_sound(result, &[file.document], ELSEWHERE)?;
-    let after = resolve(project, file.resolved.path(), result)?;
+pub(crate) fn checked(project: &Project, file: Version<'_>, result: Document) -> Attempt<Edited> {
+    let result = Edited::new(project, file, result)?;
+    result.require_sound(file.document, ELSEWHERE)?;
+    let after = result.after(file);
     let count = |of: &Resolved, kind| of.own_warnings().iter().filter(|warning| warning.kind() == kind).count();
     let mut kinds: Vec<_> = after.own_warnings().iter().map(|warning| warning.kind()).collect();
     kinds.sort_unstable();
     kinds.dedup();
-    let grown = kinds.into_iter().find(|&kind| count(&after, kind) > count(file.resolved, kind));
+    let grown = kinds.into_iter().find(|&kind| count(after, kind) > count(file.resolved, kind));
     let is_old = |message: &str| file.resolved.own_warnings().iter().any(|warning| warning.message() == message);
     let flaws = after.own_warnings().iter().filter(|warning| Some(warning.kind()) == grown);
     if let Some(flaw) = flaws.min_by_key(|flaw| is_old(flaw.message())) {
         return Err(refusal(format!("that would damage the file: {}", flaw.message()), ELSEWHERE).into());
     }
-    Ok(after)
+    Ok(result)
 }
 
 /// Like [`checked`], and `nodes` must stand at `slot`.
 pub(crate) fn confirm(
     project: &Project,
     file: Version<'_>,
-    result: &Document,
+    result: Document,
     nodes: &[NodeId],
     slot: Slot,
-) -> Attempt<Resolved> {
-    let after = checked(project, file, result)?;
-    let (found, wanted) = (ids(&siblings(&after, slot.parent)), order_with(file.resolved, slot, nodes));
+) -> Attempt<Edited> {
+    let result = checked(project, file, result)?;
+    let after = result.after(file);
+    let (found, wanted) = (ids(&siblings(after, slot.parent)), order_with(file.resolved, slot, nodes));
     // Some scenes keep no order of their roots, and there any position is as good as the last.
     let is_below = |file, id| action::node(file, id).is_ok_and(|node| node.parent().map(Node::id) == slot.parent);
-    let have_arrived = || nodes.iter().all(|&id| !is_below(file.resolved, id) && is_below(&after, id));
+    let have_arrived = || nodes.iter().all(|&id| !is_below(file.resolved, id) && is_below(after, id));
     if found != wanted && !(slot.before.is_none() && have_arrived()) {
         return Err(refusal("the file cannot hold that order of siblings", ELSEWHERE).into());
     }
-    Ok(after)
+    Ok(result)
 }

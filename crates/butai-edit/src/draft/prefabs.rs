@@ -12,7 +12,7 @@ use crate::assets::{FileChanges, NewAsset};
 use crate::batch::Batch;
 use crate::batch::graft::{Top, conform, graft};
 use crate::batch::open::Open;
-use crate::edit::{Attempt, Edited, in_file, refusal, require_sound, resolve};
+use crate::edit::{Attempt, in_file, refusal, require_sound};
 use crate::set::{self, Value};
 
 impl Buffer {
@@ -30,7 +30,7 @@ impl Buffer {
             };
             extract(&file, top, &new)
         })?;
-        let patch = self.step(Edited::of(self.version(), Arc::unwrap_or_clone(document), resolved));
+        let patch = self.step(&Open::of(project, resolved, document));
         let has_users =
             is_prefab(&self.resolved) && self.asset_in(project).is_some_and(|it| !it.dependants().is_empty());
         let notes = has_users.then(|| "what other files override on those nodes no longer has an effect".to_owned());
@@ -53,12 +53,9 @@ impl Buffer {
         let edit = batch.finish()?;
         let (own, others): (Vec<_>, Vec<_>) = edit.files().iter().partition(|file| file.path() == self.path);
         let changed = project.with_changes(&edit.to_transaction()?)?;
-        let edited = in_file(&self.path, || {
-            let document = Document::parse_with(own.first().map_or(self.bytes(), |it| it.after()), project.limits())?;
-            let resolved = resolve(&changed, &self.path, &document)?;
-            Ok(Edited::of(self.version(), document, resolved.into()))
-        })?;
-        let applied = Applied { patch: self.step(edited), notes: edit.notes().into(), ..Applied::default() };
+        let bytes = own.first().map_or(self.bytes(), |it| it.after());
+        let file = in_file(&self.path, || Open::of_bytes(&changed, &self.path, bytes.into()))?;
+        let applied = Applied { patch: self.step(&file), notes: edit.notes().into(), ..Applied::default() };
         Ok((applied, FileChanges::of_edited(others)))
     }
 }
@@ -78,10 +75,10 @@ fn extract(before: &Open<'_>, top: NodeId, new: &NewAsset) -> Attempt<Extracted>
     let files = new.with(before.project, content.bytes())?;
 
     let project = before.project.with_changes(&files.to_transaction(before.project)?)?;
-    let mut file = Open { project: &project, document: before.document.clone(), resolved: before.resolved.clone() };
+    let mut file = Open::of(&project, before.resolved.clone(), before.document.clone());
     let slot = Slot { parent: before.node(top)?.parent().map(|it| it.id()), before: Some(top) };
-    let (document, root) = instantiate::instantiate(&project, file.version(), new.guid(), slot, None)?;
-    file.take(document)?;
+    let (edited, root) = instantiate::instantiate(&project, file.version(), new.guid(), slot, None)?;
+    file.take_edited(edited);
     file.delete(&[top], &mut Vec::new())?;
 
     // What pointed at the nodes points into the instance, and what they pointed at outside becomes an override.

@@ -13,7 +13,6 @@ use super::action::{is_prefab_root, outermost};
 use super::placing::{self, ELSEWHERE};
 use crate::Version;
 use crate::batch::open::{as_node, with_contents};
-use crate::edit::mentions::mentioning;
 use crate::edit::{Attempt, Edited, refusal, stubs};
 use crate::restore::scope::instance_at;
 use crate::set::overrides;
@@ -53,7 +52,8 @@ pub(crate) fn delete(
     let gone: HashSet<_> = going.iter().map(|object| object.object().id()).collect();
     placing::renumber_without(file, &mut result, &nodes, None)?;
 
-    let after = placing::checked(project, file, &result)?;
+    let result = placing::checked(project, file, result)?;
+    let after = result.after(file);
     let is_right = |id| after.scene().get(id).is_some() != gone.contains(&id);
     if let Some(first) = objects.first().filter(|_| !resolved.scene().objects().all(|it| is_right(it.object().id()))) {
         return Err(refusal(format!("`{}` cannot be deleted alone", first.path()), ELSEWHERE).into());
@@ -62,7 +62,7 @@ pub(crate) fn delete(
         let found = resolved.lookup(user).found().or_else(|| resolved.instance_root(user).map(Into::into));
         notes.push(format!("a reference in `{}` was cleared", found.map_or(format!("&{user}"), Located::path)));
     }
-    Ok(Edited::of(file, result, after.into()))
+    Ok(result)
 }
 
 fn require_deletable(file: &Resolved, object: Located<'_>) -> Attempt {
@@ -81,7 +81,7 @@ pub(crate) fn with_dependants(file: &Document, mut deleted: HashSet<ObjectId>) -
     let mut newest = deleted.clone();
     while !newest.is_empty() {
         let mut next = HashSet::default();
-        for object in mentioning(file, &newest).into_iter().filter(|object| !deleted.contains(&object.id())) {
+        for object in file.mentioning(&newest).into_iter().filter(|object| !deleted.contains(&object.id())) {
             let links = links(object)?;
             let mut above = [links.owner, links.parent, links.instance()].into_iter().flatten();
             next.extend(above.any(|id| newest.contains(&id)).then(|| object.id()));
@@ -105,7 +105,7 @@ pub(crate) fn without(
         released.extend(local_targets(object.parse()?.root()));
         splices.push(object.remove());
     }
-    for object in mentioning(file, deleted).into_iter().filter(|object| !deleted.contains(&object.id())) {
+    for object in file.mentioning(deleted).into_iter().filter(|object| !deleted.contains(&object.id())) {
         let tree = object.parse()?;
         if !local_targets(tree.root()).any(|id| deleted.contains(&id)) {
             continue;

@@ -1,101 +1,142 @@
 //! An edited version of a file, and how it differs from the one before.
 //!
 //! Most edits change the values of one written object. Then only that object is inspected and resolved, and the
-//! rest of the file is merely compared.
+//! rest of the file is merely compared. After other edits, that is done for the vicinity of what has changed.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use butai_project::Project;
-use butai_unity::{Document, RawObject, Resolved, Splice, damage, sequence};
+use butai_project::{Asset, Project};
+use butai_scene::{NodeId, ObjectId, Patch};
+use butai_unity::{Document, ObjectChange, RawObject, Resolved, Splice, damage, sequence};
+use foldhash::HashSet;
 
-use super::{Attempt, Version, require_sound, resolve};
+use super::{Attempt, Version, refuse_faults, require_sound, resolve};
 
 pub(crate) struct Edited {
     pub document: Document,
     /// Absent if no byte has changed.
     pub resolved: Option<Arc<Resolved>>,
+    pub step: Step,
+}
+
+/// How a version follows from the one before.
+pub(crate) struct Step {
     /// The way to the version before.
     pub back: Vec<Splice>,
-    /// The position of the object, if nothing but the values of one have changed.
-    revised: Option<usize>,
+    reach: Reach,
+}
+
+/// What may have changed.
+enum Reach {
+    /// The values of the object at this position.
+    Values(usize),
+    /// These written objects, and these nodes.
+    Vicinity(HashSet<ObjectId>, Vec<NodeId>),
+    Anything,
+}
+
+impl Step {
+    /// For versions that are any number of edits apart.
+    pub fn between(before: &Document, after: &Document) -> Self {
+        Self { back: way_back(before, after, &before.changes_to(after)), reach: Reach::Anything }
+    }
+
+    pub fn patch(&self, before: &Resolved, after: &Resolved) -> Patch {
+        match &self.reach {
+            Reach::Vicinity(_, nodes) => before.scene().diff_at(after.scene(), nodes),
+            _ => before.scene().diff(after.scene()),
+        }
+    }
 }
 
 impl Edited {
     pub fn new(project: &Project, before: Version<'_>, document: Document) -> Attempt<Self> {
-        let [old, new] = differing(before.document.bytes(), document.bytes());
-        if old.is_empty() && new.is_empty() {
-            return Ok(Self { document, resolved: None, back: Vec::new(), revised: None });
-        }
-        let revision = sole_object(before.document, &document, &old)
-            .and_then(|[old, new]| Some((project.resolver().revise(before.resolved, old, new)?, old.position())));
-        let Some((resolved, position)) = revision else {
-            let resolved = resolve(project, before.resolved.path(), &document)?;
-            return Ok(Self::of(before, document, resolved.into()));
-        };
-        let back = line_splices(document.bytes(), new, &before.document.bytes()[old]);
-        Ok(Self { document, resolved: Some(resolved.into()), back, revised: Some(position) })
+        let [old, _] = differing(before.document.bytes(), document.bytes());
+        let is_within = |object: &RawObject<'_>| object.span().end >= old.end;
+        let sole = before.document.objects().find(is_within).filter(|object| object.span().start < old.start);
+        Self::within(project, before, document, sole.map(RawObject::position))
     }
 
-    /// For a document that is resolved already.
-    pub fn of(before: Version<'_>, document: Document, resolved: Arc<Resolved>) -> Self {
-        let back = object_splices(&document, before.document);
-        Self { document, resolved: (!back.is_empty()).then_some(resolved), back, revised: None }
+    /// Like [`new`](Self::new), where nothing outside the object at `position` has changed, if that is given.
+    pub fn within(
+        project: &Project,
+        before: Version<'_>,
+        document: Document,
+        position: Option<usize>,
+    ) -> Attempt<Self> {
+        let (resolver, path) = (project.resolver(), before.resolved.path());
+        let pair = position.and_then(|position| both_versions(before.document, &document, position));
+        if let Some([old, new]) = pair.filter(|[old, new]| old.raw() != new.raw())
+            && let Some(resolved) = resolver.revise(before.resolved, old, new)
+        {
+            let back = replacing(new.span().start, new.raw(), old.raw()).into_iter().collect();
+            let step = Step { back, reach: Reach::Values(old.position()) };
+            return Ok(Self { document, resolved: Some(resolved.into()), step });
+        }
+        let changes = before.document.changes_to(&document);
+        let back = way_back(before.document, &document, &changes);
+        if back.is_empty() {
+            return Ok(Self { document, resolved: None, step: Step { back, reach: Reach::Anything } });
+        }
+        let guid = project.at_path(path).and_then(Asset::guid);
+        let (resolved, reach) = match resolver.relink(before.resolved, guid, [before.document, &document], &changes) {
+            Some(relinked) => (relinked.resolved, Reach::Vicinity(relinked.vicinity, relinked.nodes)),
+            None => (resolve(project, path, &document)?, Reach::Anything),
+        };
+        Ok(Self { document, resolved: Some(resolved.into()), step: Step { back, reach } })
+    }
+
+    /// What the file resolves to now.
+    pub fn after<'a>(&'a self, before: Version<'a>) -> &'a Resolved {
+        self.resolved.as_deref().unwrap_or(before.resolved)
     }
 
     /// Refuses damage that `before` does not have.
     pub fn require_sound(&self, before: &Document, hint: &str) -> Attempt {
-        let pair = self.revised.and_then(|at| before.objects().nth(at).zip(self.document.objects().nth(at)));
-        match pair {
-            Some((old, new)) if damage::is_harmless(old, new, &self.document)? => Ok(()),
-            _ if self.back.is_empty() => Ok(()),
+        match &self.step.reach {
+            _ if self.resolved.is_none() => Ok(()),
+            &Reach::Values(position)
+                if let Some([old, new]) = both_versions(before, &self.document, position)
+                    && damage::is_harmless(old, new, &self.document)? =>
+            {
+                Ok(())
+            }
+            Reach::Vicinity(ids, _) => refuse_faults(damage::new_faults_among(&self.document, before, ids)?, hint),
             _ => require_sound(&self.document, &[before], hint),
         }
     }
 }
 
-/// Both versions of the object that holds `changed`, a span of `before` outside which the two files are the same.
-fn sole_object<'a>(before: &'a Document, after: &'a Document, changed: &Range<usize>) -> Option<[RawObject<'a>; 2]> {
-    let old = before
-        .objects()
-        .find(|object| object.span().end >= changed.end)
-        .filter(|object| object.span().start < changed.start)?;
-    let new = after.objects().nth(old.position())?;
+/// Both versions of an object, if as much stands before and after it in each file.
+fn both_versions<'a>(before: &'a Document, after: &'a Document, position: usize) -> Option<[RawObject<'a>; 2]> {
+    let (old, new) = (before.objects().nth(position)?, after.objects().nth(position)?);
     let around = |object: RawObject<'_>, file: &Document| (object.span().start, file.bytes().len() - object.span().end);
     (around(old, before) == around(new, after)).then_some([old, new])
+}
+
+/// The splice that turns `present`, which stands at `start`, into `wanted`.
+fn replacing(start: usize, present: &[u8], wanted: &[u8]) -> Option<Splice> {
+    let [gone, come] = (present != wanted).then(|| differing(present, wanted))?;
+    Some(Splice::new(start + gone.start..start + gone.end, &wanted[come]))
+}
+
+/// The splices that turn `after` into `before`: one for each of the `changes` that led from that.
+fn way_back(before: &Document, after: &Document, changes: &[ObjectChange<'_>]) -> Vec<Splice> {
+    let mut splices = Vec::from_iter(replacing(0, after.preamble(), before.preamble()));
+    let mut growth = after.preamble().len().wrapping_sub(before.preamble().len());
+    for change in changes {
+        let [old, new] = [change.old, change.new].map(|object| object.map_or(&[][..], RawObject::raw));
+        splices.extend(replacing(before.start_of(change.position).wrapping_add(growth), new, old));
+        growth = growth.wrapping_add(new.len()).wrapping_sub(old.len());
+    }
+    splices
 }
 
 /// The splices that turn `before` into `after`: one for each run of changed lines.
 pub(crate) fn splices_between(before: &Document, after: &Document) -> Vec<Splice> {
     let [old, new] = differing(before.bytes(), after.bytes());
     line_splices(before.bytes(), old, &after.bytes()[new])
-}
-
-/// Like [`splices_between`], with one for each changed object. It takes no search, however far apart those are.
-fn object_splices(before: &Document, after: &Document) -> Vec<Splice> {
-    let replacing = |start: usize, old: &[u8], new: &[u8]| {
-        let [gone, come] = (old != new).then(|| differing(old, new))?;
-        Some(Splice::new(start + gone.start..start + gone.end, &new[come]))
-    };
-    let [old, new] = [before, after]
-        .map(|file| &file.bytes()[..file.objects().next().map_or(file.bytes().len(), |first| first.span().start)]);
-    let (mut splices, mut wanted) = (Vec::from_iter(replacing(0, old, new)), after.objects().peekable());
-    for object in before.objects() {
-        let start = object.span().start;
-        let is_new = |new: &RawObject<'_>| {
-            new.id() != object.id() && before.object(new.id()).is_none_or(|old| old.position() < object.position())
-        };
-        while let Some(new) = wanted.next_if(is_new) {
-            splices.push(Splice::new(start..start, new.raw()));
-        }
-        match wanted.next_if(|new| new.id() == object.id()) {
-            Some(new) => splices.extend(replacing(start, object.raw(), new.raw())),
-            None => splices.push(object.remove()),
-        }
-    }
-    let end = before.bytes().len();
-    splices.extend(wanted.map(|new| Splice::new(end..end, new.raw())));
-    splices
 }
 
 /// The splices that turn the lines at `span` of `file` into `wanted`.

@@ -1,16 +1,17 @@
 //! What setting and restoring share: an [`Edit`] is worked out and checked first, and written afterwards.
 
 mod edited;
-pub(crate) mod mentions;
 pub(crate) mod meta;
 pub(crate) mod naming;
 pub(crate) mod paths;
 pub(crate) mod stubs;
 mod undoing;
 
+use std::collections::BTreeSet;
+
 use butai_project::{Asset, Error, ErrorKind, Project, Result, Transaction};
 use butai_unity::{Document, ReadError, Resolved, Splice, damage};
-pub(crate) use edited::{Edited, splices_between};
+pub(crate) use edited::{Edited, Step, splices_between};
 
 /// One version of a scene, prefab or other text asset: as it is written, and as Unity would show it.
 #[derive(Clone, Copy, Debug)]
@@ -211,7 +212,11 @@ pub(crate) fn resolve(project: &Project, path: &str, document: &Document) -> Att
 
 /// Refuses a result with damage that none of `inputs` has.
 pub(crate) fn require_sound(result: &Document, inputs: &[&Document], hint: &str) -> Attempt {
-    match damage::new_faults(result, inputs)?.first() {
+    refuse_faults(damage::new_faults(result, inputs)?, hint)
+}
+
+fn refuse_faults(faults: BTreeSet<damage::Fault>, hint: &str) -> Attempt {
+    match faults.first() {
         Some(fault) => Err(refusal(format!("that would damage the file: {fault}"), hint).into()),
         None => Ok(()),
     }

@@ -5,7 +5,6 @@ use butai_unity::objects::Links;
 use butai_unity::{Document, RawObject, Resolved, values};
 use foldhash::HashSet;
 
-use super::mentions::mentioning;
 use super::{Attempt, apply};
 
 /// For a stub, its instance and the object that it stands for there.
@@ -32,9 +31,12 @@ pub(crate) fn referenced(file: &Document) -> Attempt<HashSet<ObjectId>> {
 /// Removes the stubs among `ids` at which nothing points, as Unity does when it saves.
 pub(crate) fn drop_unused(file: &mut Document, ids: impl IntoIterator<Item = ObjectId>) -> Attempt {
     let ids: HashSet<_> = ids.into_iter().collect();
+    if ids.is_empty() {
+        return Ok(());
+    }
     let stubs: Vec<_> = file.objects().filter(|object| object.is_stripped() && ids.contains(&object.id())).collect();
     let mut used = HashSet::default();
-    for user in mentioning(file, &stubs.iter().map(|stub| stub.id()).collect()) {
+    for user in file.mentioning(&stubs.iter().map(|stub| stub.id()).collect()) {
         used.extend(values::local_targets(user.parse()?.root()));
     }
     let splices: Vec<_> = stubs.into_iter().filter(|stub| !used.contains(&stub.id())).map(RawObject::remove).collect();

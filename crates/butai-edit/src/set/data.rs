@@ -225,7 +225,7 @@ pub(crate) fn finish(
     stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
     let result = Edited::new(project, file, result)?;
     result.require_sound(file.document, "nothing was written; check the value")?;
-    let after = result.resolved.as_deref().unwrap_or(file.resolved);
+    let after = result.after(file);
     for (id, path, data) in written {
         let object = after.scene().get(*id);
         let at = |path: &PropertyPath| path.follow(object?.object().properties().fields());

@@ -167,7 +167,7 @@ pub(super) fn assign_items(
 ) -> Attempt<Edited> {
     let project = asset.project();
     let sized = with_length(project, file, object, path, typed.len())?;
-    let now = Version::new(&sized.document, sized.resolved.as_deref().unwrap_or(file.resolved));
+    let now = Version::new(&sized.document, sized.after(file));
     let (object, mut values) = (now.resolved.scene().get(object.object().id()).unwrap_or(object), Vec::new());
     for (at, item) in typed.iter().enumerate() {
         values.extend(read_typed(asset, now, object, &paths::below(path, Step::Index(at)), item, options, notes)?);

@@ -20,7 +20,6 @@ pub(crate) type Texts<'a> = (Located<'a>, Vec<(PropertyPath, Value)>);
 /// Writes the texts into `result`, which has the objects of `resolved`. Nothing is checked.
 pub(crate) fn write(project: &Project, resolved: &Resolved, result: &mut Document, all: &[Texts<'_>]) -> Attempt {
     let mut alone = BTreeMap::<ObjectId, Document>::new();
-    let head = result.objects().next().map_or(0, |first| first.span().start);
     for (object, values) in all {
         let text = |(path, value)| if let Value::Text(text) = value { Some((path, Leaf::Text(text))) } else { None };
         let leaves: Vec<_> = changes(*object, values)?.into_iter().filter_map(text).collect();
@@ -31,7 +30,7 @@ pub(crate) fn write(project: &Project, resolved: &Resolved, result: &mut Documen
         let own = match alone.entry(written.id()) {
             Entry::Occupied(own) => own.into_mut(),
             Entry::Vacant(none) => {
-                none.insert(Document::parse_with([&result.bytes()[..head], written.raw()].concat(), project.limits())?)
+                none.insert(Document::parse_with([result.preamble(), written.raw()].concat(), project.limits())?)
             }
         };
         write_leaves(project, resolved, own, *object, &leaves)?;
@@ -46,6 +45,6 @@ pub(crate) fn assigned(project: &Project, file: Version<'_>, all: &[Texts<'_>]) 
     let mut result = file.document.clone();
     write(project, file.resolved, &mut result, all)?;
     let result = Edited::new(project, file, result)?;
-    let after = result.resolved.as_deref().unwrap_or(file.resolved);
+    let after = result.after(file);
     all.iter().try_for_each(|(object, values)| require_held(after, *object, values)).map(|()| result)
 }

@@ -299,9 +299,20 @@ pub(crate) fn assigned(
     let former = changed.iter().filter_map(|(path, _)| path.follow(fields.clone())?.reference()?.local());
     stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
 
-    let result = Edited::new(project, file, result)?;
+    // Only a reference can bring or release a stub.
+    let id = object.object().id();
+    let result = match file.document.object(id.instance().unwrap_or(id.object())) {
+        Some(own)
+            if changed.iter().all(|(path, value)| {
+                matches!(value, Value::Text(_)) && path.follow(fields.clone()).is_none_or(|it| it.reference().is_none())
+            }) =>
+        {
+            Edited::within(project, file, result, Some(own.position()))?
+        }
+        _ => Edited::new(project, file, result)?,
+    };
     result.require_sound(file.document, "nothing was written; check the value")?;
-    require_held(result.resolved.as_deref().unwrap_or(file.resolved), object, values).map(|()| result)
+    require_held(result.after(file), object, values).map(|()| result)
 }
 
 /// What must be written so that `object` has these values.

@@ -14,7 +14,7 @@ use fastrand::Rng;
 const COMPONENTS: [&str; 8] =
     ["Rigidbody", "BoxCollider", "AudioSource", "Light", "Animator", "CanvasGroup", "MeshCollider", "CircleCollider2D"];
 
-fn rounds(usual: u64) -> u64 {
+pub fn rounds(usual: u64) -> u64 {
     std::env::var("ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
 }
 
@@ -25,7 +25,7 @@ fn open(root: &Path, scratch: &Scratch) -> Project {
 }
 
 /// The sample, and the real projects that have many hierarchies.
-fn each_project(test: impl Fn(&str, &Project) + Sync) {
+pub fn each_project(test: impl Fn(&str, &Project) + Sync) {
     let sample = Scratch::sample();
     let real = ["techdemos2d", "vmagicmirror", "decentraland"]
         .into_iter()
@@ -35,7 +35,7 @@ fn each_project(test: impl Fn(&str, &Project) + Sync) {
     }
 }
 
-fn hierarchies(project: &Project, types: &[AssetType]) -> Vec<String> {
+pub fn hierarchies(project: &Project, types: &[AssetType]) -> Vec<String> {
     let files =
         project.assets().filter(|file| types.contains(&file.asset_type()) && file.content() == Content::UnityText);
     files.filter(|file| file.size() < 150_000 && file.users().len() < 8).map(|file| file.path()).collect()
@@ -61,13 +61,13 @@ fn below(parent: &str) -> Placement<'_> {
 
 /// Counts refusals, which must be for a reason that Unity has too.
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     done: usize,
     refused: BTreeMap<String, usize>,
 }
 
 impl Tally {
-    fn take<T>(&mut self, what: &str, result: Result<T>) -> Option<T> {
+    pub fn take<T>(&mut self, what: &str, result: Result<T>) -> Option<T> {
         const FAULTS: [&str; 4] =
             ["would damage", "would not have that value", "cannot be deleted alone", "cannot be copied"];
         result
@@ -82,7 +82,7 @@ impl Tally {
             .ok()
     }
 
-    fn finish(self, name: &str) {
+    pub fn finish(self, name: &str) {
         println!("{name}: {} done, refused: {:#?}", self.done, self.refused);
         assert!(self.done > self.refused.values().sum());
     }

@@ -1,5 +1,6 @@
 //! The tests of setting, restoring and drafts, in one binary.
 
+mod assets;
 mod batches;
 mod batches_real;
 mod drafts;
@@ -9,4 +10,5 @@ mod open_file;
 mod restoring;
 mod restoring_real;
 mod revising;
+mod selections;
 mod setting;

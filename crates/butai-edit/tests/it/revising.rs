@@ -1,12 +1,13 @@
-//! What is resolved from one changed object equals a fresh resolve of the file, down to each value's line.
+//! What is resolved from the changed objects alone equals a fresh resolve of the file, down to each value's line.
 
 use std::fmt::Write;
 
-use butai_edit::draft::{Action, Buffer};
+use butai_edit::draft::{Action, Buffer, Slot};
 use butai_project::{Asset, AssetType, Project};
 use butai_scene::{Located, PropertyPath, Scene};
 use butai_testkit::Scratch;
 use butai_testkit::yaml::{file, instance, node, object, script, stub};
+use butai_unity::objects::Preset;
 use butai_unity::{Document, Resolved, Splice};
 use fastrand::Rng;
 
@@ -82,7 +83,8 @@ fn flawed() -> Scratch {
 
 /// Calls `test` with scenes and prefabs of each project, and with how many turns to give that file.
 fn for_files(mut test: impl FnMut(&Project, Asset<'_>, usize, &mut Rng)) {
-    let (mut random, made_up) = (Rng::with_seed(7), [Scratch::sample(), flawed()]);
+    let (mut random, made_up) =
+        (Rng::with_seed(std::env::var("SEED").map_or(7, |seed| seed.parse().unwrap())), [Scratch::sample(), flawed()]);
     let real = butai_testkit::projects().into_iter().map(|(_, root)| (root, 10));
     for (root, turns) in real.chain([(made_up[0].root(), 30), (made_up[1].root(), 400)]) {
         let project = project(&root);
@@ -119,8 +121,49 @@ fn any_action(scene: &Scene, random: &mut Rng) -> Option<Action> {
     })
 }
 
+/// An edit of the hierarchy, on up to four nodes.
+fn any_rearrangement(project: &Project, draft: &Buffer, random: &mut Rng) -> Option<Action> {
+    let (scene, count) = (draft.resolved().scene(), random.usize(1..5));
+    let nodes: Vec<_> = random.choose_multiple(scene.nodes(), count).into_iter().map(|node| node.id()).collect();
+    let other = random.choice(scene.nodes())?;
+    let slot = match random.u8(..3) {
+        0 => Slot { parent: other.parent().map(|it| it.id()), before: Some(other.id()) },
+        1 => Slot { parent: Some(other.id()), before: None },
+        _ => Slot::default(),
+    };
+    let prefabs: Vec<_> =
+        project.assets().filter(|it| it.asset_type() == AssetType::Prefab && it.size() < 20_000).collect();
+    Some(match random.u8(..11) {
+        0 | 1 => Action::ReparentAll(nodes, slot),
+        2 => Action::DeleteAll(nodes),
+        3 => Action::Duplicate(nodes),
+        4 => Action::Paste(draft.copy(&nodes), slot),
+        5 => Action::Group(nodes),
+        6 => Action::Create(*random.choice(&Preset::SHAPES)?, slot, Some([1.0, 2.0, 3.0].into())),
+        7 => Action::Instantiate(random.choice(prefabs)?.guid()?, slot, None),
+        8 => Action::AddComponent(other.id(), "AudioSource".into()),
+        9 => Action::RemoveComponent(other.components().last()?.id()),
+        _ => Action::Place(nodes.into_iter().map(|id| (id, other.local_transform())).collect()),
+    })
+}
+
 #[test]
 fn a_draft_shows_what_its_bytes_resolve_to() {
+    let [steps, shared, shifted] = follow_steps(|_, draft, random| any_action(draft.resolved().scene(), random));
+    assert!(shared * 4 > steps * 3 && shifted > 100, "{steps} steps, {shared} revised, {shifted} with other lines");
+}
+
+#[test]
+fn so_it_does_after_edits_of_the_hierarchy() {
+    let [steps, shared, shifted] = follow_steps(|project, draft, random| {
+        // Copies of copies would grow without end.
+        any_rearrangement(project, draft, random).filter(|_| draft.bytes().len() < 120_000 && draft.steps() < 12)
+    });
+    assert!(shifted > 150, "{steps} steps, {shared} relinked, {shifted} with other lines");
+}
+
+/// Counts the steps, those that needed no whole resolve, and those of them that changed the number of lines.
+fn follow_steps(choose: impl Fn(&Project, &Buffer, &mut Rng) -> Option<Action>) -> [usize; 3] {
     let (mut steps, mut shared, mut shifted) = (0, 0, 0);
     for_files(|project, asset, turns, random| {
         let Ok(mut draft) = Buffer::open(asset) else { return };
@@ -128,7 +171,7 @@ fn a_draft_shows_what_its_bytes_resolve_to() {
         for _ in 0..turns {
             let (before, bytes) = (draft.resolved().clone(), draft.bytes().to_vec());
             first.get_or_insert_with(|| (before.clone(), describe(&before)));
-            let action = any_action(before.scene(), random).filter(|_| random.u8(..3) > 0);
+            let action = choose(project, &draft, random).filter(|_| random.u8(..3) > 0);
             let applied = match &action {
                 Some(action) => draft.apply(project, action).ok(),
                 None if random.u8(..3) > 0 => Some(draft.undo(project).unwrap()),
@@ -139,6 +182,9 @@ fn a_draft_shows_what_its_bytes_resolve_to() {
                 continue;
             }
             let (now, fresh) = (draft.resolved(), OpenFile::new(project, draft.path(), draft.bytes()).unwrap());
+            let had = Document::parse(&*bytes).unwrap();
+            let faults = action.as_ref().map(|_| butai_unity::damage::new_faults(&fresh.document, &[&had]).unwrap());
+            assert_eq!(faults.unwrap_or_default(), Default::default(), "{asset:?}: {action:?}");
             assert_eq!(difference(&describe(now), &describe(&fresh.resolved)), None, "{asset:?}: {action:?}");
             let mut patched = before.scene().clone();
             patched.apply(&applied.unwrap().patch).unwrap();
@@ -158,7 +204,7 @@ fn a_draft_shows_what_its_bytes_resolve_to() {
         }
         assert!(draft.bytes() == original, "{asset:?}");
     });
-    assert!(shared * 4 > steps * 3 && shifted > 100, "{steps} steps, {shared} revised, {shifted} with other lines");
+    [steps, shared, shifted]
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Change, Edit, Holder, Patch, Place, align};
-use crate::{Instance, Located, Node, Object, Properties, Property, PropertyPath, Scene, Shape, Step};
+use crate::{Instance, Located, Node, NodeId, Object, Properties, Property, PropertyPath, Scene, Shape, Step};
 
 impl Scene {
     /// The patch that turns this scene into `target`. Objects are matched by id, and as few as possible move.
@@ -15,11 +15,23 @@ impl Scene {
             pairs.for_each(|(old, new)| diff_object(old, new, &mut changes));
             return Patch(changes);
         }
+        self.diff_of(target, target.nodes())
+    }
+
+    /// Like [`diff`](Self::diff), where only these `nodes` of `target`, parents first, can have other values, components
+    /// or children than here.
+    #[doc(hidden)]
+    pub fn diff_at(&self, target: &Scene, nodes: &[NodeId]) -> Patch {
+        self.diff_of(target, nodes.iter().filter_map(|id| target.get(*id)?.node()))
+    }
+
+    fn diff_of<'t>(&self, target: &'t Scene, nodes: impl Iterator<Item = Node<'t>>) -> Patch {
+        let mut changes = Vec::new();
         let mut compare = |holder, list: &mut dyn Iterator<Item = Located<'_>>| {
             self.diff_list(holder, &list.collect::<Vec<_>>(), &mut changes);
         };
         compare(Holder::Children(None), &mut target.roots().map(Into::into));
-        for node in target.nodes() {
+        for node in nodes {
             compare(Holder::Components(node.id()), &mut node.objects().skip(1));
             compare(Holder::Children(Some(node.id())), &mut node.children().map(Into::into));
         }

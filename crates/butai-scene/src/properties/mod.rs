@@ -11,7 +11,6 @@ use block::Layer;
 pub use builder::PropertiesBuilder;
 pub use property::{Children, Origin, Property, Shape};
 
-use crate::pages::Shift;
 use crate::{AssetId, NodeId, ObjectId, PropertyPath};
 
 /// The fields of one object, in file order. Cloning is cheap, and shares the data.
@@ -47,10 +46,10 @@ impl Properties {
     }
 
     /// What a block has from the file that it was made for lies within one written object, so it shifts as a whole.
-    pub(crate) fn shift_lines(&mut self, shift: &Shift) {
+    pub(crate) fn shift_lines(&mut self, file: &str, shift: &impl Fn(u32) -> i32) {
         for layer in std::iter::once(&mut self.base).chain(&mut self.changed) {
-            if let Some(line) = Property::root(layer).any_line_in(&shift.file) {
-                *layer = layer.shifted(shift.of(line));
+            if let Some(line) = Property::root(layer).any_line_in(file) {
+                *layer = layer.shifted(shift(line));
             }
         }
     }

@@ -5,6 +5,7 @@
 //! `emit`, and all copied text through `layout`.
 
 pub(crate) mod classify;
+mod compare;
 mod edit;
 mod emit;
 mod entries;
@@ -24,6 +25,7 @@ use std::sync::{Arc, OnceLock};
 
 use butai_scene::ObjectId;
 pub use classify::{Format, classify};
+pub use compare::ObjectChange;
 pub use edit::Splice;
 pub use file_ref::FileRef;
 use foldhash::HashMap;

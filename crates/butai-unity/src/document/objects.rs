@@ -157,8 +157,7 @@ impl Document {
         };
         let head = objects.iter().zip(self.objects()).take_while(stays).count();
         let tail = objects[head..].iter().rev().zip(self.objects().skip(head).rev()).take_while(stays).count();
-        let start_of = |at: usize| self.headers.get(at).map_or(self.bytes.len(), |header| header.start as usize);
-        let span = start_of(head)..start_of(self.headers.len() - tail);
+        let span = self.start_of(head)..self.start_of(self.headers.len() - tail);
 
         let (mut out, mut is_open) = (Vec::new(), head == 0 && self.headers.is_empty() && !self.bytes.ends_with(b"\n"));
         for object in &objects[head..objects.len() - tail] {

@@ -62,17 +62,22 @@ pub fn listed_id(item: Field<'_>) -> Option<ObjectId> {
 impl Links {
     /// Reads the links of `object`, whose parsed `fields` these are.
     pub fn read(object: RawObject<'_>, fields: Field<'_>) -> Self {
+        let list = list_key(object.class_id()).and_then(|key| fields.field(key));
+        let listed = list.into_iter().flat_map(Field::children).filter_map(listed_id).collect();
+        Self { listed, ..Self::without_list(object, fields) }
+    }
+
+    /// The same, but for what it lists.
+    pub(crate) fn without_list(object: RawObject<'_>, fields: Field<'_>) -> Self {
         let reference = |keys: &[&str]| keys.iter().find_map(|key| fields.field(key)?.reference());
-        let local = |keys| reference(keys).and_then(FileRef::local_target);
-        let (parent, list) =
-            (parent_field(object, fields), list_key(object.class_id()).and_then(|key| fields.field(key)));
+        let (local, parent) = (|keys| reference(keys).and_then(FileRef::local_target), parent_field(object, fields));
         Self {
             class_id: object.class_id(),
             is_stub: object.is_stripped(),
             is_placed: parent.is_some(),
             owner: local(&[field::OWNER]),
             parent: parent.and_then(|parent| parent.reference()?.local_target()),
-            listed: list.into_iter().flat_map(Field::children).filter_map(listed_id).collect(),
+            listed: Vec::new(),
             named_instance: local(&field::OWNING_INSTANCE),
             source: source_object(fields).map(FileRef::object),
             script: (object.class_id() == class::MONO_BEHAVIOUR).then(|| reference(&[field::SCRIPT])).flatten(),

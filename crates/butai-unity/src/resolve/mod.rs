@@ -3,7 +3,8 @@
 //! [`parts`] reads the file's objects, stubs and instances. The [`library`] reads and measures every prefab
 //! that those need, and each is resolved once, or stood in for by a [`placeholder`]. [`assemble`] then follows
 //! a [`plan`]: [`expand`] copies each source under new ids and applies removals and [`overrides`], and the
-//! [`hierarchy`] is linked up. After an edit of values, [`revise`] does that work for one written object only.
+//! [`hierarchy`] is linked up. After an edit of values, [`revise`] does that work for one written object only, and
+//! after any other edit [`relink`] does it for the [`vicinity`] of what has changed.
 
 mod assemble;
 mod change;
@@ -26,11 +27,13 @@ mod parts;
 mod placeholder;
 mod plan;
 mod record;
+mod relink;
 mod report;
 mod resolved;
 mod revise;
 mod texts;
 mod types;
+mod vicinity;
 
 use std::sync::Arc;
 
@@ -39,6 +42,7 @@ use foldhash::{HashMap, HashMapExt};
 use library::{Content, Entry, Library, Source};
 use parts::Parts;
 use placeholder::Unreadable;
+pub use relink::Relinked;
 pub use report::{SkipReason, Skipped, Warning, WarningKind};
 pub use resolved::{Lookup, Resolved};
 use types::Types;

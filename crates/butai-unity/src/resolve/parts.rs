@@ -68,7 +68,7 @@ impl Parts {
             prefab_root: None,
             report: Report::new(path),
         };
-        let mut lines = HashMap::with_capacity(file.objects().len());
+        let mut lines = HashMap::with_capacity(needed.map_or(file.objects().len(), |_| 0));
         for object in objects() {
             let (id, class_id) = (object.id(), object.class_id());
             let first = *lines.entry(id).or_insert(object.line());

@@ -272,6 +272,16 @@ impl Resolved {
         self.files().skip(1).any(|it| !it.is_placeholder() && it.path() == self.path())
     }
 
+    /// The file's own instances with their sources.
+    pub(super) fn instances(&self) -> &[(ObjectId, Arc<Resolved>)] {
+        &self.instances
+    }
+
+    /// Those of them that are placeholders, or hold any.
+    pub(super) fn placeholders(&self) -> impl Iterator<Item = ObjectId> {
+        self.instances.iter().filter(|(_, source)| source.is_partial).map(|(id, _)| *id)
+    }
+
     pub(super) fn is_placeholder(&self) -> bool {
         self.inside.is_some()
     }
