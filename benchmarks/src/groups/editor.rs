@@ -19,7 +19,7 @@ use crate::measure::{Medians, compare};
 use crate::report::Target::AtMost;
 use crate::report::{Row, Unit};
 
-const SCENE: &str = "Assets/Scenes/Harbour.unity";
+pub const SCENE: &str = "Assets/Scenes/Harbour.unity";
 const ASSETS: u32 = 100_000;
 const NODES: i64 = 50_000;
 
@@ -34,8 +34,6 @@ pub fn jobs(bench: &Bench) {
     };
     job("A frame of the editor's panels, with 100,000 assets and 50,000 nodes", frames);
     job("Dragging a node among 50,000, from the pointer to the new picture", drags);
-    job("Letting go of that node, until the file in memory has the move", drops);
-    job("Letting go of a node inside a prefab instance, which adds an override", overrides);
     job("Drawing in 20 idle seconds", rest);
 }
 
@@ -57,16 +55,6 @@ fn drags([large, sample]: &mut [Window; 2]) -> Result<Row> {
     Ok(Row::new(medians, Unit::Seconds, "the sample", AtMost(1.25)))
 }
 
-fn drops([large, sample]: &mut [Window; 2]) -> Result<Row> {
-    Ok(Row::new(compare(|| large.let_go(), || sample.let_go())?, Unit::Seconds, "the sample", AtMost(1.25)))
-}
-
-/// The instance stands before the added nodes, so all of those get other line numbers.
-fn overrides(pair: &mut [Window; 2]) -> Result<Row> {
-    pair.iter_mut().try_for_each(|window| window.select("Quay"))?;
-    drops(pair)
-}
-
 /// Long enough to take in a periodic look at the disk.
 fn rest([large, _]: &mut [Window; 2]) -> Result<Row> {
     large.harness.remove_cursor();
@@ -85,9 +73,8 @@ fn rest([large, _]: &mut [Window; 2]) -> Result<Row> {
     Ok(Row::new(Medians { ours, peer, runs: 1 }, Unit::Microseconds, "one frame", AtMost(0.0)))
 }
 
-/// The sample, with more assets and with more nodes below one more root of its scene.
+/// The sample, with more assets and nodes.
 fn large() -> Result<Scratch> {
-    const ROOT: i64 = 3_000_000_000;
     let scratch = Scratch::sample();
     for number in 0..ASSETS {
         scratch.asset(
@@ -96,6 +83,14 @@ fn large() -> Result<Scratch> {
             format!("Item {number}\n"),
         );
     }
+    add_crowd(&scratch)?;
+    let_files_age();
+    Ok(scratch)
+}
+
+/// Adds the nodes below one more root of the sample's scene.
+pub fn add_crowd(scratch: &Scratch) -> Result<()> {
+    const ROOT: i64 = 3_000_000_000;
     let ids: Vec<_> = (1..=NODES).map(|nth| ROOT + nth * 2).collect();
     let children: Vec<_> = ids.iter().map(|id| id + 1).collect();
     let mut nodes = yaml::node(ROOT, "Crowd", 0, &children, &[]);
@@ -103,8 +98,7 @@ fn large() -> Result<Scratch> {
     let text = scratch.read(SCENE);
     let (objects, roots) = text.split_at(text.find("--- !u!1660057539").context("the sample lists no roots")?);
     fs::write(scratch.path(SCENE), format!("{objects}{nodes}{roots}  - {{fileID: {}}}\n", ROOT + 1))?;
-    let_files_age();
-    Ok(scratch)
+    Ok(())
 }
 
 struct Window {
@@ -181,18 +175,6 @@ impl Window {
             modifiers: Modifiers::NONE,
         });
         self.settle().map(|()| pos)
-    }
-
-    fn let_go(&mut self) -> Result<f64> {
-        let grip = self.grab()?;
-        self.drag(grip)?;
-        self.settle()?;
-        let start = Instant::now();
-        self.harness.drop_at(grip - vec2(0.0, 20.0));
-        self.settle()?;
-        let seconds = start.elapsed().as_secs_f64();
-        self.harness.key_press_modifiers(Modifiers::COMMAND, Key::Z);
-        self.settle().map(|()| seconds)
     }
 
     fn drag(&mut self, grip: Pos2) -> Result<f64> {

@@ -1,6 +1,7 @@
 //! The groups of jobs. To add one, give it a file and a line in [`GROUPS`].
 
 mod check;
+mod editing;
 mod editor;
 mod index;
 mod link;
@@ -30,5 +31,6 @@ pub const GROUPS: &[Group] = &[
     Group { name: "replay", run: replay::jobs },
     Group { name: "render", run: render::jobs },
     Group { name: "link", run: link::jobs },
+    Group { name: "editing", run: editing::jobs },
     Group { name: "editor", run: editor::jobs },
 ];

@@ -206,6 +206,12 @@ impl<'a> Node<'a> {
         self.scene.siblings(self.at + 1, self.data().end)
     }
 
+    /// The child of its parent, or the root, that follows it.
+    #[doc(hidden)]
+    pub fn next_sibling(self) -> Option<Node<'a>> {
+        self.scene.node_at(self.data().end as usize).filter(|next| next.depth() == self.depth())
+    }
+
     /// This node and all below it, parents first.
     pub fn subtree(self) -> impl ExactSizeIterator<Item = Node<'a>> + Clone {
         (self.at..self.data().end).map(move |at| Node { scene: self.scene, at })

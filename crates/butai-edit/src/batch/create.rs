@@ -1,5 +1,7 @@
 //! Writing a new GameObject or component, as the editor that saved the file would.
 
+use std::borrow::Cow;
+
 use butai_project::{Asset, NewComponent};
 use butai_scene::{Located, Node, NodeId, ObjectId, ObjectType, Property};
 use butai_unity::edit::{Map, NewObject, ObjectOrder, Value, new_file};
@@ -56,7 +58,7 @@ impl Open<'_> {
     /// Like Unity, it takes the layer and the sort of Transform from its parent. `position` is relative to that.
     pub fn create_node(&mut self, name: &str, slot: Slot, preset: Preset, position: Option<Vec3>) -> Attempt<NodeId> {
         let (project, file) = (self.project, self.version());
-        let (parent, mut result) = (placing::parent_of(file.resolved, slot)?, file.document.clone());
+        let (parent, mut result) = (placing::parent_of(file.resolved, slot)?, Cow::Borrowed(file.document));
         let above = placing::link_to(project, file, &mut result, parent)?;
         let is_rect = parent.is_some_and(|parent| parent.component(RECT_TRANSFORM).is_some());
         let (class_id, class) =
@@ -111,7 +113,7 @@ impl Open<'_> {
         let together = if self.order() == ObjectOrder::ById { 1 } else { objects.len() };
         let splices: Vec<_> =
             objects.chunks(together).map(|objects| result.add_objects(objects, self.order())).collect();
-        result.apply(splices)?;
+        let mut result = result.edited(splices)?;
 
         let nodes = vec![NodeId::own(id)];
         placing::attach(project, file, &alone, &mut result, &[(slot, nodes.clone())])?;

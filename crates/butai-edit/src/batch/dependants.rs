@@ -122,8 +122,11 @@ fn cleaned(
             drop_removals(&mut result, instance.id(), is_lost)?;
         }
     }
-    let (splices, released, cleared) =
-        if lost_stubs.is_empty() { Default::default() } else { removal::without(&result, &lost_stubs)? };
+    let (splices, released, cleared) = if lost_stubs.is_empty() {
+        Default::default()
+    } else {
+        removal::without(&result, &lost_stubs, result.mentioning(&lost_stubs))?
+    };
     apply(&mut result, splices)?;
     stubs::drop_unused(&mut result, released)?;
     let outward = edits_in(

@@ -5,13 +5,14 @@
 //! remove is deleted, and what they override is [conformed](conform) afterwards. A model has no text, so its objects
 //! start from their defaults.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use butai_scene::{Located, Node, NodeId, ObjectId, PropertyPath, Step};
 use butai_unity::edit::ObjectOrder;
 use butai_unity::objects::{Generation, Links, PREFAB_ASSET, owner_field, parent_field};
 use butai_unity::schema::field;
-use butai_unity::{Document, FileRef, RawObject, Resolved, class};
+use butai_unity::{Document, FileRef, Limits, RawObject, Resolved, class};
 use foldhash::{HashMap, HashSet};
 
 use super::create::list_component;
@@ -187,7 +188,7 @@ fn copy_text(
     let contents: Vec<_> = tops.iter().flat_map(|(home, _)| with_contents(home.object)).collect();
     let instances = contents.iter().filter_map(|object| instance_at(home.file, as_node(*object)?));
     let written = contents.iter().filter_map(|object| home.file.written_id(object.object().id()));
-    let meant = removal::with_dependants(text, written.chain(instances).collect())?;
+    let (meant, _) = removal::with_dependants(text, written.chain(instances).collect())?;
     let objects: Vec<_> = text.objects().filter(|object| meant.contains(&object.id())).collect();
     let own_guid = project.at_path(file.resolved.path()).and_then(|asset| asset.guid()).filter(|_| !is_same_file);
     let mut sources = contents.iter().filter_map(|object| Some(as_node(*object)?.instance()?.source()));
@@ -199,12 +200,12 @@ fn copy_text(
         return Err(instantiate::no_nesting().into());
     }
 
-    let (mut result, mut links) = (file.document.clone(), HashMap::default());
+    let (mut result, mut links) = (Cow::Borrowed(file.document), HashMap::default());
     let holder = first.slot.parent.filter(|_| as_node(home.object).is_none());
     let (ids, previous) = match holder {
         Some(holder) => {
             let (class_id, top) = (objects.first().map_or(0, |it| it.class_id()), home.object.object().id().object());
-            let (owner, id, previous) = into.component_place(&mut result, holder, class_id)?;
+            let (owner, id, previous) = into.component_place(result.to_mut(), holder, class_id)?;
             links.insert(top, FileRef::local(owner));
             (HashMap::from_iter([(top, id)]), Some(previous).filter(|_| into.order() == ObjectOrder::Prefab))
         }
@@ -221,7 +222,7 @@ fn copy_text(
         None => ids.get(&id.object()).copied().map(NodeId::own),
     };
     let lost = || refusal(format!("`{}` cannot be copied", home.object.path()), ELSEWHERE);
-    let mut renumbered = renumbered(text, &objects, &ids, is_same_file, &links)?;
+    let mut renumbered = renumbered(text, &objects, &ids, is_same_file, &links, project.limits())?;
     let (alone, mut runs, mut names) =
         (resolve(project, file.resolved.path(), &renumbered)?, Vec::<Run>::new(), Vec::new());
     for (home, top) in tops {
@@ -247,7 +248,7 @@ fn copy_text(
         None => result.place_for(first.class_id(), first.id(), None, order),
     };
     let splices: Vec<_> = groups.iter().map(|group| result.add_copies(place(group[0]), group)).collect();
-    result.apply(splices)?;
+    let mut result = result.edited(splices)?;
 
     copies.extend(
         contents.iter().map(|object| object.object().id()).filter_map(|id| Some((home.outer(id), copy_of(id)?))),
@@ -284,8 +285,10 @@ fn renumbered(
     ids: &HashMap<ObjectId, ObjectId>,
     is_same_file: bool,
     links: &HashMap<ObjectId, FileRef>,
+    limits: Limits,
 ) -> Attempt<Document> {
-    let (mut alone, mut splices) = (text.edited([text.set_objects(objects.iter().copied())])?, Vec::new());
+    let raw = std::iter::once(text.preamble()).chain(objects.iter().map(|object| object.raw()));
+    let (mut alone, mut splices) = (Document::parse_with(raw.collect::<Vec<_>>().concat(), limits)?, Vec::new());
     for object in alone.objects() {
         let tree = object.parse()?;
         let link = parent_field(object, tree.root()).or_else(|| owner_field(tree.root())).zip(links.get(&object.id()));

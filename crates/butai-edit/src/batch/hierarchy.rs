@@ -104,8 +104,7 @@ impl Open<'_> {
             (self.project.editor().is_none_or(|editor| editor >= COPIES_FOLLOW), HashMap::default());
         for node in nodes.iter().rev() {
             let parent = node.parent().map(Node::id);
-            let next =
-                node.scene().node_at(node.position() + node.subtree().len()).filter(|it| it.depth() == node.depth());
+            let next = node.next_sibling();
             // Nothing can stand between the children that an instance inherits.
             let next = next.filter(|&next| follow && place_id(&before.resolved, next).is_some());
             slots.entry(parent).or_insert(Slot { parent, before: next.map(Node::id) });

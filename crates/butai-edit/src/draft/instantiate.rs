@@ -1,5 +1,6 @@
 //! Placing a prefab or model, in the generation of the format that the file has.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, RandomState};
 
 use butai_project::{Asset, AssetType, Error, ErrorKind, Project};
@@ -44,7 +45,7 @@ pub(crate) fn instantiate(
     }
     let parent = placing::parent_of(file.resolved, slot)?;
 
-    let mut result = file.document.clone();
+    let mut result = Cow::Borrowed(file.document);
     let above = placing::link_to(project, file, &mut result, parent)?;
     let (generation, order) = (Generation::of_file(file.document), ObjectOrder::of(file.resolved.path()));
     let copied;
@@ -63,7 +64,7 @@ pub(crate) fn instantiate(
             (id, compose::nodes(&copied, above, is_numbered))
         }
     };
-    result.apply([result.add_objects(&objects, order)])?;
+    let mut result = result.edited([result.add_objects(&objects, order)])?;
 
     let resolved =
         resolve(project, file.resolved.path(), &Document::parse_with(new_file(&objects), project.limits())?)?;

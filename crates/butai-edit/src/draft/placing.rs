@@ -3,6 +3,7 @@
 //! A place is written up to three times: in the node's own link to its parent, in a list that the parent, the
 //! scene or the parent's instance keeps, and in files before 2022.2 as a number on each sibling.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use butai_project::Project;
@@ -50,9 +51,9 @@ pub(crate) fn reparent<'r>(
     }
     let present = ids(&siblings(resolved, slot.parent));
     slot.before = present.iter().copied().skip_while(|id| Some(*id) != slot.before).find(|id| !is_moved.contains(id));
-    let (order, mut result) = (order_with(resolved, slot, &moved), file.document.clone());
+    let (order, mut result) = (order_with(resolved, slot, &moved), Cow::Borrowed(file.document));
     if present == order {
-        return Edited::new(project, file, result);
+        return Edited::new(project, file, result.into_owned());
     }
 
     let above = link_to(project, file, &mut result, parent)?;
@@ -70,7 +71,7 @@ pub(crate) fn reparent<'r>(
         let written = result.object(place).ok_or_else(|| refusal("the node is not in the file", ELSEWHERE))?;
         splices.extend(parent_field(written, written.parse()?.root()).map(|link| link.set_reference(above)));
     }
-    apply(&mut result, splices)?;
+    let mut result = result.edited(splices)?;
     add_to_lists(project, file, resolved, &mut result, &[(slot, moved.clone())])?;
     let former_stubs = parents(nodes).into_iter().filter_map(|former| written(&former?));
     stubs::drop_unused(&mut result, own.into_iter().chain(former_stubs))?;
@@ -99,7 +100,12 @@ pub(crate) fn renumber_without(
 ) -> Attempt {
     let gone: HashSet<_> = nodes.iter().map(|node| node.id()).collect();
     for parent in parents(nodes).into_iter().map(|it| it.map(Node::id)).filter(|it| Some(*it) != spared) {
-        let left: Vec<_> = ids(&siblings(file.resolved, parent)).into_iter().filter(|id| !gone.contains(id)).collect();
+        // Numbers that have gaps already may get more.
+        let present = siblings(file.resolved, parent);
+        if !is_numbered(file.resolved, &present) {
+            continue;
+        }
+        let left: Vec<_> = ids(&present).into_iter().filter(|id| !gone.contains(id)).collect();
         renumber(file, file.resolved, result, parent, &left)?;
     }
     Ok(())
@@ -137,15 +143,18 @@ pub(crate) fn order_with(file: &Resolved, slot: Slot, nodes: &[NodeId]) -> Vec<N
     order
 }
 
-/// The reference by which a child names `parent`.
+/// The reference by which a child names `parent`. The file is copied only if that takes a new stub.
 pub(crate) fn link_to(
     project: &Project,
     file: Version<'_>,
-    result: &mut Document,
+    result: &mut Cow<'_, Document>,
     parent: Option<Node<'_>>,
 ) -> Attempt<FileRef> {
-    let Some(parent) = parent else { return Ok(FileRef::NULL) };
-    Ok(FileRef::local(stub::id_for(project, file, result, transform(parent)?.object().id())?))
+    let Some(id) = parent.map(transform).transpose()?.map(|it| it.object().id()) else { return Ok(FileRef::NULL) };
+    file.resolved
+        .written_id(id)
+        .map_or_else(|| stub::id_for(project, file, result.to_mut(), id), Ok)
+        .map(FileRef::local)
 }
 
 /// The object and list for the children which this file gives to `parent`, if it keeps such a list.
@@ -242,10 +251,10 @@ pub(crate) fn renumber(
             ids.iter().all(|id| before.any(|other| other == *id))
         };
         let number = |node: &Node<'_>| node.components().first()?.properties().field(field::ROOT_ORDER)?.number();
-        let after_all = present.iter().filter_map(number).map(|number| number as usize + 1).max().unwrap_or(0);
+        let after_all = || present.iter().filter_map(number).map(|number| number as usize + 1).max().unwrap_or(0);
         match order.split_last() {
             _ if stays(order) => return Ok(()),
-            Some((&last, others)) if stays(others) => numbers = vec![(last, after_all.max(others.len()))],
+            Some((&last, others)) if stays(others) => numbers = vec![(last, after_all().max(others.len()))],
             _ if !decides => return Ok(()),
             _ => {}
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use butai_project::Project;
-use butai_scene::{Located, ObjectId};
+use butai_scene::{Located, Node, ObjectId};
 use butai_unity::objects::{LinkList, Links, listed_id};
 use butai_unity::values::local_targets;
 use butai_unity::{Document, Field, FileRef, RawObject, Resolved, Splice, class};
@@ -30,7 +30,7 @@ pub(crate) fn delete(
     let going: Vec<_> = objects.iter().copied().flat_map(with_contents).collect();
     let instances = nodes.iter().flat_map(|node| node.subtree()).filter_map(|node| instance_at(resolved, node));
     let written = going.iter().filter_map(|gone| resolved.written_id(gone.object().id()));
-    let deleted = with_dependants(file.document, written.chain(instances).collect())?;
+    let (deleted, users) = with_dependants(file.document, written.chain(instances).collect())?;
 
     let mut marked = Cow::Borrowed(file.document);
     for &object in &objects {
@@ -46,7 +46,8 @@ pub(crate) fn delete(
         let source = overrides::source_of(&marked, resolved, instance, object)?;
         placing::push_item(marked.to_mut(), (instance, list), source.into())?;
     }
-    let (splices, released, cleared) = without(&marked, &deleted)?;
+    let (splices, released, cleared) =
+        without(&marked, &deleted, marked.objects().filter(|it| users.contains(&it.id())))?;
     let mut result = marked.edited(splices)?;
     stubs::drop_unused(&mut result, released)?;
     let gone: HashSet<_> = going.iter().map(|object| object.object().id()).collect();
@@ -55,7 +56,9 @@ pub(crate) fn delete(
     let result = placing::checked(project, file, result)?;
     let after = result.after(file);
     let is_right = |id| after.scene().get(id).is_some() != gone.contains(&id);
-    if let Some(first) = objects.first().filter(|_| !resolved.scene().objects().all(|it| is_right(it.object().id()))) {
+    let affected = result.step.affected(resolved).into_iter().flat_map(Node::objects).chain(going.iter().copied());
+    let is_exact = affected.chain(resolved.scene().loose_objects()).all(|it| is_right(it.object().id()));
+    if let Some(first) = objects.first().filter(|_| !is_exact) {
         return Err(refusal(format!("`{}` cannot be deleted alone", first.path()), ELSEWHERE).into());
     }
     for user in cleared {
@@ -75,13 +78,18 @@ fn require_deletable(file: &Resolved, object: Located<'_>) -> Attempt {
     Err(refusal(cause, hint).into())
 }
 
-/// Adds what the scene does not show: stubs, and what was added to parts of an instance that are gone.
-pub(crate) fn with_dependants(file: &Document, mut deleted: HashSet<ObjectId>) -> Attempt<HashSet<ObjectId>> {
+/// Adds what the scene does not show: stubs, and what was added to parts of an instance that are gone. It also
+/// gives the objects that may point at any of those.
+pub(crate) fn with_dependants(
+    file: &Document,
+    mut deleted: HashSet<ObjectId>,
+) -> Attempt<(HashSet<ObjectId>, HashSet<ObjectId>)> {
     let links = |object: RawObject<'_>| Attempt::Ok(Links::read(object, object.parse()?.root()));
-    let mut newest = deleted.clone();
+    let (mut newest, mut users) = (deleted.clone(), HashSet::default());
     while !newest.is_empty() {
         let mut next = HashSet::default();
         for object in file.mentioning(&newest).into_iter().filter(|object| !deleted.contains(&object.id())) {
+            users.insert(object.id());
             let links = links(object)?;
             let mut above = [links.owner, links.parent, links.instance()].into_iter().flatten();
             next.extend(above.any(|id| newest.contains(&id)).then(|| object.id()));
@@ -92,20 +100,21 @@ pub(crate) fn with_dependants(file: &Document, mut deleted: HashSet<ObjectId>) -
         next.retain(|id| deleted.insert(*id));
         newest = next;
     }
-    Ok(deleted)
+    Ok((deleted, users))
 }
 
-/// The edits that take `deleted` out, what those pointed at, and the objects that lose a reference.
-pub(crate) fn without(
+/// The edits that take `deleted` out, what those pointed at, and those of `users` that lose a reference.
+pub(crate) fn without<'a>(
     file: &Document,
     deleted: &HashSet<ObjectId>,
+    users: impl IntoIterator<Item = RawObject<'a>>,
 ) -> Attempt<(Vec<Splice>, Vec<ObjectId>, Vec<ObjectId>)> {
     let (mut splices, mut released, mut cleared) = (Vec::new(), Vec::new(), Vec::new());
     for object in file.objects().filter(|object| deleted.contains(&object.id())) {
         released.extend(local_targets(object.parse()?.root()));
         splices.push(object.remove());
     }
-    for object in file.mentioning(deleted).into_iter().filter(|object| !deleted.contains(&object.id())) {
+    for object in users.into_iter().filter(|object| !deleted.contains(&object.id())) {
         let tree = object.parse()?;
         if !local_targets(tree.root()).any(|id| deleted.contains(&id)) {
             continue;

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use butai_project::{Asset, Project};
-use butai_scene::{NodeId, ObjectId, Patch};
+use butai_scene::{Node, ObjectId, Patch};
 use butai_unity::{Document, ObjectChange, RawObject, Resolved, Splice, damage, sequence};
 use foldhash::HashSet;
 
@@ -31,8 +31,8 @@ pub(crate) struct Step {
 enum Reach {
     /// The values of the object at this position.
     Values(usize),
-    /// These written objects, and these nodes.
-    Vicinity(HashSet<ObjectId>, Vec<NodeId>),
+    /// These written objects, and the nodes at these positions before and after.
+    Vicinity(HashSet<ObjectId>, [Vec<usize>; 2]),
     Anything,
 }
 
@@ -40,6 +40,14 @@ impl Step {
     /// For versions that are any number of edits apart.
     pub fn between(before: &Document, after: &Document) -> Self {
         Self { back: way_back(before, after, &before.changes_to(after)), reach: Reach::Anything }
+    }
+
+    /// The nodes of the version before that may be otherwise now, or gone.
+    pub fn affected<'r>(&self, before: &'r Resolved) -> Vec<Node<'r>> {
+        match &self.reach {
+            Reach::Vicinity(_, [old, _]) => old.iter().filter_map(|&at| before.scene().node_at(at)).collect(),
+            _ => before.scene().nodes().collect(),
+        }
     }
 
     pub fn patch(&self, before: &Resolved, after: &Resolved) -> Patch {
@@ -116,7 +124,7 @@ fn both_versions<'a>(before: &'a Document, after: &'a Document, position: usize)
 }
 
 /// The splice that turns `present`, which stands at `start`, into `wanted`.
-fn replacing(start: usize, present: &[u8], wanted: &[u8]) -> Option<Splice> {
+pub(crate) fn replacing(start: usize, present: &[u8], wanted: &[u8]) -> Option<Splice> {
     let [gone, come] = (present != wanted).then(|| differing(present, wanted))?;
     Some(Splice::new(start + gone.start..start + gone.end, &wanted[come]))
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 
 use butai_project::{Asset, Error, ErrorKind, Project, Result, Transaction};
 use butai_unity::{Document, ReadError, Resolved, Splice, damage};
-pub(crate) use edited::{Edited, Step, splices_between};
+pub(crate) use edited::{Edited, Step, replacing, splices_between};
 
 /// One version of a scene, prefab or other text asset: as it is written, and as Unity would show it.
 #[derive(Clone, Copy, Debug)]

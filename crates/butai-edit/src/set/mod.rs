@@ -290,6 +290,11 @@ pub(crate) fn assigned(
     values: &[(PropertyPath, Value)],
 ) -> Attempt<Edited> {
     let fields = object.object().properties().fields();
+    let is_reference = |path: &PropertyPath| path.follow(fields.clone()).is_some_and(|it| it.reference().is_some());
+    // Only a reference can bring or release a stub, which is another object.
+    if values.iter().all(|(path, value)| matches!(value, Value::Text(_)) && !is_reference(path)) {
+        return many::assigned(project, file, &[(object, values.into())]);
+    }
     let changed = changes(object, values)?;
     let (mut result, mut leaves) = (file.document.clone(), Vec::new());
     for (path, value) in &changed {
@@ -299,18 +304,7 @@ pub(crate) fn assigned(
     let former = changed.iter().filter_map(|(path, _)| path.follow(fields.clone())?.reference()?.local());
     stubs::drop_unused(&mut result, former.filter_map(|id| file.resolved.written_id(id)))?;
 
-    // Only a reference can bring or release a stub.
-    let id = object.object().id();
-    let result = match file.document.object(id.instance().unwrap_or(id.object())) {
-        Some(own)
-            if changed.iter().all(|(path, value)| {
-                matches!(value, Value::Text(_)) && path.follow(fields.clone()).is_none_or(|it| it.reference().is_none())
-            }) =>
-        {
-            Edited::within(project, file, result, Some(own.position()))?
-        }
-        _ => Edited::new(project, file, result)?,
-    };
+    let result = Edited::new(project, file, result)?;
     result.require_sound(file.document, "nothing was written; check the value")?;
     require_held(result.after(file), object, values).map(|()| result)
 }

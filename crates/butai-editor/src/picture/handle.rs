@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use butai_render::{Orbit, Settings, View};
+use butai_render::{Bounds, Orbit, Settings, View};
 use butai_runtime::Assets;
 use butai_scene::{AssetId, NodeId, Patch, Transform};
 use eframe::egui::{Color32, ColorImage, Rect, TextureHandle, TextureOptions, Ui, pos2};
@@ -141,7 +141,8 @@ pub(crate) struct Shown {
     pub has_camera: bool,
     /// Whether no node shows anything.
     pub is_empty: bool,
-    pub has_screens: bool,
+    /// The box of the first canvas that lies on the screen.
+    pub screen: Option<Bounds>,
     /// The lights, cameras and sounds, with their places.
     pub markers: Vec<(NodeId, Vec3)>,
     /// Where the layout has put the selected elements of an interface, and their parents.

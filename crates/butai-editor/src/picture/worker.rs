@@ -302,7 +302,7 @@ impl RenderWorker {
             has_effects: stage.has_effects(),
             has_camera,
             is_empty: !stage.has_effects() && stage.centres(true).next().is_none() && shot.ghosts.is_none(),
-            has_screens: stage.screen_bounds().is_some(),
+            screen: stage.screen_bounds(),
             markers: markers.collect(),
             laid_out: self.laid_out.clone(),
             ghosts: self.ghosts.bounds().map(|side| side.map(top)),

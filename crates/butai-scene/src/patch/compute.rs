@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Change, Edit, Holder, Patch, Place, align};
-use crate::{Instance, Located, Node, NodeId, Object, Properties, Property, PropertyPath, Scene, Shape, Step};
+use crate::{Instance, Located, Node, Object, Properties, Property, PropertyPath, Scene, Shape, Step};
 
 impl Scene {
     /// The patch that turns this scene into `target`. Objects are matched by id, and as few as possible move.
@@ -15,17 +15,26 @@ impl Scene {
             pairs.for_each(|(old, new)| diff_object(old, new, &mut changes));
             return Patch(changes);
         }
-        self.diff_of(target, target.nodes())
+        self.diff_of(target, self.nodes(), target.nodes())
     }
 
-    /// Like [`diff`](Self::diff), where only these `nodes` of `target`, parents first, can have other values, components
-    /// or children than here.
+    /// Like [`diff`](Self::diff), where only the nodes at the `old` positions of this scene and at the `new` ones of
+    /// `target` can have other values, components or children in the other.
     #[doc(hidden)]
-    pub fn diff_at(&self, target: &Scene, nodes: &[NodeId]) -> Patch {
-        self.diff_of(target, nodes.iter().filter_map(|id| target.get(*id)?.node()))
+    pub fn diff_at(&self, target: &Scene, [old, new]: &[Vec<usize>; 2]) -> Patch {
+        self.diff_of(
+            target,
+            old.iter().filter_map(|&at| self.node_at(at)),
+            new.iter().filter_map(|&at| target.node_at(at)),
+        )
     }
 
-    fn diff_of<'t>(&self, target: &'t Scene, nodes: impl Iterator<Item = Node<'t>>) -> Patch {
+    fn diff_of<'a>(
+        &'a self,
+        target: &'a Scene,
+        old: impl Iterator<Item = Node<'a>>,
+        nodes: impl Iterator<Item = Node<'a>>,
+    ) -> Patch {
         let mut changes = Vec::new();
         let mut compare = |holder, list: &mut dyn Iterator<Item = Located<'_>>| {
             self.diff_list(holder, &list.collect::<Vec<_>>(), &mut changes);
@@ -36,13 +45,25 @@ impl Scene {
             compare(Holder::Children(Some(node.id())), &mut node.children().map(Into::into));
         }
         compare(Holder::Loose, &mut target.loose_objects());
-        let gone = self.objects().map(|it| it.object().id()).filter(|&id| target.get(id).is_none());
+        let gone = old
+            .flat_map(Node::objects)
+            .chain(self.loose_objects())
+            .map(|it| it.object().id())
+            .filter(|&id| target.get(id).is_none());
         changes.extend(gone.map(Change::Remove));
         Patch(changes)
     }
 
     fn diff_list(&self, holder: Holder, list: &[Located<'_>], changes: &mut Vec<Change>) {
-        let before: Vec<_> = list.iter().map(|it| self.get(it.object().id())).collect();
+        // Most children follow the same sibling as before, and that is quicker to check than to look up.
+        let (mut last, are_distinct) = (None::<Located<'_>>, self.has_distinct_ids());
+        let find = |new: &Located<'_>| {
+            let next = last.and_then(Located::node).and_then(Node::next_sibling).filter(|_| are_distinct);
+            last =
+                next.filter(|it| it.id() == new.object().id()).map(Into::into).or_else(|| self.get(new.object().id()));
+            last
+        };
+        let before: Vec<_> = list.iter().map(find).collect();
         let held = before.iter().flatten().filter(|it| it.holder() == holder);
         let positions: Vec<_> = held.map(|it| it.component_index().unwrap_or(it.position())).collect();
         let mut stays = (!positions.is_sorted()).then(|| align::longest_increasing(&positions).into_iter());

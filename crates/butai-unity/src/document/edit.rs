@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::emit::Emitter;
 use super::layout::{Fragment, newline_of};
+use super::split::Header;
 use super::value::Value;
 use super::{Document, Field, FileRef, Format, RawObject};
 use crate::ReadError;
@@ -117,7 +118,9 @@ impl Document {
     /// overlap or if an edited object no longer parses.
     pub fn apply(&mut self, edits: impl IntoIterator<Item = Splice>) -> Result<Vec<Splice>, ReadError> {
         let edits = sorted(edits);
-        if let Some(undo) = self.apply_in_place(&edits) {
+        if let Some(Revision { at, span, text, undo }) = self.revision(&edits) {
+            shift_headers(&mut self.headers, at, &span, &text);
+            self.bytes.splice(span, text);
             return Ok(undo);
         }
         let undo;
@@ -128,7 +131,12 @@ impl Document {
     /// The document that [`apply`](Self::apply) would make of this, which stays as it is.
     #[doc(hidden)]
     pub fn edited(&self, edits: impl IntoIterator<Item = Splice>) -> Result<Self, ReadError> {
-        Ok(self.rebuilt(&sorted(edits))?.0)
+        let edits = sorted(edits);
+        let Some(Revision { at, span, text, .. }) = self.revision(&edits) else { return Ok(self.rebuilt(&edits)?.0) };
+        let (bytes, mut headers) =
+            ([&self.bytes[..span.start], &text, &self.bytes[span.end..]].concat(), self.headers.clone());
+        shift_headers(&mut headers, at, &span, &text);
+        Ok(Self { bytes, headers, by_id: self.by_id.clone(), ..*self })
     }
 
     fn rebuilt(&self, edits: &[Splice]) -> Result<(Self, Vec<Splice>), ReadError> {
@@ -145,7 +153,7 @@ impl Document {
     }
 
     /// Sound edits within the body of one object need no new search for the others.
-    fn apply_in_place(&mut self, edits: &[Splice]) -> Option<Vec<Splice>> {
+    fn revision(&self, edits: &[Splice]) -> Option<Revision> {
         let first = edits.first().filter(|_| self.format == Format::Objects)?.span.start;
         let at = self.headers.partition_point(|header| header.body as usize <= first).checked_sub(1)?;
         let (old, span) = (self.headers[at], RawObject { document: self, at }.span());
@@ -154,20 +162,26 @@ impl Document {
         let alone = Document::parse_with(text, self.limits).ok()?;
         let is_whole = matches!(alone.headers[..], [only] if only.body == old.body - old.start)
             && (alone.bytes.ends_with(b"\n") || span.end == self.bytes.len());
-        if !is_whole || alone.validate().is_err() {
-            return None;
-        }
-        if let Some(next) = self.headers.get(at + 1) {
-            let breaks = memchr::memchr_iter(b'\n', &alone.bytes).count() as u32;
-            let lines = (old.line + breaks).wrapping_sub(next.line);
-            let bytes = (alone.bytes.len() as u32).wrapping_sub(span.len() as u32);
-            for header in &mut self.headers[at + 1..] {
-                (header.start, header.body) = (header.start.wrapping_add(bytes), header.body.wrapping_add(bytes));
-                header.line = header.line.wrapping_add(lines);
-            }
-        }
-        self.bytes.splice(span, alone.bytes);
-        Some(undo)
+        (is_whole && alone.validate().is_ok()).then_some(Revision { at, span, text: alone.bytes, undo })
+    }
+}
+
+/// The new text of the object at a position.
+struct Revision {
+    at: usize,
+    span: Range<usize>,
+    text: Vec<u8>,
+    undo: Vec<Splice>,
+}
+
+/// Moves the headers after the one `at`, whose object had this `span` and is to be `text`.
+fn shift_headers(headers: &mut [Header], at: usize, span: &Range<usize>, text: &[u8]) {
+    let Some(next) = headers.get(at + 1) else { return };
+    let lines = (headers[at].line + memchr::memchr_iter(b'\n', text).count() as u32).wrapping_sub(next.line);
+    let bytes = (text.len() as u32).wrapping_sub(span.len() as u32);
+    for header in &mut headers[at + 1..] {
+        (header.start, header.body) = (header.start.wrapping_add(bytes), header.body.wrapping_add(bytes));
+        header.line = header.line.wrapping_add(lines);
     }
 }
 

@@ -49,7 +49,23 @@ impl<'a> Field<'a> {
 
     /// The edit that removes the children for which `keep` is false, if there are any.
     pub fn retain(self, mut keep: impl FnMut(Field<'a>) -> bool) -> Result<Option<Splice>, ReadError> {
-        self.set_entries(self.children().filter(|child| keep(*child)))
+        let children: Vec<_> = self.children().map(|child| (child, keep(child))).collect();
+        let mut gone = (0..children.len()).filter(|&at| !children[at].1);
+        let Some(first) = gone.next() else { return Ok(None) };
+        let end = gone.next_back().unwrap_or(first) + 1;
+        // Where some child follows them all, what stays is copied in runs. A list can have many thousands of items.
+        let is_plain = |pair: &[(Field<'a>, bool)]| {
+            self.tree.text[pair[0].0.entry_span().end..pair[1].0.entry_span().start]
+                .iter()
+                .filter(|byte| !b" \r".contains(byte))
+                .eq(b"\n")
+        };
+        if self.is_block() && end < children.len() && children[first..=end].windows(2).all(is_plain) {
+            let start = |at: usize| children[at].0.entry_span().start;
+            let kept = (first..end).filter(|&at| children[at].1).map(|at| &self.tree.text[start(at)..start(at + 1)]);
+            return Ok(Some(Splice::new(start(first)..start(end), kept.collect::<Vec<_>>().concat())));
+        }
+        self.set_entries(children.into_iter().filter_map(|(child, is_kept)| is_kept.then_some(child)))
     }
 
     /// The edit that makes `entries` all that this list or map holds, unless they are already.

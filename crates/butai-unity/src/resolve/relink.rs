@@ -21,8 +21,8 @@ pub struct Relinked {
     pub resolved: Resolved,
     /// The ids outside which both versions of the file are the same, and linked in the same way.
     pub vicinity: HashSet<ObjectId>,
-    /// The nodes whose values, components or children may differ, parents first.
-    pub nodes: Vec<NodeId>,
+    /// The positions of the nodes whose values, components or children may differ, in the old scene and in the new.
+    pub nodes: [Vec<usize>; 2],
 }
 
 /// The children of each Transform, or with `None` the roots.
@@ -75,12 +75,13 @@ impl Resolver<'_> {
             return None;
         }
         let lines = Lines::new(files, changes);
-        let scene = Merge { before, excerpt: &excerpt, vicinity: &vicinity, lists: &lists, lines: &lines }.scene()?;
+        let (scene, nodes) =
+            Merge { before, excerpt: &excerpt, vicinity: &vicinity, lists: &lists, lines: &lines }.scene()?;
         Extent { depth: 0, nodes: scene.nodes().len(), objects: scene.objects().count() }
             .check(self.limits, None)
             .ok()?;
 
-        let (nodes, mut report) = (excerpt.scene().nodes().map(Node::id).collect(), excerpt.report.clone());
+        let mut report = excerpt.report.clone();
         for mut skipped in before.skipped().iter().filter(|it| !vicinity.contains(&it.instance)).cloned() {
             let (by, change) = (lines.shift(skipped.change.line), &mut skipped.change);
             [&mut change.line, &mut change.value_line]
@@ -154,34 +155,46 @@ impl<'a> Merge<'a> {
             pending.extend(present.into_iter().rev().map(|node| (Piece::New(node), depth)));
             return Some(());
         };
-        let mut present = present.into_iter().rev();
-        for &id in list.iter().rev() {
-            let piece = match self.vicinity.contains(&id) {
-                true => Piece::New(
+        let (mut present, mut last, first) = (present.into_iter(), None::<Node<'a>>, pending.len());
+        for &id in list {
+            let piece = if self.vicinity.contains(&id) {
+                Piece::New(
                     present.next().filter(|node| listed(self.excerpt, id).is_some_and(|it| it.id() == node.id()))?,
-                ),
-                false => Piece::Old(
-                    listed(self.before, id).filter(|old| old.parent().map(Node::id) == parent.map(Node::id))?,
-                ),
+                )
+            } else {
+                // Most follow the same sibling as before, and that is quicker to check than to look up.
+                let is_named = |next: &Node<'_>| next.components().first().is_some_and(|it| it.id() == NodeId::own(id));
+                let is_child = |old: &Node<'_>| old.parent().map(Node::id) == parent.map(Node::id);
+                last = last
+                    .and_then(Node::next_sibling)
+                    .filter(is_named)
+                    .or_else(|| listed(self.before, id).filter(is_child));
+                Piece::Old(last?)
             };
             pending.push((piece, depth));
         }
+        pending[first..].reverse();
         present.next().is_none().then_some(())
     }
 
-    fn scene(&self) -> Option<Scene> {
+    /// With the positions of the vicinity's nodes, in the old scene and in this.
+    fn scene(&self) -> Option<(Scene, [Vec<usize>; 2])> {
         let (old, excerpt, path) = (self.before.scene(), self.excerpt.scene(), self.before.path());
         let (mut scene, mut pending) = (SceneBuilder::new(Space::UNITY), Vec::new());
         let (mut is_kept, shift) = (vec![false; old.nodes().len()], |line| self.lines.shift(line));
+        let (mut renewed, mut count) = (Vec::new(), 0);
         scene.reserve(is_kept.len() + excerpt.nodes().len());
         self.children(None, excerpt.roots().collect(), &mut pending)?;
         while let Some((piece, depth)) = pending.pop() {
             match piece {
                 Piece::New(node) => {
+                    renewed.push(count);
+                    count += 1;
                     scene.add_node(depth, node.object().clone(), node.components().into(), node.instance().cloned());
                     self.children(Some(node), node.children().collect(), &mut pending)?;
                 }
                 Piece::Old(top) => {
+                    count += top.subtree().len();
                     for node in top.subtree() {
                         if std::mem::replace(&mut is_kept[node.position()], true) {
                             return None;
@@ -194,13 +207,14 @@ impl<'a> Merge<'a> {
         if !old.nodes().all(|node| is_kept[node.position()] != self.vicinity.contains(&written(node))) {
             return None;
         }
-        let mut renewed = excerpt.loose_objects().map(|it| it.object());
+        let mut loose = excerpt.loose_objects().map(|it| it.object());
         for object in old.loose_objects().map(|it| it.object()) {
             scene.add_loose(match self.vicinity.contains(&object.id().object()) {
-                true => renewed.next().filter(|new| new.id() == object.id())?.clone(),
+                true => loose.next().filter(|new| new.id() == object.id())?.clone(),
                 false => object.shifted(path, &shift),
             });
         }
-        renewed.next().is_none().then(|| scene.finish())
+        let replaced = (0..is_kept.len()).filter(|&at| !is_kept[at]).collect();
+        loose.next().is_none().then(|| (scene.finish(), [replaced, renewed]))
     }
 }

@@ -114,6 +114,11 @@ impl Viewport {
         let Some(shown) = self.render_handle.shown.clone() else { return };
         let lens = *self.lens.insert(Lens { view: shown.view, rect });
         timeline.paint(&ui.painter_at(rect), &lens);
+        if let Some(screen) =
+            shown.screen.filter(|_| !self.uses_camera && self.orbit(ui_state).is_some_and(|it| it.sees_screens))
+        {
+            outlines::screen(&ui.painter_at(rect), &lens, screen);
+        }
         self.select(ui, ui_state, &response, &lens, &shown);
         ghosts::label(&ui.painter_at(rect), &lens, &shown);
         if let Some(file) = file.filter(|it| it.preview.is_none() && !timeline.is_open()) {

@@ -142,3 +142,15 @@ pub(super) fn paint(painter: &Painter, lens: &Lens, node: Node<'_>, world: Mat4)
         wires(unscaled, TEXT).camera(&camera);
     }
 }
+
+/// The edge of the screen that canvases fill.
+pub(super) fn screen(painter: &Painter, lens: &Lens, bounds: butai_render::Bounds) {
+    let (min, max) = (Vec3::from(bounds.min), Vec3::from(bounds.max));
+    Wires { painter, lens, matrix: Mat4::IDENTITY, color: DIM }.path([
+        min,
+        min.with_x(max.x),
+        max,
+        min.with_y(max.y),
+        min,
+    ]);
+}

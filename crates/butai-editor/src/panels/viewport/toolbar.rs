@@ -73,7 +73,7 @@ impl Viewport {
             }
             if let Some(orbit) = self.orbits.get_mut(&ui_state.active) {
                 ui.toggle_value(&mut orbit.orthographic, "Flat").on_hover_text("Without perspective");
-                if shown.has_screens
+                if shown.screen.is_some()
                     && ui
                         .selectable_label(orbit.sees_screens, "UI")
                         .on_hover_text("Edit the canvases that lie on the screen")
