@@ -25,6 +25,7 @@ const BYTES_PER_TRIANGLE: u64 = 6;
 
 /// Runs the group.
 pub fn jobs(bench: &Bench) {
+    super::link_saving::job(bench);
     for (name, job, share) in [
         ("Link: moving one of 1,000 objects", "move", 0.02),
         ("Link: deforming a million triangles", "deform", 0.066),

@@ -4,6 +4,7 @@ mod check;
 mod editor;
 mod index;
 mod link;
+mod link_saving;
 mod merge;
 mod queries;
 mod render;

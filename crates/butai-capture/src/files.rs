@@ -9,6 +9,7 @@ use butai_unity::compose;
 use butai_unity::edit::Map;
 use foldhash::{HashMap, HashSet};
 
+use crate::components::SetPaths;
 use crate::ledger::{Matched, Row};
 use crate::{SaveReport, leavers};
 
@@ -42,6 +43,8 @@ pub struct Files<'a> {
     /// Where the scene's own assets go.
     pub folder: &'a str,
     pub report: SaveReport,
+    /// Which values of the scene's components are the link's.
+    pub set_paths: SetPaths,
     /// Paths with their case folded, since Windows and macOS do not tell them apart.
     taken: HashSet<String>,
     /// For each name that has been numbered, the next number to try. Otherwise equal names would take quadratic time.
@@ -54,7 +57,7 @@ impl<'a> Files<'a> {
         let paths = project.files().map(Asset::path).filter(|it| it.starts_with(folder));
         let report = SaveReport { warnings: project.notices().to_vec(), ..SaveReport::default() };
         let (taken, numbers) = (paths.map(|path| fold_name(&path)).collect(), HashMap::default());
-        Ok(Self { taken, numbers, project, transaction, folder, report })
+        Ok(Self { taken, numbers, project, transaction, folder, report, set_paths: SetPaths::default() })
     }
 
     /// Writes the save of the scene at `path`.
@@ -173,6 +176,11 @@ impl<'a> Files<'a> {
         }
         for conflict in &first.conflicts {
             let object = &conflict.object;
+            // A class has gained a field or changed a default, and someone has already chosen a value.
+            if conflict.id().is_some_and(|id| self.set_paths.is_default(id, &conflict.property)) {
+                options.choices.choose(conflict, Side::Ours);
+                continue;
+            }
             let (side, cause) = match conflict.kind {
                 ConflictKind::Deleted => (
                     Side::Ours,

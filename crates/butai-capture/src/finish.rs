@@ -3,8 +3,8 @@
 use butai_formats::{Shared, Texture};
 use butai_link::{Map, Material, Mirror};
 use butai_scene::Reference;
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder};
+
+use crate::texture::png;
 
 /// The roles that go into it. The first that a material has gives the tiling and the sampling.
 pub const ROLES: [&str; 2] = ["roughness", "metallic"];
@@ -42,9 +42,11 @@ impl Finish {
             let metal = scaled(metal, self.metallic);
             [metal, metal, metal, 255 - scaled(rough, self.roughness)]
         });
-        let (pixels, mut file) = (pixels.collect::<Vec<_>>().into_flattened(), Vec::new());
-        let (width, height) = (self.source.width(), self.source.height());
-        PngEncoder::new(&mut file).write_image(&pixels, width, height, ExtendedColorType::Rgba8).ok()?;
-        Some(file)
+        png(pixels.collect::<Vec<_>>().as_flattened(), self.source.width(), self.source.height())
+    }
+
+    /// As glTF has it, where the material keeps its factors.
+    pub fn gltf_png(&self) -> Option<Vec<u8>> {
+        png(self.source.pixels(), self.source.width(), self.source.height())
     }
 }

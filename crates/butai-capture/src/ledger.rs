@@ -17,6 +17,9 @@ pub struct Ledger {
     version: u32,
     /// The scene's GUID.
     pub scene: String,
+    /// Whether lights are saved for URP's falloff. It is settled by the first save, since people then tune them.
+    #[serde(default)]
+    pub inverse_square: bool,
     pub nodes: Vec<Row>,
     pub models: Vec<Row>,
     pub materials: Vec<Row>,
@@ -41,8 +44,8 @@ pub struct Matched {
 }
 
 impl Ledger {
-    pub fn new(scene: String) -> Self {
-        Self { format: FORMAT.into(), version: VERSION, scene, ..Self::default() }
+    pub fn new(scene: String, inverse_square: bool) -> Self {
+        Self { format: FORMAT.into(), version: VERSION, scene, inverse_square, ..Self::default() }
     }
 
     pub fn read(project: &Project, path: &str) -> Result<Option<Self>> {
@@ -69,8 +72,9 @@ impl Ledger {
         };
         let Self { scene, nodes, models, materials, textures, .. } = self;
         let lists = [("nodes", nodes), ("models", models), ("materials", materials), ("textures", textures)].map(list);
+        let falloff = if self.inverse_square { " \"inverse_square\": true," } else { "" };
         format!(
-            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"scene\": \"{scene}\",\n{}}}\n",
+            "{{\"format\": \"{FORMAT}\", \"version\": {VERSION}, \"scene\": \"{scene}\",{falloff}\n{}}}\n",
             lists.join(",\n")
         )
     }

@@ -32,7 +32,8 @@ pub fn roles() -> impl Iterator<Item = &'static str> {
 
 /// What of the material these shaders cannot show.
 pub fn losses(material: &Material) -> impl Iterator<Item = String> {
-    material.maps.iter().filter_map(|(role, map)| {
+    let base = material.maps.get("base").map(|map| map.transform);
+    material.maps.iter().filter_map(move |(role, map)| {
         let [[_, b], [c, _], _] = map.transform;
         let is_apart = |it: &Map| (it.uv_set, it.transform) != (map.uv_set, map.transform);
         match roles().chain(finish::ROLES).any(|it| it == role) {
@@ -41,6 +42,9 @@ pub fn losses(material: &Material) -> impl Iterator<Item = String> {
                 Some("a tiling of its `metallic` map that differs from that of its `roughness` map".into())
             }
             true if map.uv_set != 0 => Some(format!("the UV set of its `{role}` map")),
+            true if base.is_some_and(|base| base != map.transform) => {
+                Some(format!("a tiling of its `{role}` map that differs from that of its `base` map"))
+            }
             true => (b.abs().max(c.abs()) > 1e-6).then(|| format!("the rotation of its `{role}` map")),
         }
     })
@@ -61,11 +65,13 @@ fn shader(material: &Material, is_universal: bool) -> FileRef {
     }
 }
 
-/// `texture` gives the saved texture for a linked one, and `packed` is that for metal and smoothness.
+/// `texture` gives the saved texture for a linked one, and `packed` is that for metal and smoothness. With
+/// `is_on_colors`, a mesh that has it has colours of its own.
 pub fn text(
     material: &Material,
     name: &str,
     is_universal: bool,
+    is_on_colors: bool,
     texture: impl Fn(Reference) -> Reference,
     packed: Option<Reference>,
 ) -> String {
@@ -104,6 +110,8 @@ pub fn text(
         packed.map(|_| if is_universal { "_METALLICSPECGLOSSMAP" } else { "_METALLICGLOSSMAP" }),
         material.maps.contains_key("normal").then_some("_NORMALMAP"),
         (is_universal && material.maps.contains_key("occlusion")).then_some("_OCCLUSIONMAP"),
+        // Butai's renderer heeds this, and Unity's own shaders do not.
+        is_on_colors.then_some("_VERTEX_COLOR"),
     ];
     let mut keywords: Vec<_> = keywords.into_iter().flatten().collect();
     keywords.sort();

@@ -6,7 +6,7 @@ use butai_link::{Changes, Mirror};
 use butai_replay::{Id, Input, Pose, Recorder, RelativeTo, Result, Settings, Status};
 use butai_scene::{Change, Edit, Patch, Scene, SceneBuilder, Space, Step};
 
-use crate::Saver;
+use crate::{Saver, components};
 
 /// A move takes this long in the replay if nothing came just before it, so that a pause is not played as a slow drift.
 const MOVE: f64 = 1.0 / 60.0;
@@ -25,10 +25,11 @@ pub struct MirrorRecorder {
     poses: Vec<Pose>,
 }
 
-fn is_pose(change: &Change) -> bool {
-    let Change::Edit(_, Edit::Set(path, ..)) = change else { return false };
+fn is_pose(change: &Change, scene: &Scene) -> bool {
+    let Change::Edit(id, Edit::Set(path, ..)) = change else { return false };
     let Some(Step::Key(key, _)) = path.steps().first() else { return false };
     ["m_LocalPosition", "m_LocalRotation", "m_LocalScale"].contains(&key.as_str())
+        && scene.get(*id).is_some_and(|part| !components::is_own(part.object()))
 }
 
 impl std::fmt::Debug for MirrorRecorder {
@@ -52,14 +53,18 @@ impl MirrorRecorder {
         if changes.time {
             self.recorder.input(time, "frame", Input::Axis(mirror.time().frame as f32));
         }
-        if self.time.is_some() && changes.patch.is_empty() && (saver.is_none() || changes.meshes.is_empty()) {
+        if self.time.is_some()
+            && changes.patch.is_empty()
+            && (saver.is_none() || (changes.meshes.is_empty() && !changes.rigs))
+        {
             return Ok(());
         }
         if self.time.is_some_and(|last| time - last > PAUSE) {
             self.recorder.frame(time - MOVE, &self.ids, &self.poses)?;
         }
         let scene = saver.map_or_else(|| mirror.scene().clone(), |it| it.preview(mirror));
-        let patch: Patch = self.scene.diff(&scene).changes().iter().filter(|it| !is_pose(it)).cloned().collect();
+        let patch: Patch =
+            self.scene.diff(&scene).changes().iter().filter(|it| !is_pose(it, &scene)).cloned().collect();
         // A pose under another parent is in another space.
         let moved = patch.changes().iter().filter(|it| matches!(it, Change::Move(..)));
         moved.for_each(|it| self.recorder.teleport(time, it.id().into()));

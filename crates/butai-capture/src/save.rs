@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
-use butai_link::Mirror;
+use butai_link::{Mirror, Still};
 use butai_project::{Error, ErrorKind, Options, Project, Result};
 use butai_scene::{AssetId, Mesh, ObjectId, Reference, Scene, Space};
 use foldhash::{HashMap, HashSet};
@@ -13,7 +13,8 @@ use crate::files::{self, Files, Kind};
 use crate::finish::{self, Finish};
 use crate::ledger::{Ledger, Matched};
 use crate::plan::{Plan, guid_of, node_id};
-use crate::{material, model, texture, unshear};
+use crate::rig::Character;
+use crate::{components, material, model, texture, unshear};
 
 const LEDGER: &str = "ledger.json";
 /// The id of the texture within an image.
@@ -22,8 +23,8 @@ const TEXTURE: ObjectId = ObjectId(2_800_000);
 /// From what is linked to what is saved for it.
 type Saved = HashMap<Reference, Reference>;
 
-/// What each model was last made of.
-type Models = HashMap<AssetId, (Weak<Mesh>, Option<Mat3>)>;
+/// What each model was last made of, and whether it got a material.
+type Models = HashMap<AssetId, (Weak<Mesh>, Option<Mat3>, bool)>;
 /// What each texture for metal and smoothness was last made of.
 type Finishes = HashMap<AssetId, Finish>;
 
@@ -40,6 +41,10 @@ pub struct Saver {
     has_saved: bool,
     models: Models,
     finishes: Finishes,
+    /// What each rig's model was last made of.
+    characters: HashMap<AssetId, Character>,
+    /// The warnings of the last save that every save would repeat.
+    told: HashSet<String>,
 }
 
 /// What one save did. Paths are from the project's root, and sorted.
@@ -71,10 +76,20 @@ impl Saver {
         };
         let mut guid = [0; 16];
         getrandom::fill(&mut guid).map_err(|it| Error::new(ErrorKind::Io, format!("no random numbers: {it}")))?;
-        let ledger = Ledger::new(AssetId::from_bytes(guid).to_string());
+        let ledger = Ledger::new(AssetId::from_bytes(guid).to_string(), butai_unity::objects::is_universal(project));
         let (root, folder, models) = (project.root().into(), format!("{stem}_linked"), HashMap::default());
-        let mut saver =
-            Self { root, options, path, folder, ledger, has_saved: false, models, finishes: HashMap::default() };
+        let mut saver = Self {
+            root,
+            options,
+            path,
+            folder,
+            ledger,
+            has_saved: false,
+            models,
+            finishes: HashMap::default(),
+            characters: HashMap::default(),
+            told: HashSet::default(),
+        };
         saver.read_ledger(project)?;
         Ok(saver)
     }
@@ -115,23 +130,28 @@ impl Saver {
 
     /// Writes what differs from the last save. Changes that were made to the saved scene and materials are kept; where
     /// the link has changed the same value, it wins, with a warning. If the save fails, no file is changed.
+    ///
+    /// What only the time slider has changed is saved as it was before. Rigs are saved if the link's `Options::rigs` has
+    /// asked for them.
     pub fn save(&mut self, mirror: &Mirror) -> Result<SaveReport> {
         let project = Project::open_to_write(&self.root, self.options.clone())?;
         self.read_ledger(&project)?;
-        let (mut plan, folder) = (self.plan(mirror), self.folder.clone());
+        let still = mirror.still(false);
+        let (mirror, mut plan, folder) = (&still.mirror, self.plan(&still), self.folder.clone());
         let mut files = Files::new(project, &folder)?;
 
         write_textures(&mut plan, mirror, &mut files)?;
         let (saved_finishes, finishes) = self.write_finishes(&plan, mirror, &mut files)?;
         write_materials(&plan, &saved_finishes, mirror, &mut files)?;
         let models = self.write_models(&plan, mirror, &mut files)?;
-        let mut ledger = self.ledger.clone();
-        files.merge(&self.path, guid_of(&ledger.scene), &butai_unity::compose::scene(&plan.saved_scene(mirror)), "")?;
+        self.write_characters(&plan, mirror, &mut files)?;
+        let (told, mut ledger) = (self.write_scene(&plan, &still, &mut files)?, self.ledger.clone());
+        let rig_rows = plan.characters.iter().map(|(_, matched)| matched);
 
         let rows = |all: &mut dyn Iterator<Item = &Matched>| Vec::from_iter(all.map(|matched| matched.row.clone()));
         ledger.nodes = rows(&mut plan.nodes.iter());
         for (list, now) in [
-            (&mut ledger.models, rows(&mut plan.models.iter().map(|(_, matched)| matched))),
+            (&mut ledger.models, rows(&mut plan.models.iter().map(|(_, matched)| matched).chain(rig_rows))),
             (&mut ledger.materials, rows(&mut plan.materials.iter().map(|(_, matched)| matched))),
             (&mut ledger.textures, rows(&mut plan.textures.iter().chain(&plan.finishes).map(|(_, matched)| matched))),
         ] {
@@ -142,16 +162,55 @@ impl Saver {
         files.note(LEDGER, &ledger.text())?;
         let report = files.commit(&self.path)?;
         (self.ledger, self.models, self.finishes, self.has_saved) = (ledger, models, finishes, true);
+        let characters = plan.characters.into_iter().map(|(character, matched)| (guid_of(&matched.row.id), character));
+        (self.characters, self.told) = (characters.collect(), told);
         Ok(report)
     }
 
-    /// The scene that a save would now write, in the mirror's space.
+    /// The scene as it stands now, with the ids and assets of a save, in the mirror's space.
     pub(crate) fn preview(&self, mirror: &Mirror) -> Scene {
-        self.plan(mirror).saved_scene(mirror).into_space(mirror.scene().space())
+        let still = mirror.still(true);
+        self.plan(&still).saved_scene(&still.mirror).into_space(mirror.scene().space())
     }
 
-    fn plan(&self, mirror: &Mirror) -> Plan {
-        Plan::new(mirror, &self.ledger, self.has_saved)
+    fn plan(&self, still: &Still) -> Plan {
+        Plan::new(still, &self.ledger, self.has_saved)
+    }
+
+    /// Returns the warnings that now stand. Each is given by the first save that has it.
+    fn write_scene(&self, plan: &Plan, still: &Still, files: &mut Files<'_>) -> Result<HashSet<String>> {
+        let scene = plan.saved_scene(&still.mirror);
+        let components::Written { mut fields, set, mut warnings } = components::write(&files.project, &scene);
+        warnings.extend(still.warnings.iter().map(|cause| (cause.clone(), "give each skeleton joints of its own")));
+        for (cause, hint) in warnings.iter().filter(|(cause, _)| !self.told.contains(cause)) {
+            files.warn(&self.path, cause, hint);
+        }
+        files.set_paths = set;
+        let text = butai_unity::compose::scene(&scene, |id| fields.remove(&id));
+        files.merge(&self.path, guid_of(&self.ledger.scene), &text, "")?;
+        Ok(warnings.into_iter().map(|(cause, _)| cause).collect())
+    }
+
+    fn write_characters(&self, plan: &Plan, mirror: &Mirror, files: &mut Files<'_>) -> Result<()> {
+        for (character, matched) in &plan.characters {
+            let guid = guid_of(&matched.row.id);
+            let path = files.place(guid, matched, Kind("Models", "glb"))?;
+            if self.characters.get(&guid).is_some_and(|last| last.is_same(character))
+                && files.project.asset(guid).is_some()
+            {
+                continue;
+            }
+            let too_large = || Error::new(ErrorKind::Invalid, "the rig is past glTF's 4 GiB").in_file(&path, None);
+            let (bytes, sheared) =
+                character.file(mirror).ok_or_else(|| too_large().with_hint("give it fewer clips"))?;
+            files.put(&path, guid, &bytes, "")?;
+            if let Some(joint) = sheared {
+                let cause =
+                    format!("the joint `{joint:.100}` is sheared, which glTF cannot hold, so it moves otherwise");
+                files.warn(&path, cause, "scale the joints above it evenly, or let it inherit their scale");
+            }
+        }
+        Ok(())
     }
 
     /// Returns the saved texture of each material that has one.
@@ -192,7 +251,11 @@ impl Saver {
             let (Some(source), guid) = (mirror.mesh(*mesh), guid_of(&matched.row.id)) else { continue };
             let rest = node.and_then(|it| plan.placements[plan.scene.get(it)?.node()?.position()].1);
             let path = files.place(guid, matched, Kind("Models", "glb"))?;
-            let is_same = self.models.get(&guid).is_some_and(|it| it.0.as_ptr() == Arc::as_ptr(source) && it.1 == rest);
+            let is_unpainted = plan.unpainted.contains(mesh);
+            let is_same = self
+                .models
+                .get(&guid)
+                .is_some_and(|it| it.0.as_ptr() == Arc::as_ptr(source) && (it.1, it.2) == (rest, is_unpainted));
             if !is_same || files.project.asset(guid).is_none() {
                 let mut mesh = Mesh::clone(source);
                 mesh.convert(&mirror.scene().space().to(Space::UNITY));
@@ -200,9 +263,14 @@ impl Saver {
                 mesh.convert(&Space::UNITY.to(Space::GLTF));
                 let too_large =
                     || Error::new(ErrorKind::Invalid, "the mesh is past glTF's 4 GiB").with_hint("split it");
-                files.put(&path, guid, &model::file(mesh).ok_or_else(|| too_large().in_file(&path, None))?, "")?;
+                files.put(
+                    &path,
+                    guid,
+                    &model::file(mesh, is_unpainted).ok_or_else(|| too_large().in_file(&path, None))?,
+                    "",
+                )?;
             }
-            made.insert(guid, (Arc::downgrade(source), rest));
+            made.insert(guid, (Arc::downgrade(source), rest, is_unpainted));
         }
         Ok(made)
     }
@@ -248,10 +316,12 @@ fn write_materials(plan: &Plan, finishes: &Saved, mirror: &Mirror, files: &mut F
         // Unity wants a material to be named as its file is.
         let name = path.rsplit(['/']).next().and_then(|it| it.rsplit_once('.')).map_or("", |it| it.0);
         let texture = |it| plan.saved.get(&(it, None)).copied().unwrap_or(Reference::Null);
-        let text = material::text(source, name, is_universal, texture, finishes.get(own).copied());
+        let is_on_colors = plan.on_colors.contains(own);
+        let text = material::text(source, name, is_universal, is_on_colors, texture, finishes.get(own).copied());
         let written = files.report.written.len();
         files.merge(&path, guid, &text, &material::importer())?;
-        let losses: Vec<_> = material::losses(source).collect();
+        let colors = (is_on_colors && files.project.is_unity()).then(|| "its meshes' colours".to_owned());
+        let losses: Vec<_> = material::losses(source).chain(colors).collect();
         if !losses.is_empty() && files.report.written.len() > written {
             let cause = format!("Unity's own shaders have no place for {}", losses.join(", or for "));
             files.warn(&path, cause, "give the saved material another shader; later saves keep that");

@@ -4,6 +4,8 @@ use butai_link::{Texture, Wrap};
 use butai_unity::compose;
 use butai_unity::edit::Map;
 use butai_unity::schema::field::VERSION;
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
 
 /// The extension that the bytes call for. Whatever is no image has none, and is never written: a client must not be
 /// able to put a script into the project.
@@ -42,4 +44,11 @@ pub fn importer(texture: &Texture, is_srgb: bool, is_normal_map: bool) -> String
         .with("textureSettings", sampling)
         .with("textureType", is_normal_map);
     compose::meta(Map::new().with("TextureImporter", settings))
+}
+
+/// The file for four bytes to a pixel.
+pub fn png(pixels: &[u8], width: u32, height: u32) -> Option<Vec<u8>> {
+    let mut file = Vec::new();
+    PngEncoder::new(&mut file).write_image(pixels, width, height, ExtendedColorType::Rgba8).ok()?;
+    Some(file)
 }

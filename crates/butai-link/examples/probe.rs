@@ -19,7 +19,7 @@ use std::error::Error;
 use std::sync::{Arc, mpsc};
 
 use butai_link::{Event, Frame, Link, Mirror, Options, Setting, SettingValue, Transparency, ViewRequest};
-use butai_scene::{Color, Node, ObjectId, Projection, Reference, Space};
+use butai_scene::{Color, Node, ObjectId, Projection, Property, Reference, Shape, Space};
 use glam::{Mat4, Vec3};
 use serde_json::{Map, Value, json};
 
@@ -251,8 +251,25 @@ fn node(mirror: &Mirror, node: Node<'_>, world: Mat4) -> Value {
             "near": it.near, "far": it.far,
         })),
     });
+    let own = node.components().iter().filter(|part| part.object_type().class() == "MonoBehaviour");
+    let own = own.map(|part| (part.object_type().name().into(), fields(mirror, part.properties().fields())));
+    described["components"] = Value::Object(own.collect());
     add_pose(&mut described, world, mirror.scene().space());
     described
+}
+
+fn fields<'a>(mirror: &Mirror, all: impl Iterator<Item = Property<'a>>) -> Value {
+    Value::Object(all.map(|field| (field.key().unwrap_or_default().into(), value(mirror, field))).collect())
+}
+
+/// Scalars are texts, as in the scene.
+fn value(mirror: &Mirror, field: Property<'_>) -> Value {
+    match field.shape() {
+        Shape::Text(text) => text.into(),
+        Shape::Reference(target) => json!({"node": mirror.client_id(target)}),
+        Shape::List => field.children().map(|item| value(mirror, item)).collect(),
+        _ => fields(mirror, field.children()),
+    }
 }
 
 fn geometry(mirror: &Mirror, node: Node<'_>) -> Option<Value> {

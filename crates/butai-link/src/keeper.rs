@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use crate::error::Refusal;
 use crate::inbox::{Inbox, Receipt};
 use crate::mesh::Arrays;
-use crate::mirror::nodes::{Assigned, Composer};
+use crate::mirror::nodes::Composer;
 use crate::mirror::state::{Applying, State};
 use crate::net::Outbox;
 use crate::space::Axes;
@@ -29,7 +29,6 @@ pub struct Assignment(pub NodeId, pub usize, pub Option<Reference>);
 
 struct Newest {
     state: Arc<State>,
-    assigned: Assigned,
     composer: Composer,
 }
 
@@ -54,7 +53,7 @@ impl Keeper {
             folders: Folders::new(&options)?,
             inbox: Inbox::new(mirror.clone(), options.wake.clone()),
             bytes_received: AtomicU64::new(0),
-            newest: Mutex::new(Newest { state, assigned: Assigned::default(), composer: Composer::default() }),
+            newest: Mutex::new(Newest { state, composer: Composer::default() }),
             client: Mutex::new(None),
             options,
         };
@@ -77,6 +76,7 @@ impl Keeper {
             "engine": self.options.name,
             "arrays": newest.state.arrays.keys().collect::<Vec<_>>(),
             "frames": self.options.frames,
+            "rigs": self.options.rigs,
             "folders": self.folders.names(),
             "message_limit": self.options.message_limit,
             "settings": self.options.settings.iter().map(Setting::declaration).collect::<Vec<_>>(),
@@ -120,7 +120,7 @@ impl Keeper {
     }
 
     fn publish(&self, newest: &mut Newest, number: Option<u64>, warnings: Vec<String>) {
-        let scene = Arc::new(newest.composer.scene(&newest.state, &newest.assigned, self.options.space));
+        let scene = Arc::new(newest.composer.scene(&newest.state, self.options.space));
         warnings.iter().for_each(|it| self.inbox.tell(Event::Warning(it.clone())));
         let receipt = self.client().map(|outbox| Receipt { outbox, number, warnings });
         self.inbox.publish(Mirror { state: newest.state.clone(), scene }, receipt);
@@ -140,7 +140,7 @@ impl Keeper {
     fn assign(&self, assignments: impl Iterator<Item = Assignment>) {
         let mut newest = self.newest.lock();
         for Assignment(node, slot, material) in assignments {
-            let slots = newest.assigned.entry(node).or_default();
+            let slots = Arc::make_mut(&mut Arc::make_mut(&mut newest.state).assigned).entry(node).or_default();
             slots.retain(|it| it.0 != slot);
             slots.extend(material.map(|it| (slot, it)));
         }

@@ -13,6 +13,8 @@
 //! 4. `inbox` compares that with the mirror that the game last took. It holds one mirror, the newest, so a slow game
 //!    finds no queue.
 //!
+//! For a save, `mirror::still` takes back what `mirror::held` knows that time has changed, and adds each `rig`.
+//!
 //! Pictures go the other way: the game answers a [`ViewRequest`] with a [`Frame`].
 //!
 //! The feature `decode` adds `Mirror::decoded_material` and `Texture::decoded`, which give the kinds of `butai-
@@ -51,6 +53,7 @@ mod mesh;
 mod mirror;
 mod net;
 mod options;
+mod rig;
 mod setting;
 mod space;
 mod texture;
@@ -62,8 +65,12 @@ pub use error::Error;
 pub use inbox::Event;
 pub use link::Link;
 pub use material::{Map, Material};
+#[doc(hidden)]
+pub use mirror::Still;
 pub use mirror::{Changes, Mirror, Time};
 pub use options::Options;
+#[doc(hidden)]
+pub use rig::{Clip, Joint, Rig, Skin, Target};
 pub use setting::{Setting, SettingValue};
 pub use texture::Texture;
 pub use view::{Frame, Frustum, ViewRequest};

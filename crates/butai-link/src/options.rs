@@ -26,6 +26,8 @@ pub struct Options {
     pub meta_extension: String,
     /// Whether the game answers [`Event::View`](crate::Event::View): no.
     pub frames: bool,
+    /// Whether clients are asked for skeletons, skins and clips, which only a save has a use for: no.
+    pub rigs: bool,
     /// The parameters that the artist can set, besides `fxaa` and `exposure`.
     pub settings: Vec<Setting>,
     /// The most bytes of one message, and of one texture's file: 512 MiB.
@@ -60,6 +62,7 @@ impl Default for Options {
             folders: Vec::new(),
             meta_extension: "meta".into(),
             frames: false,
+            rigs: false,
             settings: Vec::new(),
             message_limit: 512 << 20,
             memory_limit: 8 << 30,

@@ -59,6 +59,10 @@ pub struct Update {
     pub materials: Records<Material>,
     #[serde(default)]
     pub textures: Records<Texture>,
+    #[serde(default)]
+    pub rigs: Records<Rig>,
+    #[serde(default)]
+    pub timed: Timed,
     pub time: Option<Time>,
     pub settings: Option<serde_json::Map<String, serde_json::Value>>,
     #[serde(default, deserialize_with = "present")]
@@ -67,6 +71,16 @@ pub struct Update {
     pub ambient: Option<Option<[Number; 3]>>,
     #[serde(default)]
     pub warnings: Vec<String>,
+}
+
+/// The ids of the records that differ only because time has moved.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Timed {
+    pub nodes: Vec<String>,
+    pub meshes: Vec<String>,
+    pub materials: Vec<String>,
+    pub textures: Vec<String>,
 }
 
 /// Tells a field that is `null` from one that is absent.
@@ -91,7 +105,7 @@ pub struct Time {
     pub playing: bool,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub name: String,
@@ -104,9 +118,10 @@ pub struct Node {
     pub materials: Vec<Option<String>>,
     pub light: Option<Light>,
     pub camera: Option<Camera>,
+    pub components: Option<Box<serde_json::Map<String, serde_json::Value>>>,
 }
 
-#[derive(PartialEq, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub struct Light {
     pub shape: LightShape,
     pub color: Option<[Number; 3]>,
@@ -125,7 +140,7 @@ pub enum LightShape {
     Area,
 }
 
-#[derive(PartialEq, Deserialize)]
+#[derive(Clone, PartialEq, Deserialize)]
 pub struct Camera {
     pub field_of_view: Option<Number>,
     pub orthographic_size: Option<Number>,
@@ -184,6 +199,68 @@ pub enum Per {
     Point,
     Corner,
     Face,
+}
+
+#[derive(PartialEq, Deserialize)]
+pub struct Rig {
+    #[serde(default)]
+    pub name: String,
+    pub joints: Vec<Joint>,
+    #[serde(default)]
+    pub skins: Vec<Skin>,
+    #[serde(default)]
+    pub clips: Vec<Clip>,
+}
+
+impl Rig {
+    /// The names of its arrays.
+    pub fn arrays(&self) -> impl Iterator<Item = &String> {
+        let of_skins = self.skins.iter().flat_map(|skin| {
+            let offsets = skin.targets.iter().map(|target| &target.offsets);
+            skin.mesh.arrays().chain([&skin.binds, &skin.joints, &skin.weights]).chain(offsets)
+        });
+        of_skins.chain(self.clips.iter().flat_map(|clip| clip.weights.iter().chain([&clip.poses])))
+    }
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct Joint {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub node: Option<String>,
+    pub matrix: Option<[Number; 16]>,
+}
+
+#[derive(PartialEq, Deserialize)]
+pub struct Skin {
+    pub node: String,
+    pub mesh: Geometry,
+    pub matrix: Option<[Number; 16]>,
+    pub binds: String,
+    pub influences: usize,
+    pub joints: String,
+    pub weights: String,
+    #[serde(default)]
+    pub targets: Vec<Target>,
+}
+
+#[derive(PartialEq, Deserialize)]
+pub struct Target {
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub weight: Number,
+    pub offsets: String,
+}
+
+#[derive(PartialEq, Deserialize)]
+pub struct Clip {
+    #[serde(default)]
+    pub name: String,
+    pub rate: f64,
+    pub poses: String,
+    pub weights: Option<String>,
 }
 
 #[derive(Default, Deserialize)]

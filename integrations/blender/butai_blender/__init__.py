@@ -9,6 +9,9 @@
 | `identities`, `contents` | Ids for data-blocks, and which node shows which |
 | `meshes`, `materials`, `images`, `optics` | What nodes show; lights and cameras |
 | `shading`, `baking`, `bake_worker` | Images for the nodes that the engine lacks |
+| `properties` | Custom properties as components |
+| `rigs`, `rig_worker`, `actions`, `skins`, `timing` | For a save: characters, and what only time has changed |
+| `worker` | The second Blender, which bakes and reads rigs |
 | `settings`, `operators`, `panels`, `viewport` | What the artist sees |
 
 Undo frees every data-block, so no reference to one is kept from one tick to the next.

@@ -5,10 +5,6 @@ Another Blender does that, on a copy. So the artist goes on working, and the fil
 
 import hashlib
 import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from array import array
 from collections import Counter
@@ -22,12 +18,12 @@ from . import shading
 from .blocks import key_of
 from .core import Map, Material, Texture
 from .images import pixels_of
+from .worker import Worker
 
 #: Seconds without an edit before a bake starts.
 _QUIET = 0.5
 #: Nodes whose value changes with the viewer.
 _OF_VIEW = ("FRESNEL", "LAYER_WEIGHT", "LIGHT_PATH", "CAMERA", "SHADERTORGB")
-_START = "import importlib, sys; sys.path.insert(0, {!r}); importlib.import_module({!r}).main({!r})"
 
 
 class Order(NamedTuple):
@@ -69,8 +65,7 @@ class Baked(NamedTuple):
 
 
 class _Job(NamedTuple):
-    process: Any
-    folder: Any
+    worker: Worker
     orders: dict[str, Order]
 
 
@@ -132,22 +127,16 @@ class Baker:
             except (OSError, RuntimeError) as error:
                 for id, order in orders.items():
                     self._finish(id, Baked(order, {}, {}, str(error)))
-        if self._job is not None:
-            try:
-                self._job.process.wait(timeout)
-            except subprocess.TimeoutExpired:
-                return
+        if self._job is not None and self._job.worker.has_ended(timeout):
             job, self._job = self._job, None
-            with job.folder:
-                for number, (id, order) in enumerate(job.orders.items()):
-                    self._finish(id, _result(Path(job.folder.name), number, order))
+            for number, (id, order) in enumerate(job.orders.items()):
+                self._finish(id, _result(job.worker, number, order))
+            job.worker.close()
 
     def stop(self) -> None:
         self._waiting.clear()
         if self._job is not None:
-            self._job.process.kill()
-            self._job.process.wait()
-            self._job.folder.cleanup()
+            self._job.worker.close()
             self._job = None
 
     def _finish(self, id: str, baked: Baked) -> None:
@@ -155,18 +144,13 @@ class Baker:
         self._on_baked(id, [f"baked {role} {id}" for role in baked.order.roles])
 
     def _start(self, orders: dict[str, Order]) -> _Job:
-        folder = tempfile.TemporaryDirectory(prefix="butai-bake-")
-        for number, (id, order) in enumerate(orders.items()):
-            material, user = self._find("material", id), order.user and self._find("object", order.user)
-            if material is not None:
-                _write_order(Path(folder.name) / str(number), order, material, user)
-        home = Path(__file__).parent
-        start = _START.format(str(home.parent), f"{home.name}.bake_worker", folder.name)
-        blender = [bpy.app.binary_path, "--background", "--factory-startup", "-noaudio", "--python-expr"]
-        command = blender if bpy.app.binary_path else [sys.executable, "-c"]
-        with open(os.path.join(folder.name, "log"), "wb") as log:
-            process = subprocess.Popen([*command, start], stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        return _Job(process, folder, orders)
+        def prepare(folder: Path) -> None:
+            for number, (id, order) in enumerate(orders.items()):
+                material, user = self._find("material", id), order.user and self._find("object", order.user)
+                if material is not None:
+                    _write_order(folder / str(number), order, material, user)
+
+        return _Job(Worker("bake_worker", prepare), orders)
 
 
 def flaws(sockets: list[Any], roles: set[str]) -> list[str]:
@@ -202,11 +186,10 @@ def _write_order(folder: Path, order: Order, material: Any, user: Any) -> None:
     (folder / "order.json").write_text(json.dumps(facts))
 
 
-def _result(job: Path, number: int, order: Order) -> Baked:
-    folder = job / str(number)
+def _result(worker: Worker, number: int, order: Order) -> Baked:
+    folder = worker.folder / str(number)
     if not (folder / "result.json").exists():
-        lines = (job / "log").read_text(errors="replace").strip().splitlines()
-        return Baked(order, {}, {}, lines[-1] if lines else "Blender stopped")
+        return Baked(order, {}, {}, worker.last_words())
     result = json.loads((folder / "result.json").read_text())
     files = {path.stem: path.read_bytes() for path in sorted(folder.glob("*.png"))}
     return Baked(order, result.get("factors", {}), files, result.get("error", ""))

@@ -8,6 +8,7 @@ from . import optics
 from .blocks import key_of
 from .core import Node
 from .identities import FileIds
+from .properties import Properties
 
 
 class Generated(NamedTuple):
@@ -24,8 +25,8 @@ class Generated(NamedTuple):
 class Contents:
     """The users that it notes may have changed since, so a reader checks them."""
 
-    def __init__(self, ids: FileIds, mark_mesh: Callable[[str], None]) -> None:
-        self._ids, self._mark_mesh = ids, mark_mesh
+    def __init__(self, ids: FileIds, mark_mesh: Callable[[str], None], properties: Properties) -> None:
+        self._ids, self._mark_mesh, self.properties = ids, mark_mesh, properties
         #: From a mesh's id to the objects that show it.
         self.mesh_users: defaultdict[str, set[str]] = defaultdict(set)
         #: From a mesh's id to the materials that it is shown with.

@@ -107,6 +107,7 @@ class Hierarchy:
                 has_lost = True
                 scene.remove(old.id)
                 self._instancing.discard(key)
+                self._contents.properties.forget(key)
                 yield from self._remove_instances(scene, old.id)
             yield
         if changed or has_lost:
@@ -154,7 +155,14 @@ class Hierarchy:
         if matrix is None or parent is None:
             above, matrix = None, matrix or placement.columns(item.matrix_world)
         is_drawn = place.is_visible and _shows_itself(item)
-        node = Node(place.name, above, matrix, active=place.is_active, visible=is_drawn)
+        node = Node(
+            place.name,
+            above,
+            matrix,
+            active=place.is_active,
+            visible=is_drawn,
+            components=self._contents.properties.of(item),
+        )
         if is_drawn:
             node = self._contents.fill(node, place.id, item.evaluated_get(now.depsgraph), now.scene)
         if node.camera is not None:

@@ -18,13 +18,17 @@ from .hierarchy import Hierarchy
 from .identities import FileIds, has_saved_ids
 from .materials import MaterialReader, Sampled, world_color
 from .meshes import MeshReader, triangle_count
+from .properties import Properties
+from .rigs import Rigs
 from .source import Source, current_layer
+from .timing import Timing
 
 
 class Wide(Enum):
     """Marks that name no data-block.
 
-    The others are a kind and a key. The kind is `object`, `shape` (of one), `optics`, `mesh`, `material` or `image`.
+    The others are a kind and a key. The kind is `object`, `shape` (of one), `optics`, `mesh`, `material` or `image`;
+    or `edit`, for an object that something other than time has changed.
     """
 
     #: Time, units and the engine's parameters. Every read takes those in.
@@ -35,6 +39,8 @@ class Wide(Enum):
     NODES = 3
     #: Any material may differ.
     MATERIALS = 4
+    #: Any rig may differ.
+    RIGS = 5
 
 
 def areas(*types: str) -> Iterator[Any]:
@@ -47,7 +53,11 @@ class _File:
 
     def __init__(self, link: Link, source: Source) -> None:
         self.ids = FileIds()
-        self.contents = Contents(self.ids, link.mark_mesh)
+        self.contents = Contents(self.ids, link.mark_mesh, Properties(self.ids.objects, link.warn))
+        self.timing = Timing(self.ids, self.contents)
+        self.rigs = Rigs(source, self.ids.objects, partial(link.mark, Wide.SETTINGS))
+        #: The rigs that may have a warning.
+        self.warned_rigs: set[str] = set()
         self.hierarchy = Hierarchy(source, self.ids.objects, self.contents)
         self.mesh_reader = MeshReader()
         self.textures: dict[str, Sampled] = {}
@@ -78,12 +88,13 @@ class Blender(Host):
         return self._file
 
     @property
-    def baker(self) -> Baker | None:
-        return None if self._file is None else self._file.baker
+    def workers(self) -> tuple[Baker | Rigs, ...]:
+        """All that works in another Blender."""
+        return () if self._file is None else (self._file.baker, self._file.rigs)
 
     def close_file(self) -> None:
-        if self._file is not None:
-            self._file.baker.stop()
+        for worker in self.workers:
+            worker.stop()
         self._file = None
 
     def change_file(self) -> None:
@@ -109,6 +120,8 @@ class Blender(Host):
         _read_settings(self.source.now.scene, scene)
         self._read_world(scene)
         file, marks = self.file, dirty or set()
+        file.timing.begin_read()
+        scene.is_timed, self.is_waiting = None if dirty is None else file.timing.is_timed, False
         objects: set[int] = set()
         for mark in marks:
             if not isinstance(mark, Wide):
@@ -122,6 +135,8 @@ class Blender(Host):
             yield from file.hierarchy.read(scene, objects, may_differ=Wide.OUTLINE in marks)
         if dirty is None or Wide.NODES in marks or Wide.OUTLINE in marks:
             scene.isolate = None if _local_view() is None else (yield from file.hierarchy.local_view(_local_view))
+        if self.link.wants_rigs:
+            yield from self._read_rigs(scene, dirty)
 
     def read_mesh(self, id: str) -> Mesh | None:
         depsgraph, file = self.source.now.depsgraph, self.file
@@ -178,6 +193,24 @@ class Blender(Host):
             for region in area.regions:
                 if region.type == ("UI" if area.type == "VIEW_3D" else "WINDOW"):
                     region.tag_redraw()
+
+    def _read_rigs(self, scene: Scene, dirty: set[Any] | None) -> Steps[None]:
+        file, marks = self.file, dirty or set()
+        edited = {file.ids.objects.ids.get(it[1]) or "" for it in marks if not isinstance(it, Wide) and it[0] == "edit"}
+        yield from file.timing.remember_all() if dirty is None else ()
+        if dirty is None or edited or marks & {Wide.OUTLINE, Wide.NODES, Wide.RIGS}:
+            yield from file.rigs.survey(scene)
+        file.rigs.note_edits(None if dirty is None or Wide.RIGS in marks else edited)
+        # Sent without its rigs, a character that was saved before would lose its bones for a moment.
+        while dirty is None and not file.rigs.is_whole:
+            file.rigs.poll(0.001)
+            self.is_waiting = True
+            yield
+        self.is_waiting = False
+        scene.rigs = {id: rig for id, (rig, _) in file.rigs.results.items() if rig is not None}
+        for id in file.warned_rigs | file.rigs.results.keys():
+            self.link.warn(f"rig {id}", file.rigs.results.get(id, (None, None))[1])
+        file.warned_rigs = set(file.rigs.results)
 
     def _read_world(self, scene: Scene) -> None:
         world = self.source.now.scene.world

@@ -139,5 +139,12 @@ class _Walk:
             look = owner.contents.with_mesh(Node(original.name), pair[1], mesh, evaluated)
         else:
             look = owner.contents.fill(Node(original.name), pair[1], evaluated, now.scene)
+        # Particles and geometry nodes scatter a shape, but a collection's objects are the things themselves.
+        if (
+            look is not None
+            and instancer.instance_type == "COLLECTION"
+            and not (is_generated and original.type == "MESH")
+        ):
+            look = look._replace(components=owner.contents.properties.of(original))
         is_own_shape = is_generated and pair[0] == pair[1] and original.type != "MESH"
         return _Copied(*pair, look, is_own_shape, instancer.matrix_world.copy())

@@ -45,6 +45,8 @@ class Disconnect(bpy.types.Operator):
     def execute(self, _context: Any) -> set[str]:
         if bpy.app.background and session.link.state is State.CONNECTED:
             session.sync(_TIMEOUT)
+        if any(worker.is_busy for worker in session.host.workers):
+            self.report({"WARNING"}, "A bake or a rig was not finished, so the engine lacks its last edits")
         session.disconnect()
         session.host.status_changed()
         session.host.redraw()

@@ -54,8 +54,9 @@ class LinkPanel(_Sidebar, bpy.types.Panel):
             return
         row.operator("butai.sync", text="", icon="FILE_REFRESH")
         layout.label(text=f"{status.nodes:,} nodes, {status.bytes_sent / 1e6:.1f} MB sent")
-        if session.host.baker is not None and session.host.baker.is_busy:
-            layout.label(text="Baking materials", icon="TIME")
+        for worker, text in zip(session.host.workers, ("Baking materials", "Reading rigs"), strict=False):
+            if worker.is_busy:
+                layout.label(text=text, icon="TIME")
         scene = context.scene
         is_shown = scene.render.engine == Engine.bl_idname and context.space_data.shading.type == "RENDERED"
         if status.frames and not (is_shown and scene.view_settings.view_transform == "Standard"):

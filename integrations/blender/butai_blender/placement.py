@@ -37,6 +37,13 @@ def local(item: Any, parent: Any, is_evaluated: bool) -> Matrix | None:
     return columns(world) if parent is None else relative(parent.matrix_world, world)
 
 
+def on_bone(item: Any, bone: Any) -> Matrix | None:
+    """The matrix of an object under the pose bone that it hangs from. Blender puts it at the bone's tail."""
+    own, above = item.matrix_parent_inverse @ item.matrix_basis, item.parent.matrix_world @ bone.matrix
+    own[1][3] += bone.bone.length
+    return _affine(own) if is_near(above @ own, item.matrix_world) else relative(above, item.matrix_world)
+
+
 def _affine(matrix: Any) -> Matrix:
     """Inverting leaves rounding in the last row."""
     a, b, c, d = matrix.col

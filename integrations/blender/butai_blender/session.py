@@ -1,13 +1,15 @@
 """The handlers that mark what has changed, and the timer that sends it."""
 
+import math
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
 from .blocks import key_of
-from .core import State
+from .core import State, advance
 from .host import Blender, Wide, is_playing, situation
 from .source import current_layer
 
@@ -16,6 +18,9 @@ _CONNECTED_INTERVAL = 0.008
 _WAITING_INTERVAL = 0.1
 #: Seconds of work in one.
 _BUDGET = 0.01
+#: Of that, the share for looking at custom properties; and the seconds between two looks at them all.
+_LOOKING_SHARE = 0.1
+_LOOKING_INTERVAL = 0.25
 
 _KINDS = (
     (bpy.types.Mesh, "mesh"),
@@ -29,6 +34,12 @@ host = Blender()
 link = host.link
 _situation: object = None
 _was_playing = False
+#: The frame of the last evaluation.
+_frame = 0.0
+#: Whether time has moved since the last `sync`.
+_has_time_moved = False
+_looking: Iterator[None] | None = None
+_next_look = 0.0
 
 
 def start() -> None:
@@ -54,24 +65,33 @@ def connect(address: str, port: int, token: str) -> None:
 
 def disconnect() -> None:
     link.disconnect()
-    if host.baker is not None:
-        host.baker.stop()
+    for worker in host.workers:
+        worker.stop()
     if bpy.app.timers.is_registered(_on_timer):
         bpy.app.timers.unregister(_on_timer)
 
 
 def sync(timeout: float) -> bool:
-    """Blocks until the engine has applied every edit and bake. Timers do not run in a script, so it needs this."""
+    """Blocks until the engine has applied every edit, bake and rig. Timers do not run in a script, so it needs this."""
+    global _has_time_moved
     current_layer()[1].update()
     _look_around()
+    if _has_time_moved:
+        # A script may have changed keys or weights too, which then passed for time's doing.
+        _has_time_moved = False
+        link.mark(Wide.RIGS)
     deadline = time.monotonic() + timeout
     try:
+        # What is marked is read first, or a keyed property would pass for an edit.
+        link.tick(math.inf)
+        advance(_look_at_properties(), deadline)
         while link.sync(max(deadline - time.monotonic(), 0.0)):
-            if host.baker is None or not host.baker.is_busy:
+            busy = next((worker for worker in host.workers if worker.is_busy), None)
+            if busy is None:
                 return True
             if time.monotonic() >= deadline:
                 break
-            host.baker.poll(deadline - time.monotonic())
+            busy.poll(deadline - time.monotonic())
         return False
     finally:
         host.drop_references()
@@ -82,8 +102,9 @@ def tick(budget: float = _BUDGET) -> None:
     _look_around()
     try:
         link.tick(budget)
-        if host.baker is not None:
-            host.baker.poll()
+        for worker in host.workers:
+            worker.poll()
+        _keep_looking(budget * _LOOKING_SHARE)
     finally:
         host.drop_references()
 
@@ -97,11 +118,29 @@ def resend_settings() -> None:
 
 
 def _look_around() -> None:
-    global _situation, _was_playing
+    global _situation, _was_playing, _frame
     if _situation != (_situation := situation()):
         link.mark_all()
+    if link.state is not State.CONNECTED:
+        _frame = current_layer()[0].frame_current_final
     if _was_playing != (_was_playing := is_playing()):
         link.mark(Wide.SETTINGS)
+
+
+def _look_at_properties() -> Iterator[None]:
+    def mark(key: int) -> None:
+        link.mark(("object", key))
+        host.file.timing.note_edit(key)
+
+    return host.file.contents.properties.look(mark) if link.state is State.CONNECTED else iter(())
+
+
+def _keep_looking(budget: float) -> None:
+    global _looking, _next_look
+    if link.is_idle and time.monotonic() >= _next_look:
+        _looking = _looking or _look_at_properties()
+        if advance(_looking, time.monotonic() + budget):
+            _looking, _next_look = None, time.monotonic() + _LOOKING_INTERVAL
 
 
 def _on_timer() -> float | None:
@@ -111,14 +150,34 @@ def _on_timer() -> float | None:
     return {State.CONNECTED: _CONNECTED_INTERVAL, State.CONNECTING: _WAITING_INTERVAL}.get(link.state)
 
 
-def _on_update(_scene: Any, depsgraph: Any) -> None:
+def _before_frame(*_: Any) -> None:
+    if link.wants_rigs:
+        host.file.timing.before_frame()
+        host.drop_references()
+
+
+def _on_frame(scene: Any, depsgraph: Any) -> None:
+    _mark_updates(scene, depsgraph, is_frame_change=True)
+
+
+def _on_update(scene: Any, depsgraph: Any) -> None:
+    _mark_updates(scene, depsgraph, is_frame_change=False)
+
+
+def _mark_updates(scene: Any, depsgraph: Any, is_frame_change: bool) -> None:
+    global _frame, _has_time_moved
     if link.state is not State.CONNECTED or depsgraph is None or depsgraph.mode != "VIEWPORT":
         return
     host.source.note_evaluation()
     link.mark(Wide.SETTINGS)
+    # Setting `frame_current` counts as an edit of the scene.
+    is_time, _frame = is_frame_change or _frame != scene.frame_current_final, scene.frame_current_final
+    _has_time_moved |= is_time
     # The list is gone after this call, so it cannot be read in slices. Adding one object lists them all.
     for update in depsgraph.updates:
         block = update.id.original
+        if link.wants_rigs:
+            _note_cause(block, is_time)
         if isinstance(block, bpy.types.Object):
             link.mark(("shape" if update.is_updated_geometry else "object", key_of(block)))
         elif isinstance(block, bpy.types.Scene):
@@ -134,11 +193,22 @@ def _on_update(_scene: Any, depsgraph: Any) -> None:
                 link.mark((kind, key_of(block)))
 
 
+def _note_cause(block: Any, is_time: bool) -> None:
+    """Only an engine that saves needs this."""
+    if isinstance(block, bpy.types.Object | bpy.types.Material | bpy.types.Collection):
+        if host.file.timing.note(block, is_time) and isinstance(block, bpy.types.Object):
+            link.mark(("edit", key_of(block)))
+    elif isinstance(block, bpy.types.Action) and not is_time:
+        link.mark(Wide.RIGS)
+
+
 def _on_undo(*_: Any) -> None:
     link.mark_all()
 
 
 def _on_load(*_: Any) -> None:
+    global _looking
+    _looking = None
     host.change_file()
 
 
@@ -151,7 +221,8 @@ def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     pairs = [
         (handlers.depsgraph_update_post, _on_update),
-        (handlers.frame_change_post, _on_update),
+        (handlers.frame_change_pre, _before_frame),
+        (handlers.frame_change_post, _on_frame),
         (handlers.undo_post, _on_undo),
         (handlers.redo_post, _on_undo),
         (handlers.load_post, _on_load),

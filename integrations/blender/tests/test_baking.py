@@ -41,7 +41,7 @@ class Baking(Studio):
 
     def baked(self, role, *places):
         """The texture's pixels at these UVs, as its file has them."""
-        baker = self.addon.session.host.baker
+        baker = self.addon.session.host.file.baker
         path = self.folder / "seen.png"
         path.write_bytes(baker.texture(f"baked {role} {baker.materials()[0]}").data)
         image = bpy.data.images.load(str(path))
@@ -64,7 +64,7 @@ class Baking(Studio):
         shader.inputs["Roughness"].default_value = 0.25
         bpy.context.view_layer.update()
         self.link.sync()
-        self.assertFalse(self.addon.session.host.baker.is_busy)
+        self.assertFalse(self.addon.session.host.file.baker.is_busy)
         tint.inputs["Hue"].default_value = 0.5
         self.assertEqual(self.material("Paint")["roughness"], 0.25)
         assert_close(self.baked("base", (0.25, 0.5)), [(1, 0, 0, 1)], 0.02)

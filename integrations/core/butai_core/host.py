@@ -17,6 +17,9 @@ class Host(ABC):
     be some ticks after `read`. For one that is gone, answer None: its users are sent without it.
     """
 
+    #: Set while `read` waits for something else, such as another process. Each tick then takes just one step.
+    is_waiting = False
+
     @abstractmethod
     def read(self, scene: Scene, dirty: set[Any] | None) -> Steps[None]:
         """Brings `scene` up to date for the keys that were marked. With None, puts every node.

@@ -13,7 +13,7 @@ from .connection import Connection, Lost, Message
 from .frames import Frame, Frames, View
 from .host import Host
 from .status import STANDARD_PARAMETERS, State, Status, declared_parameters
-from .steps import Steps, advance
+from .steps import Steps
 from .texture_files import TextureFiles
 from .update import Updates, Warn
 
@@ -34,6 +34,7 @@ class _Session:
         files = TextureFiles(head.get("folders", ()) if self.channel.is_local else ())
         self.updates = Updates(host, arrays, files, warn)
         self.frames = Frames(self.channel) if head.get("frames") else None
+        self.wants_rigs = bool(head.get("rigs"))
         self.dirty: set[Hashable] = set()
         self.is_all_dirty = True
         #: The update that is being made.
@@ -74,6 +75,17 @@ class Link:
         """Whether the next tick goes on with an update, and so does not call `Host.read` anew."""
         session = self._session
         return session is not None and session.work is not None and not session.is_all_dirty
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether all that was marked has been sent."""
+        session = self._session
+        return session is not None and session.work is None and not session.is_dirty()
+
+    @property
+    def wants_rigs(self) -> bool:
+        """Whether the engine saves the scene, and so has a use for `Scene.rigs`."""
+        return self._session is not None and self._session.wants_rigs
 
     @property
     def status(self) -> Status:
@@ -202,6 +214,8 @@ class Link:
                 return False
             if session is None or session.applied != session.sent:
                 connection.wait(min(0.1, timeout))
+            elif self._host.is_waiting:
+                connection.wait(min(0.01, timeout))
 
     def _tell(self, warning: str, is_own: bool) -> None:
         session = self._session
@@ -257,7 +271,9 @@ class Link:
         if session.work is None and session.applied == session.sent:
             session.updates.textures.marked.update(session.updates.files.changed(at_once=False))
             session.work = self._update(session) if session.is_dirty() else None
-        if session.work is not None and advance(session.work, deadline):
+        if session.work is not None and all(
+            time.monotonic() < deadline and not self._host.is_waiting for _ in session.work
+        ):
             session.work = None
 
     def _update(self, session: _Session) -> Steps[None]:

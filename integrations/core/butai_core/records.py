@@ -63,6 +63,8 @@ class Node(NamedTuple):
     materials: tuple[str | None, ...] = ()
     light: Light | None = None
     camera: Camera | None = None
+    #: As `Components.all` has them.
+    components: dict[str, dict[str, Any]] | None = None
 
 
 class Attribute(NamedTuple):

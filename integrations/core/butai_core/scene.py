@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Callable
 
 from .records import Node, Space, Time
+from .rigs import Rig
 from .steps import Steps
 
 
@@ -22,6 +23,11 @@ class Scene:
         self.ambient: tuple[float, ...] | None = None
         #: If not None, only meshes at or below these nodes are shown.
         self.isolate: tuple[str, ...] | None = None
+        #: By id. Fill it only if `Link.wants_rigs`. One is sent again when it is another object.
+        self.rigs: dict[str, Rig] = {}
+        #: Whether a record differs only because time has moved. It is given the table, the id, and whether the record
+        #: is there both before and after. It is asked at the end of the update, and holds for that alone.
+        self.is_timed: Callable[[str, str, bool], bool] | None = None
         self._nodes: dict[str, Node] = {}
         self._children: dict[str, set[str]] = {}
         self._before: dict[str, Node | None] = {}

@@ -5,26 +5,23 @@ from __future__ import annotations
 import traceback
 from collections import OrderedDict
 from itertools import islice
-from typing import Any, Callable, Dict, Iterable, Optional
+from typing import Any, Callable, Iterable, Optional
 
 from . import wire
 from .arrays import Arrays, TooLargeError
 from .host import Host
-from .records import Attribute, Buffer, Node
+from .packing import Record, mesh_buffers, mesh_record, record_of, rig_buffers, rig_record
+from .records import Node
+from .rigs import Rig
 from .scene import Scene
 from .steps import Steps, at_once
 from .texture_files import TextureFiles
 
-Record = Dict[str, Any]
 Warn = Callable[[str, Optional[str]], None]
 
 _BLANK_NODE = Node("")
 #: The records that are encoded between two pauses.
 _BATCH = 64
-
-
-def _record(value: Any) -> Record:
-    return {field: item for field, item in value._asdict().items() if item is not None}
 
 
 class _Shelf:
@@ -72,7 +69,16 @@ class Updates:
         self.files = files
         self._host, self._arrays, self._warn = host, arrays, warn
         self._touched_nodes: set[str] = set()
-        self._sent: dict[str, dict[str, Record]] = {"nodes": {}, "meshes": {}, "materials": {}, "textures": {}}
+        self._sent: dict[str, dict[str, Record]] = {
+            "nodes": {},
+            "meshes": {},
+            "materials": {},
+            "textures": {},
+            "rigs": {},
+        }
+        #: Each rig as the host last gave it, with its record, or None if it is too large.
+        self._rigs: dict[str, tuple[Rig, Record | None]] = {}
+        self._touched_rigs: set[str] = set()
         self._sent_whole: Record = {}
 
     def read(self, dirty: set[Any] | None, is_overtaken: Callable[[], bool]) -> Steps[bool]:
@@ -107,31 +113,35 @@ class Updates:
                 if shelf.present(id) != was_present:
                     touched_users.update(shelf.users.get(id, ()))
                 yield
+        yield from self._read_rigs(everything=dirty is None)
         return True
 
     def finish(self, number: int, warnings: list[str]) -> Steps[bytes | None]:
         """The update's message, which must then be sent, or None if nothing differs. It empties `warnings`."""
         scene = self.scene
         whole: Record = {
-            "space": _record(scene.space),
+            "space": record_of(scene.space),
             "document": scene.document,
-            "time": _record(scene.time),
+            "time": record_of(scene.time),
             "settings": dict(scene.settings),
             "ambient": scene.ambient,
         }
         whole = {**wire.finite(whole), "isolate": scene.isolate}
         is_complete = whole["space"] != self._sent_whole.get("space")
-        tables = {}
+        tables, timed = {}, {}
         for name, touched, make in (
             ("nodes", self._touched_nodes, self._node),
             ("meshes", self.meshes.touched, self.meshes.records.get),
             ("materials", self.materials.touched, self._material),
             ("textures", self.textures.touched, self.textures.records.get),
+            ("rigs", self._touched_rigs, lambda id: self._rigs[id][1] if id in self._rigs else None),
         ):
-            differences = yield from self._differences(self._sent[name], touched, make)
+            differences, timed[name] = yield from self._differences(name, touched, make)
             tables[name] = yield from self._encode(self._sent[name] if is_complete else differences)
         head = {field: value for field, value in whole.items() if is_complete or value != self._sent_whole[field]}
-        self._sent_whole = whole
+        self._sent_whole, scene.is_timed = whole, None
+        if any(timed.values()) and not is_complete:
+            head["timed"] = {name: ids for name, ids in timed.items() if ids}
         if warnings:
             head["warnings"] = warnings[:]
             warnings.clear()
@@ -141,19 +151,24 @@ class Updates:
         head.update({"complete": True} if is_complete else {}, type="update", number=number)
         return wire.encode_tables(head, tables)
 
-    def _differences(self, sent: Record, touched: set[str], make: Callable[[str], Record | None]) -> Steps[Record]:
-        differences = {}
+    def _differences(
+        self, table: str, touched: set[str], make: Callable[[str], Record | None]
+    ) -> Steps[tuple[Record, list[str]]]:
+        """Also the ids of those that are time's doing."""
+        sent, is_timed, differences, timed = self._sent[table], self.scene.is_timed, {}, []
         for id in touched:
             record = make(id)
             if record != sent.get(id):
                 differences[id] = record
+                if is_timed is not None and is_timed(table, id, record is not None and id in sent):
+                    timed.append(id)
                 if record is None:
                     del sent[id]
                 else:
                     sent[id] = record
             yield
         touched.clear()
-        return differences
+        return differences, timed
 
     def _encode(self, table: Record) -> Steps[list[bytes]]:
         parts, rows = [], iter(table.items())
@@ -175,7 +190,7 @@ class Updates:
         values = zip(Node._fields, node._replace(mesh=mesh, materials=materials), _BLANK_NODE)
         record: Record = {field: value for field, value, default in values if value != default}
         for field in record.keys() & {"light", "camera"}:
-            record[field] = _record(record[field])
+            record[field] = record_of(record[field])
         return record
 
     def _material(self, id: str) -> Record | None:
@@ -205,10 +220,10 @@ class Updates:
 
     def _read_material(self, id: str, is_wanted: bool) -> Steps[Record | None]:
         material = self._host.read_material(id) if is_wanted else None
-        maps = {role: _record(use) for role, use in (material and material.maps or {}).items()}
+        maps = {role: record_of(use) for role, use in (material and material.maps or {}).items()}
         old_maps = (self.materials.records.get(id) or {}).get("maps", {})
         self.textures.use(id, (use["texture"] for use in old_maps.values()), (use["texture"] for use in maps.values()))
-        return at_once(None if material is None else {**_record(material), "maps": maps})
+        return at_once(None if material is None else {**record_of(material), "maps": maps})
 
     def _read_texture(self, id: str, is_wanted: bool) -> Steps[Record | None]:
         # A file that could not be read stays watched, so that it is sent when it appears.
@@ -219,30 +234,32 @@ class Updates:
         if texture is not None and data is None and texture.path and not self.files.is_read_by_engine(texture.path):
             data = yield from self.files.read(id, texture.path)
         names = yield from self._arrays.assign(("texture", id), {} if data is None else {"data": data})
-        return None if texture is None else {**_record(texture), **names}
+        return None if texture is None else {**record_of(texture), **names}
 
     def _read_mesh(self, id: str, is_wanted: bool) -> Steps[Record | None]:
         mesh = self._host.read_mesh(id) if is_wanted else None
         if mesh is None:
             yield from self._arrays.assign(("mesh", id), {})
             return None
-        record = _record(mesh)
-        plain = [
-            field for field in ("positions", "corners", "triangles", "triangle_faces", "face_slots") if field in record
-        ]
-        attributes: dict[str, Attribute] = {f"UV set {at}": uvs for at, uvs in enumerate(mesh.uv_sets)}
-        attributes.update((field, record[field]) for field in ("normals", "colors", "tangents") if field in record)
-        buffers: dict[str, Buffer] = {field: record[field] for field in plain}
-        for field, attribute in attributes.items():
-            buffers[field] = attribute.values
-            if attribute.indices is not None:
-                buffers[f"{field} indices"] = attribute.indices
-        names = yield from self._arrays.assign(("mesh", id), buffers)
+        return mesh_record(mesh, (yield from self._arrays.assign(("mesh", id), mesh_buffers(mesh))))
 
-        def named(field: str) -> Record:
-            return _record(Attribute(names[field], attributes[field].per, names.get(f"{field} indices")))
-
-        record.update((field, names[field]) for field in plain)
-        record.update((field, named(field)) for field in attributes if field in record)
-        record["uv_sets"] = [named(f"UV set {at}") for at in range(len(mesh.uv_sets))]
-        return record
+    def _read_rigs(self, everything: bool) -> Steps[None]:
+        """With `everything`, the warnings have been cleared."""
+        rigs = dict(self.scene.rigs)
+        for id in sorted(rigs.keys() | self._rigs.keys()):
+            rig, (known, record) = rigs.get(id), self._rigs.get(id, (None, None))
+            if rig is known and not (everything and record is None):
+                continue
+            self._touched_rigs.add(id)
+            self._warn(f"size of rig {id}", None)
+            try:
+                names = yield from self._arrays.assign(("rig", id), {} if rig is None else rig_buffers(rig))
+                record = rig and rig_record(rig, names)
+            except TooLargeError as error:
+                self._warn(f"size of rig {id}", f"The rig `{id}` is left out: {error}")
+                record = None
+                yield from self._arrays.assign(("rig", id), {})
+            if rig is None:
+                del self._rigs[id]
+            else:
+                self._rigs[id] = (rig, record)

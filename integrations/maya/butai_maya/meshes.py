@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from typing import Callable
 
 from . import shading
@@ -32,6 +33,7 @@ class Meshes:
         self._last_whole: dict[str, Mesh] = {}
         self._surfaces: dict[Tracked, Surface] = {}
         self._materials: dict[str, Material] = {}
+        self._groups_by_id: dict[str, Tracked] = {}
         self._textures: dict[str, Texture] = {}
         self._too_heavy: dict[Tracked, str] = {}
         self._unread: set[Tracked] = set()
@@ -58,6 +60,19 @@ class Meshes:
         assignment = self._assignments[shape][place]
         id_of = self._watcher.tracker.id
         return assignment.mesh, tuple(id_of(group) if group else None for group in assignment.groups)
+
+    def slots_of(self, shape: Tracked, place: str) -> tuple[int, array[int] | None]:
+        """How many slots it has, and that of each face if there are several."""
+        assignment = self._assignments[shape][place]
+        return len(assignment.groups), assignment.face_slots
+
+    def sources(self, table: str, id: str) -> list[Tracked]:
+        """The nodes that a change must reach to change a mesh, a material or a texture."""
+        if table == "meshes":
+            return [self._by_id[id][0]] if id in self._by_id else []
+        if table == "materials":
+            return [self._groups_by_id[id]] if id in self._groups_by_id else []
+        return [group for group, surface in self._surfaces.items() if id in surface.textures]
 
     def note_shading(self, shape: Tracked) -> None:
         self._stale_shapes.add(shape)
@@ -190,7 +205,7 @@ class Meshes:
         old, new = self._surfaces.get(group), Surface(self._watcher, group)
         self._users_changed |= old is None or old.tangent_uv_set != new.tangent_uv_set
         id = self._watcher.tracker.id(group)
-        self._surfaces[group], self._materials[id] = new, new.material
+        self._surfaces[group], self._materials[id], self._groups_by_id[id] = new, new.material, group
         self._link.mark_material(id)
         for id, texture in new.textures.items():
             # Marking one that the engine cannot read itself would have its file read again.

@@ -5,17 +5,19 @@ from __future__ import annotations
 import time
 from functools import partial
 from operator import attrgetter
-from typing import Iterator
+from typing import Any, Iterator
 
 from maya.api import OpenMaya as om
 
-from . import contents, settings
+from . import attributes, contents, settings
 from .core import IDENTITY, Filter, Link, Node, Steps, advance
 from .effects import Effects
 from .geometry import Need
 from .meshes import Meshes
 from .outline import Outline, Place
 from .plugs import Plugs
+from .rigs import Rigs
+from .timing import Timing
 from .tracking import Tracked
 from .watch import NAME, Watcher
 
@@ -36,6 +38,8 @@ class Reader:
         self._effects = Effects(watcher)
         self.outline = Outline()
         self.meshes = Meshes(link, watcher)
+        self.rigs = Rigs(watcher, self.meshes)
+        self.timing = Timing()
         self.records: dict[str, Node] = {}
         #: The ids whose records have changed or gone. Their user empties it.
         self.news: set[str] = set()
@@ -50,16 +54,27 @@ class Reader:
         self._settings: Tracked | None = None
         self._must_walk = self._must_distrust = self._must_find_clocks = self._time_moved = False
         self._edited: set[tuple[Tracked, str]] = set()
+        self._dirtied: set[tuple[Tracked, str]] = set()
         #: What the edits reach, and whether it is only time that does.
         self._reached: dict[tuple[Tracked, str], bool] = {}
         self._stale: set[str] = set()
         #: The places that do not inherit their parent's transform, and so move against it.
         self._floating: set[str] = set()
         self._problems: dict[str, str] = {}
+        #: The warnings about extra attributes, by place.
+        self._losses: dict[str, str] = {}
+        #: The places whose extra attributes refer to nodes, whose ids follow the outline.
+        self._referring: set[str] = set()
         self._unpolled: list[Place] = []
 
     def warnings(self) -> list[str]:
-        return [*self.outline.warnings(), *self._problems.values(), *self.meshes.warnings()]
+        return [
+            *self.outline.warnings(),
+            *self._problems.values(),
+            *self._losses.values(),
+            *self.meshes.warnings(),
+            *self.rigs.warnings,
+        ]
 
     def catch_up(self, deadline: float) -> bool:
         """Returns whether the records are now whole. Until they are, nothing else here may be used."""
@@ -86,7 +101,16 @@ class Reader:
 
     @property
     def is_settled(self) -> bool:
-        return self.is_whole and not self._stale and self.meshes.is_settled
+        return self.is_whole and not self._stale and self.meshes.is_settled and self.rigs.is_settled
+
+    def is_timed(self, table: str, id: str, is_lasting: bool) -> bool:
+        """Answers `Scene.is_timed`."""
+        place = self.outline.places.get(id) if table == "nodes" else None
+        if place is None:
+            return is_lasting and table != "nodes" and self.timing.is_timed(self.meshes.sources(table, id))
+        # Moving a parent that the node does not follow changes its record too.
+        above = place.chain if id in self._floating else ()
+        return is_lasting and self.timing.is_timed((place.node, place.shape, *above))
 
     def _read(self) -> Steps[None]:
         self._take_changes()
@@ -98,8 +122,10 @@ class Reader:
             self._must_find_clocks = False
         if self._time_moved:
             yield from self._effects.of_time(partial(self._reach, True))
+        timed = self.timing.timed if self._time_moved else ()
+        self._edited.update(change for change in self._dirtied if change[0] not in timed)
         yield from self._effects.of(self._edited, partial(self._reach, False))
-        self._edited, self._time_moved = set(), False
+        self._edited, self._dirtied, self._time_moved = set(), set(), False
 
         yield from self._read_settings()
         if self._must_walk:
@@ -112,6 +138,8 @@ class Reader:
                 yield
         if self._must_distrust:
             self._stale.update(self.outline.places)
+            # Undo does not say what it has changed.
+            self.timing.edited.update(self.timing.timed)
             yield from self.meshes.distrust()
             self._must_distrust = False
         while self._reached:
@@ -140,9 +168,12 @@ class Reader:
             self._find_settings()
         self._effects.forget_connections(changes.rewired)
         self._edited |= changes.attributes
+        self._dirtied |= changes.dirtied
+        if changes.keys or changes.nodes:
+            self.rigs.note_edit(None)
         self._time_moved |= changes.time or changes.animation
         changes.everything = changes.hierarchy = changes.nodes = changes.animation = changes.time = False
-        changes.attributes, changes.rewired = set(), set()
+        changes.attributes, changes.dirtied, changes.rewired, changes.keys = set(), set(), set(), False
 
     def _find_settings(self) -> None:
         self.settings_node, self._settings, self.has_new_settings = settings.find(), None, True
@@ -165,7 +196,9 @@ class Reader:
         for id in earlier.places.keys() - outline.places.keys():
             self.records.pop(id, None)
             self._problems.pop(id, None)
+            self._losses.pop(id, None)
             self._floating.discard(id)
+            self._referring.discard(id)
             self.news.add(id)
             self._note_instances(earlier.places[id].shape)
             yield
@@ -179,10 +212,14 @@ class Reader:
                 self._note_instances(place.shape)
                 self._note_instances(old.shape if old else None)
             yield
+        self._stale.update(self._referring)
         yield from self.meshes.keep_only(outline)
 
     def _reach(self, by_time: bool, node: Tracked, attribute: str) -> None:
         self._reached[node, attribute] = by_time
+        self.timing.note(node, by_time)
+        if not by_time:
+            self.rigs.note_edit(node)
 
     def _note_places(self, node: Tracked) -> None:
         self._stale.update(map(_ID, self.outline.of_node[node]))
@@ -208,6 +245,9 @@ class Reader:
         else:
             deforms = by_time or attribute in _POINTS or (attribute == "inMesh" and _is_deformed(node))
             self.meshes.note_geometry(node, Need.POINTS if deforms else Need.ALL)
+            if attribute not in _POINTS and attribute != "inMesh":
+                # It may be an extra attribute.
+                self._note_places(node)
 
     def _read_place(self, place: Place) -> None:
         shown, shape = place.look(), place.shape
@@ -225,7 +265,15 @@ class Reader:
         active = shown[0] if is_in_view else Plugs(place.node.object).flag("visibility")
         visible = shape is None or (shown[1] if shown[0] else Plugs(shape.object).flag("visibility"))
         parent = place.parent.id if place.parent else None
-        record = Node(place.node.name, parent, matrix or IDENTITY, place.order, active, visible)
+        record = Node(
+            place.node.name,
+            parent,
+            matrix or IDENTITY,
+            place.order,
+            active,
+            visible,
+            components=self._components(place),
+        )
         if shape is not None and shape.has(om.MFn.kMesh):
             mesh, materials = self.meshes.of_place(shape, place.id)
             record = record._replace(mesh=mesh, materials=materials)
@@ -234,6 +282,25 @@ class Reader:
         elif shape is not None:
             record = record._replace(light=contents.light(shape.object))
         self._put(place.id, record)
+
+    def _components(self, place: Place) -> dict[str, dict[str, Any]] | None:
+        def id_of(node: om.MObject) -> str:
+            """The engine warns of one that it lacks."""
+            self._referring.add(place.id)
+            target = self._watcher.tracker.track(node)
+            return (
+                self.outline.of_node[target][0].id
+                if target in self.outline.of_node
+                else self._watcher.tracker.id(target)
+            )
+
+        self._referring.discard(place.id)
+        self._losses.pop(place.id, None)
+        found = attributes.read(place, id_of)
+        warning = found.warning(place.node.name)
+        if warning is not None:
+            self._losses[place.id] = warning
+        return found.all or None
 
     def _put(self, id: str, record: Node) -> None:
         if self.records.get(id) != record:

@@ -84,6 +84,12 @@ class Session(Host):
         reader = self._reader
         if reader is None:
             return
+        # Sent without its rigs, a character that was saved before would lose its skin for a moment.
+        while self.link.wants_rigs and not (reader.rigs.has_read and reader.is_whole):
+            self.is_waiting = self._prepare(self._deadline, 0) is None or not reader.rigs.has_read
+            yield
+        self.is_waiting = False
+        scene.rigs, scene.is_timed = reader.rigs.all, reader.is_timed if self.link.wants_rigs else None
         if dirty is None or reader.has_new_settings:
             scene.settings = settings.values(reader.settings_node, self.link.parameters)
             reader.has_new_settings = False
@@ -165,9 +171,15 @@ class Session(Host):
     def _prepare(self, deadline: float, rest: float) -> Reader | None:
         """Reads until the deadline. Returns the reader if what it holds is whole, and so fit to be sent."""
         reader = self._reader
+        if reader is not None and reader.is_settled and not reader.news and self.link.is_idle:
+            reader.timing.edited.clear()
         if reader is None or not reader.catch_up(deadline):
             return None
         reader.meshes.advance(deadline, rest)
+        if not self.link.wants_rigs:
+            reader.rigs.stop()
+        elif reader.rigs.advance(reader.outline, deadline, rest):
+            self.link.mark("scene")
         before = (self._space, self._time, self._document, self._isolate)
         self._space, self._time = _Z_UP if om.MGlobal.isZAxisUp() else _Y_UP, _time()
         if self._watcher.changes.document:

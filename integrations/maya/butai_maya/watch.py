@@ -43,6 +43,7 @@ _EDITS = (
     om.MNodeMessage.kAttributeSet
     | om.MNodeMessage.kAttributeAdded
     | om.MNodeMessage.kAttributeRemoved
+    | om.MNodeMessage.kAttributeRenamed
     | om.MNodeMessage.kAttributeArrayAdded
     | om.MNodeMessage.kAttributeArrayRemoved
 )
@@ -59,6 +60,8 @@ class Changes:
     def __init__(self) -> None:
         #: Each changed attribute, with its node.
         self.attributes: set[tuple[Tracked, str]] = set()
+        #: Each attribute that a change upstream has reached. Without the Evaluation Manager, time's do too.
+        self.dirtied: set[tuple[Tracked, str]] = set()
         #: The nodes that gained or lost an outgoing connection.
         self.rewired: set[Tracked] = set()
         self.hierarchy = True
@@ -67,6 +70,8 @@ class Changes:
         #: An animation curve or an expression came or went.
         self.animation = True
         self.time = True
+        #: A key was edited.
+        self.keys = False
         #: Trust nothing that was read before.
         self.everything = False
         self.document = True
@@ -174,7 +179,8 @@ class Watcher:
             # A shading group's members are its inputs, but it is the member that looks different.
             if upstream is not None:
                 self.changes.attributes.add((upstream, attribute))
-        elif attribute != "message" and om.MObjectHandle(destination.node()).isValid():
+        # Of the connections that carry no value, only one to an extra attribute is of interest.
+        elif (attribute != "message" or destination.isDynamic) and om.MObjectHandle(destination.node()).isValid():
             self.changes.attributes.add((self.tracker.track(destination.node()), attribute_of(destination)))
 
     def _renamed(self, node: om.MObject, _old_name: str, _data: object) -> None:
@@ -191,7 +197,7 @@ class Watcher:
         attribute = attribute_of(plug)
         if not attribute.startswith(_DERIVED):
             self.revision += 1
-            self.changes.attributes.add((node, attribute))
+            self.changes.dirtied.add((node, attribute))
 
     def _time(self, _time: om.MTime, _data: object) -> None:
         self.revision += 1
@@ -199,7 +205,7 @@ class Watcher:
         self._on_time()
 
     def _curves(self, _curves: object, _data: object) -> None:
-        self.changes.time = True
+        self.changes.time = self.changes.keys = True
 
     def _undone(self, _data: object) -> None:
         self.revision += 1

@@ -4,7 +4,7 @@ use butai_formats::{SceneAsset, Transparency, Wrap};
 use butai_project::ErrorKind;
 use butai_scene::{Mesh, Node};
 use butai_testkit::link::{at, floats, indices};
-use butai_testkit::{Scratch, files_under};
+use butai_testkit::{Scratch, files_under, yaml};
 use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
 
@@ -94,10 +94,7 @@ fn materials_and_textures_load_as_they_were_linked_under_either_pipeline() {
         studio.scene["materials"]["lid"] = json!({"name": "Lid", "unlit": true, "transparency": "additive"});
         let report = studio.save();
         let warnings = format!("{:?}", report.warnings);
-        assert!(
-            warnings.contains("`Evil` is left out") && warnings.contains("no place for its `sheen` map"),
-            "{warnings}"
-        );
+        assert!(warnings.contains("`Evil` is left out") && warnings.contains("or for its `sheen` map"), "{warnings}");
         assert_eq!(
             report.written.iter().filter(|it| it.contains("Textures")).collect::<Vec<_>>(),
             ["Assets/Levels/Dock_linked/Textures/bumps.png"]
@@ -370,4 +367,37 @@ fn the_world_s_colour_is_saved_as_ambient_light_and_behind_cameras() {
     studio.scene["ambient"] = json!(null);
     studio.save();
     assert!(!studio.scratch.read(SCENE).contains("RenderSettings"));
+}
+
+#[test]
+fn lights_are_saved_for_urp_s_falloff_unless_the_scene_was_first_saved_without() {
+    let use_urp = |scratch: &Scratch| {
+        let script = "m_Script: {fileID: 11500000, guid: bf2edee5c58d82540a51f03df9d42094, type: 3}\n";
+        scratch.asset(
+            "Assets/Pipeline.asset",
+            5,
+            yaml::file(&[yaml::object(114, "MonoBehaviour", 11_400_000, script)]),
+        );
+        let chosen = format!("m_CustomRenderPipeline: {}\n", yaml::external(5, 11_400_000));
+        scratch.write(
+            "ProjectSettings/GraphicsSettings.asset",
+            yaml::file(&[yaml::object(30, "GraphicsSettings", 1, &chosen)]),
+        );
+    };
+    for (has_urp_at_first, expected) in [(true, 7.85), (false, 1.0)] {
+        let scratch = Scratch::unity();
+        if has_urp_at_first {
+            use_urp(&scratch);
+        }
+        let mut studio = Studio::new(scratch);
+        studio.scene["nodes"]["lamp"] = json!({"name": "Lamp", "light": {"shape": "point"}});
+        studio.save();
+        use_urp(&studio.scratch);
+        studio.saver = saver(&studio.scratch, SCENE).unwrap();
+        assert!(!studio.save().written.contains(&SCENE.into()));
+        let scene = studio.project().find(SCENE).unwrap().resolve().unwrap();
+        let [lamp, sun] =
+            ["Lamp", "Sun"].map(|name| scene.find(name).unwrap().node().unwrap().light().unwrap().intensity);
+        assert!((lamp - expected).abs() < 0.01 && sun == 2.0, "{lamp} {sun}");
+    }
 }

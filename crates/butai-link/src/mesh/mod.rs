@@ -8,8 +8,8 @@ mod weld;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use arrays::{Arrays, Shelf};
-use arrays::{Attribute, Topology, Word, check_range, floats, index};
+pub use arrays::{Arrays, Shelf, check_range, floats, index};
+use arrays::{Attribute, Topology, Word};
 use butai_scene::Mesh;
 use glam::{Mat3A, Vec3A};
 use normals::smooth_normals;
@@ -28,7 +28,7 @@ const TRIANGLES_FOR_A_THREAD: usize = 20_000;
 pub struct Built {
     pub sent: Arc<Geometry>,
     pub mesh: Arc<Mesh>,
-    points: usize,
+    pub points: usize,
     /// None if computing tangents has renumbered the vertices.
     weld: Option<Arc<Weld>>,
 }
@@ -36,7 +36,28 @@ pub struct Built {
 impl Built {
     /// `before` is what the same mesh was until now.
     pub fn new(sent: Geometry, before: Option<&Built>, shelf: &Shelf<'_>, axes: &Axes) -> Result<Self, Refusal> {
-        let tangent_uv_set = check_counts(&sent)?;
+        let (tangent_uv_set, mut built) = (check_counts(&sent)?, Self::welded(sent, before, shelf, axes)?);
+        if let Some(set) = tangent_uv_set {
+            built.add_tangents(set);
+        }
+        Ok(built)
+    }
+
+    /// A mesh, and the point that each of its vertices comes from.
+    pub fn with_sources(sent: Geometry, shelf: &Shelf<'_>, axes: &Axes) -> Result<(Self, Vec<usize>), Refusal> {
+        let (tangent_uv_set, mut built) = (check_counts(&sent)?, Self::welded(sent, None, shelf, axes)?);
+        let corners = shelf.words("corners", &built.sent.corners, 1)?;
+        let points = built.weld.as_ref().map_or_else(Vec::new, |weld| weld.gather(|corner| index(corners[corner])));
+        let split = tangent_uv_set.map(|set| built.add_tangents(set).into_iter().map(|at| points[at]).collect());
+        Ok((built, split.unwrap_or(points)))
+    }
+
+    fn add_tangents(&mut self, uv_set: usize) -> Vec<usize> {
+        self.weld = None;
+        tangents::add(Arc::make_mut(&mut self.mesh), uv_set)
+    }
+
+    fn welded(sent: Geometry, before: Option<&Built>, shelf: &Shelf<'_>, axes: &Axes) -> Result<Self, Refusal> {
         let positions = shelf.floats::<3>("positions", &sent.positions)?;
         let before = before.filter(|it| it.points == positions.len() && is_deformation(&it.sent, &sent));
         let topology = Topology::read(&sent, positions.len(), shelf, before.is_some())?;
@@ -91,9 +112,7 @@ impl Built {
             };
             mesh.tangents = weld.gather(tangent).into_iter().zip(&mesh.normals).map(convert).collect();
         }
-        tangent_uv_set.inspect(|&set| tangents::add(&mut mesh, set));
-        let weld = tangent_uv_set.is_none().then_some(weld);
-        Ok(Self { points: positions.len(), sent: Arc::new(sent), mesh: Arc::new(mesh), weld })
+        Ok(Self { points: positions.len(), sent: Arc::new(sent), mesh: Arc::new(mesh), weld: Some(weld) })
     }
 
     /// Roughly the memory that it takes.

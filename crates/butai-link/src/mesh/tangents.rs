@@ -47,8 +47,8 @@ impl Geometry for Indexed<'_> {
     }
 }
 
-/// Gives the mesh tangents, and splits the vertices that get more than one.
-pub fn add(mesh: &mut Mesh, uv_set: usize) {
+/// Gives the mesh tangents, and splits the vertices that get more than one. Returns the vertex that each new one was.
+pub fn add(mesh: &mut Mesh, uv_set: usize) -> Vec<usize> {
     let mut indexed = Indexed { mesh, uvs: &mesh.uv_sets[uv_set], tangents: vec![[0.0; 4]; mesh.indices.len()] };
     if !mesh.indices.is_empty() {
         // Its error has no values yet.
@@ -65,7 +65,9 @@ pub fn add(mesh: &mut Mesh, uv_set: usize) {
     if !old.colors.is_empty() {
         mesh.colors = weld.gather(|at| old.colors[vertex(at)]);
     }
+    let sources = weld.gather(vertex);
     (mesh.indices, mesh.parts) = (weld.vertices, old.parts);
+    sources
 }
 
 /// A unit tangent with a sign of 1 or -1. A triangle without area in the texture has none of its own.

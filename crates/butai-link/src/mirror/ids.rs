@@ -1,7 +1,7 @@
 //! The engine's ids, which are hashes of the client's. So they are the same after either end restarts.
 
 use butai_scene::{AssetId, NodeId, ObjectId, Reference};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed, xxh3_128_with_seed};
 
 use crate::error::Refusal;
 
@@ -31,6 +31,12 @@ pub fn part(node: NodeId, part: Part) -> NodeId {
     NodeId::own(ObjectId(node.object().0 + part as i64))
 }
 
+/// One of the artist's own components. Its low bits are those of no node and no other part.
+pub fn component(node: NodeId, name: &str) -> NodeId {
+    let hash = xxh3_64_with_seed(name.as_bytes(), node.object().0 as u64);
+    NodeId::own(ObjectId(((hash >> 2) | 7) as i64))
+}
+
 /// An asset of its own, whose object has the id that Unity gives to the main object of that `class`.
 fn asset(key: &str, class: u16) -> Reference {
     let guid = xxh3_128_with_seed(key.as_bytes(), class.into()).to_be_bytes();
@@ -47,4 +53,8 @@ pub fn material(key: &str) -> Reference {
 
 pub fn texture(key: &str) -> Reference {
     asset(key, 28)
+}
+
+pub fn rig(key: &str) -> Reference {
+    asset(key, 1)
 }

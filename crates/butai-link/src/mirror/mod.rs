@@ -1,13 +1,17 @@
 //! What the game sees of the other program.
 
+mod components;
+mod held;
 pub(crate) mod ids;
 pub(crate) mod nodes;
 pub(crate) mod state;
+mod still;
 
 use std::sync::Arc;
 
 use butai_scene::{Change, Color, Mesh, NodeId, Patch, Reference, Scene};
 use state::{State, Table};
+pub use still::Still;
 
 use crate::{Material, SettingValue, Texture};
 
@@ -58,18 +62,23 @@ pub struct Changes {
     pub time: bool,
     /// Whether any [`Mirror::setting`] differs.
     pub settings: bool,
+    /// Whether any rig differs. Only a save has those.
+    #[doc(hidden)]
+    pub rigs: bool,
 }
 
 impl Changes {
     /// Whether the mirrors are alike, as after a reconnect.
     pub fn is_empty(&self) -> bool {
         let lists = [&self.meshes, &self.materials, &self.textures];
-        self.patch.is_empty() && lists.iter().all(|it| it.is_empty()) && !self.time && !self.settings
+        self.patch.is_empty() && lists.iter().all(|it| it.is_empty()) && !self.time && !self.settings && !self.rigs
     }
 }
 
 impl Mirror {
     /// The nodes. What the artist has hidden or isolated away is inactive, or has its component switched off.
+    ///
+    /// Custom properties are components: `Door.speed` is the field `speed` of `node.component("Door")`.
     pub fn scene(&self) -> &Scene {
         &self.scene
     }
@@ -140,6 +149,12 @@ impl Mirror {
         self.state.nodes.get(&node).is_some_and(|it| it.sent.visible != Some(false))
     }
 
+    /// The id that the artist's component `name` has on a node.
+    #[doc(hidden)]
+    pub fn component_id(node: NodeId, name: &str) -> NodeId {
+        ids::component(node, name)
+    }
+
     /// The client's own id for a node (as `Reference::Local`), mesh, material or texture.
     pub fn client_id(&self, of: Reference) -> Option<&str> {
         let State { nodes, meshes, materials, textures, .. } = &*self.state;
@@ -159,6 +174,7 @@ impl Mirror {
             textures: differing(&old.textures, &new.textures, Texture::differs),
             time: old.time != new.time,
             settings: old.settings != new.settings,
+            rigs: !differing(&old.rigs, &new.rigs, |old, new| !Arc::ptr_eq(old, new)).is_empty(),
         }
     }
 }

@@ -11,9 +11,9 @@ use butai_scene::{
 use foldhash::{HashMap, HashSet};
 use glam::DMat4;
 
+use super::components::Components;
 use super::ids::{self, Part};
-use super::state::State;
-use crate::Options;
+use super::state::{Applying, State};
 use crate::error::Refusal;
 use crate::material::opaque;
 use crate::space::{Axes, is_affine};
@@ -22,20 +22,25 @@ use crate::wire::{self, Number, Records};
 /// The memory that a node's material slot takes.
 const SLOT_BYTES: u64 = 64;
 
+/// The most warnings about components in one update.
+const MOST_WARNINGS: usize = 200;
+
 /// A node's record, with its ids hashed.
 pub struct Entry {
     pub key: String,
     pub sent: wire::Node,
-    parent: Option<NodeId>,
+    pub parent: Option<NodeId>,
     mesh: Option<Reference>,
     materials: Vec<Reference>,
+    components: Components,
 }
 
 impl Entry {
-    fn new(key: String, sent: wire::Node) -> Result<Self, Refusal> {
+    pub fn new(key: String, sent: wire::Node) -> Result<Self, Refusal> {
         let (parent, mesh) = (sent.parent.as_deref().map(ids::node), sent.mesh.as_deref().map(ids::mesh));
         let materials = sent.materials.iter().map(|it| it.as_deref().map_or(Reference::Null, ids::material)).collect();
-        let entry = Self { key, sent, parent, mesh, materials };
+        let components = sent.components.as_deref().map(Components::read).unwrap_or_default();
+        let entry = Self { key, sent, parent, mesh, materials, components };
         ids::check(&entry.key).map_err(|it| entry.refuse(it.message))?;
         if [mesh.is_some(), entry.sent.light.is_some(), entry.sent.camera.is_some()].map(u8::from).iter().sum::<u8>()
             > 1
@@ -46,6 +51,23 @@ impl Entry {
             return Err(entry.refuse("its matrix is not affine; the translation belongs at 12, 13 and 14".into()));
         }
         Ok(entry)
+    }
+
+    /// Its mesh and materials.
+    pub fn uses(&self) -> impl Iterator<Item = Reference> {
+        self.mesh.into_iter().chain(self.materials.iter().copied())
+    }
+
+    /// The nodes that its components refer to and that do not exist, each with the field.
+    fn absent_targets(&self, state: &State) -> impl Iterator<Item = &(NodeId, String)> {
+        self.components.targets.iter().filter(|(target, _)| !state.nodes.contains_key(target))
+    }
+
+    /// What its components lose.
+    fn warnings(&self, state: &State) -> Vec<String> {
+        let absent = self.absent_targets(state).map(|(_, field)| format!("`{field}` is empty: its object is not sent"));
+        let all = self.components.problems.iter().cloned().chain(absent);
+        all.map(|problem| format!("{:.100}: {problem}", self.sent.name)).take(MOST_WARNINGS).collect()
     }
 
     fn refuse(&self, problem: String) -> Refusal {
@@ -83,8 +105,13 @@ impl Entry {
 }
 
 /// Applies the records to `state`, whose meshes and materials are up to date, and checks all of its nodes.
-pub fn put(state: &mut State, records: Records<wire::Node>, before: &State, options: &Options) -> Result<(), Refusal> {
-    let mut is_rearranged = false;
+pub fn put(
+    state: &mut State,
+    records: Records<wire::Node>,
+    before: &State,
+    with: &mut Applying<'_>,
+) -> Result<(), Refusal> {
+    let (options, mut is_rearranged, mut with_components) = (with.options, false, Vec::new());
     for (key, record) in records {
         let (id, nodes) = (ids::node(&key), Arc::make_mut(&mut state.nodes));
         if let Some(other) = nodes.get(&id).filter(|it| it.key != key) {
@@ -96,6 +123,7 @@ pub fn put(state: &mut State, records: Records<wire::Node>, before: &State, opti
             (record, _) => record.map(|sent| Entry::new(key, sent).map(Arc::new)).transpose()?,
         };
         is_rearranged |= old.map(|it| it.rank()) != new.as_ref().map(|it| it.rank());
+        with_components.extend(new.clone().filter(|new| new.sent.components.is_some()).map(|new| (old, new)));
         match new {
             Some(new) => nodes.insert(id, new),
             None => nodes.remove(&id),
@@ -112,12 +140,18 @@ pub fn put(state: &mut State, records: Records<wire::Node>, before: &State, opti
     if state.nodes.values().map(|it| it.slots(state) as u64 * SLOT_BYTES).sum::<u64>() > options.memory_limit {
         return Err(Refusal::too_large("the nodes have more material slots than the engine's memory limit allows"));
     }
+    // Each is given once, and not in every frame of playback.
+    let news = with_components.into_iter().flat_map(|(old, new)| {
+        let known = old.map(|old| old.warnings(before)).unwrap_or_default();
+        new.warnings(state).into_iter().filter(move |warning| !known.contains(warning))
+    });
+    with.warnings.extend(news.take(MOST_WARNINGS));
     state.order =
         if is_rearranged || count != before.nodes.len() { Arc::new(arrange(state)?) } else { before.order.clone() };
     Ok(())
 }
 
-fn arrange(state: &State) -> Result<Vec<(NodeId, u32)>, Refusal> {
+pub fn arrange(state: &State) -> Result<Vec<(NodeId, u32)>, Refusal> {
     let mut sorted: Vec<_> = state.nodes.iter().collect();
     sorted.sort_unstable_by(|a, b| a.1.rank().cmp(&b.1.rank()));
     let families: HashMap<_, _> =
@@ -156,6 +190,8 @@ struct Surroundings {
     is_isolated_away: bool,
     slots: usize,
     assigned: Vec<(usize, Reference)>,
+    /// Sorted.
+    absent_targets: Vec<NodeId>,
     /// For a camera.
     background: Option<Color>,
 }
@@ -175,7 +211,7 @@ pub struct Composer {
 }
 
 impl Composer {
-    pub fn scene(&mut self, state: &State, assigned: &Assigned, space: Space) -> Scene {
+    pub fn scene(&mut self, state: &State, space: Space) -> Scene {
         if self.axes.replace(state.axes) != Some(state.axes) {
             self.made.clear();
         }
@@ -189,9 +225,12 @@ impl Composer {
             let (is_parent_turned, is_parent_away) = ancestors[depth];
             let is_isolated_away = is_parent_away && !state.isolated.as_ref().is_some_and(|it| it.contains(&id));
             ancestors.push((entry.is_turned(), is_isolated_away));
-            let assigned = assigned.get(&id).cloned().unwrap_or_default();
+            let assigned = state.assigned.get(&id).cloned().unwrap_or_default();
             let (slots, background) = (entry.slots(state), state.ambient.filter(|_| entry.sent.camera.is_some()));
-            let surroundings = Surroundings { is_parent_turned, is_isolated_away, slots, assigned, background };
+            let mut absent_targets: Vec<_> = entry.absent_targets(state).map(|(target, _)| *target).collect();
+            absent_targets.sort_unstable();
+            let surroundings =
+                Surroundings { is_parent_turned, is_isolated_away, slots, assigned, absent_targets, background };
             if !self.made.get(&id).is_some_and(|it| Arc::ptr_eq(&it.entry, entry) && it.surroundings == surroundings) {
                 let object = Object::for_node(id, &entry.sent.name, entry.sent.active != Some(false), &mut fields);
                 let components = components(id, entry, &surroundings, &state.axes, &mut fields);
@@ -251,5 +290,6 @@ fn components(
         view.background = around.background;
         components.push(view.to_component(ids::part(id, Part::Camera), fields));
     }
+    components.extend(entry.components.objects(id, &around.absent_targets, fields));
     components
 }

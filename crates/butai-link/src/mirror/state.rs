@@ -6,10 +6,12 @@ use std::sync::Arc;
 use butai_scene::{Color, NodeId, Reference};
 use foldhash::{HashMap, HashSet};
 
-use super::nodes::{self, Entry};
+use super::held::Held;
+use super::nodes::{self, Assigned, Entry};
 use super::{Time, ids};
 use crate::error::Refusal;
 use crate::mesh::{Arrays, Built, Shelf};
+use crate::rig::Rig;
 use crate::space::Axes;
 use crate::texture::Folders;
 use crate::wire::{self, Records};
@@ -44,7 +46,11 @@ pub struct State {
     pub meshes: Table<NamedMesh>,
     pub materials: Table<Material>,
     pub textures: Table<Texture>,
-    /// Exactly those that the meshes and textures name.
+    pub rigs: Table<Arc<Rig>>,
+    pub held: Arc<Held>,
+    /// The game's own materials. They are the one thing here that the client has not said.
+    pub assigned: Arc<Assigned>,
+    /// Exactly those that the meshes, textures and rigs name.
     pub arrays: Arc<Arrays>,
 }
 
@@ -71,6 +77,9 @@ impl State {
             meshes: Arc::default(),
             materials: Arc::default(),
             textures: Arc::default(),
+            rigs: Arc::default(),
+            held: Arc::default(),
+            assigned: Arc::default(),
             arrays: Arc::default(),
         }
     }
@@ -78,7 +87,11 @@ impl State {
     /// The state after an update.
     pub fn updated(&self, update: wire::Update, with: &mut Applying<'_>) -> Result<Self, Refusal> {
         let mut next = match (update.complete, &update.space) {
-            (true, Some(space)) => Self { axes: Axes::read(space, with.options.space)?, ..Self::empty(with.options) },
+            (true, Some(space)) => Self {
+                axes: Axes::read(space, with.options.space)?,
+                assigned: self.assigned.clone(),
+                ..Self::empty(with.options)
+            },
             (false, None) => self.clone(),
             _ => return Err(Refusal::malformed("a complete update must have a `space`, and no other may")),
         };
@@ -99,15 +112,17 @@ impl State {
         }
 
         let shelf = Shelf { arrays: [&self.arrays, with.received], has_mended: Cell::new(false) };
-        let names_other_arrays = !update.meshes.is_empty() || !update.textures.is_empty();
+        let names_other_arrays = !update.meshes.is_empty() || !update.textures.is_empty() || !update.rigs.is_empty();
         next.put_meshes(update.meshes, self, &shelf, with)?;
         next.put_textures(update.textures, self, &shelf, with)?;
+        next.put_rigs(update.rigs, self, &shelf, with)?;
         put(&mut next.materials, update.materials, ids::material, |key, sent, _| {
             ids::check(key).map_err(|it| it.of("material", &sent.name, key))?;
             Ok(Material::read(&sent))
         })?;
         next.check_materials()?;
-        nodes::put(&mut next, update.nodes, self, with.options)?;
+        nodes::put(&mut next, update.nodes, self, with)?;
+        next.held = Arc::new(Held::after(self, &next, &update.timed));
         if names_other_arrays {
             next.keep_arrays(&shelf, with.options.memory_limit)?;
         }
@@ -174,6 +189,30 @@ impl State {
         })
     }
 
+    fn put_rigs(
+        &mut self,
+        records: Records<wire::Rig>,
+        before: &Self,
+        shelf: &Shelf<'_>,
+        with: &mut Applying<'_>,
+    ) -> Result<(), Refusal> {
+        let others = self.rigs.values().filter(|rig| !records.contains_key(&rig.key));
+        let mut room = with.options.memory_limit.saturating_sub(others.map(|rig| rig.value.size()).sum());
+        let axes = self.axes;
+        put(&mut self.rigs, records, ids::rig, |key, sent, id| {
+            if let Some(known) = before.rigs.get(&id).filter(|known| axes == before.axes && known.value.sent == sent) {
+                room = room.saturating_sub(known.value.size());
+                return Ok(known.value.clone());
+            }
+            let name = sent.name.clone();
+            let rig = ids::check(key).and_then(|()| Rig::read(key, sent, shelf, &axes, &mut room));
+            if shelf.has_mended.take() {
+                with.warnings.push(format!("the rig `{name:.100}` has numbers that are not finite, which count as 0"));
+            }
+            rig.map(Arc::new).map_err(|refusal| refusal.of("rig", &name, key))
+        })
+    }
+
     fn room_for_files(&self, options: &Options) -> u64 {
         options.memory_limit.saturating_sub(self.textures.values().map(|it| it.value.own_size()).sum())
     }
@@ -205,8 +244,9 @@ impl State {
 
     fn keep_arrays(&mut self, shelf: &Shelf<'_>, limit: u64) -> Result<(), Refusal> {
         let of_meshes = self.meshes.values().flat_map(|it| it.value.built.sent.arrays());
-        let mut kept = Arrays::default();
-        for name in of_meshes.chain(self.textures.values().filter_map(|it| it.value.sent.data.as_ref())) {
+        let (of_rigs, mut kept) = (self.rigs.values().flat_map(|rig| rig.value.sent.arrays()), Arrays::default());
+        for name in of_meshes.chain(of_rigs).chain(self.textures.values().filter_map(|it| it.value.sent.data.as_ref()))
+        {
             if !kept.contains_key(name) {
                 kept.insert(name.clone(), shelf.bytes("a mesh", name)?.clone());
             }

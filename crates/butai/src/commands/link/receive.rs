@@ -54,6 +54,7 @@ fn listen(args: &Args, context: &Context, project: Option<&Project>, alarm: &Ala
     options.folders = project.map(|it| it.root().into()).into_iter().collect();
     options.folders.extend(args.folders.iter().map(|it| context.path(it)));
     options.meta_extension = project.map_or(options.meta_extension, |it| it.meta_extension().into());
+    options.rigs = args.save.is_some();
     Pictures::offer(&mut options);
     Link::listen(options).map_err(|error| {
         let (kind, hint) = match error {

@@ -71,6 +71,10 @@ class Graph:
             return computed(node)
         if attribute == "worldMatrix":
             return self.world_matrix(node.paths()[0])
+        if attribute == "matrix" and node.has("kTransform"):
+            return self.matrix(node)
+        if attribute == "parentInverseMatrix":
+            return matrices.inverse(self.world_matrix(node.paths()[0][:-1]))
         value = node.values[attribute]
         for name in node.inputs:
             child = child_of(node, name)
@@ -124,6 +128,22 @@ class Graph:
     def cluster_outputGeometry(self, node):
         shift = [x * self.value(node, "envelope") for x in self.value(node, "matrix")[12:15]]
         return self.value(node, "input").transformed(matrices.translation(shift))
+
+    def skinCluster_outputGeometry(self, node):
+        bound, data = node.values["geomMatrix"], self.value(node, "input")
+        moves = [
+            matrices.product(
+                bound, node.values[f"bindPreMatrix[{to[7:]}"], self.value(node, to), matrices.inverse(bound)
+            )
+            for to in node.inputs
+            if to.startswith("matrix[")
+        ]
+
+        def blended(point, weights):
+            places = [matrices.moved(point, move) for move in moves]
+            return tuple(sum(weight * place[axis] for weight, place in zip(weights, places)) for axis in range(3))
+
+        return data._replace(points=tuple(map(blended, data.points, node.values["weightList"])))
 
     def addDoubleLinear_output(self, node):
         return self.value(node, "input1") + self.value(node, "input2")

@@ -57,6 +57,15 @@ TYPES = {
     "polyCube": ("", {"width": 1.0, "output": None}),
     "polyUnite": ("", {"inputPoly": None, "output": None}),
     "cluster": ("kGeometryFilt", {"input": Polygons(), "matrix": IDENTITY, "envelope": 1.0, "outputGeometry": None}),
+    "skinCluster": (
+        "kGeometryFilt kSkinClusterFilter",
+        {
+            **dict.fromkeys(("outputGeometry", "matrix", "bindPreMatrix", "weightList")),
+            "input": Polygons(),
+            "geomMatrix": IDENTITY,
+            "skinningMethod": 0,
+        },
+    ),
     "time": ("kTime", {"outTime": None}),
     "animCurveTL": ("kAnimCurve", {"keyTimeValue": (), "output": None}),
     "addDoubleLinear": ("", {"input1": 0.0, "input2": 0.0, "output": None}),

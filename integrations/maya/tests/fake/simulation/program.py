@@ -44,6 +44,7 @@ class Program:
             node.alive = node.valid = False
         self.graph = Graph()
         self.undo_queue, self.redo_queue, self.selection, self.isolated = [], [], [], {}
+        self.range = (1.0, 48.0)
         self.file_name, self.up, self.elements_taken = "", "y", 0
         self.create("time", "time1").default = True
         shader, group = self.create("lambert", "lambert1"), self.create("shadingEngine", "initialShadingGroup")

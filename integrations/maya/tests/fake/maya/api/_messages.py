@@ -59,7 +59,7 @@ class MDagMessage(MMessage):
 
 class MNodeMessage(MMessage):
     kAttributeEval, kAttributeSet, kAttributeAdded, kAttributeRemoved = 4, 8, 64, 128
-    kAttributeArrayAdded, kAttributeArrayRemoved = 4096, 8192
+    kAttributeRenamed, kAttributeArrayAdded, kAttributeArrayRemoved = 256, 4096, 8192
 
     @staticmethod
     def addNameChangedCallback(node, function, clientData=None):

@@ -11,7 +11,7 @@ from ._values import MMatrix, MUuid
 
 _FUNCTION_SETS = """kAnimCurve kAreaLight kCamera kDagNode kDirectionalLight kExpression kFileTexture kGeometryFilt
     kIkHandle kInstancer kJoint kLight kManipulator3D kMesh kNurbsSurface kPlace2dTexture kPluginShape kPointLight kSet
-    kSpotLight kSubdiv kTime kTransform kUvChooser kVolumeLight"""
+    kMeshVertComponent kSkinClusterFilter kSpotLight kSubdiv kTime kTransform kTweak kUvChooser kVolumeLight"""
 MFn = type("MFn", (), {name: name for name in _FUNCTION_SETS.split()})
 
 
@@ -126,6 +126,10 @@ class MPlug:
         return self._owner is None
 
     @property
+    def isDynamic(self):
+        return self._attribute in self._owner.dynamic
+
+    @property
     def isCompound(self):
         return self._part is None and self.numChildren() in (2, 3)
 
@@ -181,6 +185,15 @@ class MPlug:
 
     def asMObject(self):
         return MObject(self._value)
+
+
+class MFnSingleIndexedComponent:
+    def create(self, kind):
+        self._elements = []
+        return MObject(self._elements)
+
+    def addElements(self, elements):
+        self._elements += elements
 
 
 class MFnMatrixData:

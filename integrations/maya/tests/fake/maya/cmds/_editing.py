@@ -3,7 +3,7 @@
 import functools
 import re
 
-from simulation import polygons
+from simulation import matrices, polygons
 from simulation.graph import child_of, root_of
 from simulation.program import attach, detach, full_name, program
 
@@ -109,14 +109,46 @@ def polyEditUV(name, scaleU, scaleV):
 
 @_edit
 def cluster(name):
-    *_, transform, shape = _mesh(name)[0]
-    original = program.create("mesh", shape.name + "Orig", transform)
-    original.values.update(intermediateObject=True, inMesh=shape.values["inMesh"])
-    original.inputs = {to: source for to, source in shape.inputs.items() if to == "inMesh"}
-    deformer, handle = program.create("cluster"), program.create("transform", "clusterHandle#")
-    deformer.inputs.update(input=(original, "outMesh"), matrix=(handle, "worldMatrix"))
-    shape.inputs["inMesh"] = (deformer, "outputGeometry")
+    deformer, handle = _deform(name, "cluster"), program.create("transform", "clusterHandle#")
+    deformer.inputs["matrix"] = (handle, "worldMatrix")
     return [deformer.name, _name(handle)]
+
+
+@_edit
+def skinCluster(*names, toSelectedBones=False):
+    """Each point is shared among the joints by its nearness."""
+    graph, joints, path = program.graph, list(map(program.node, names[:-1])), _mesh(names[-1])[0]
+    worlds, bound = [graph.value(joint, "worldMatrix") for joint in joints], graph.world_matrix(path)
+    points = graph.value(path[-1], "outMesh").transformed(bound).points
+    rows = [[1 / (0.01 + sum(x * x for x in polygons.between(p, at[12:15]))) for at in worlds] for p in points]
+    deformer = _deform(names[-1], "skinCluster")
+    deformer.values.update(geomMatrix=bound, weightList=tuple(tuple(it / sum(row) for it in row) for row in rows))
+    for number, (joint, world) in enumerate(zip(joints, worlds)):
+        deformer.inputs[f"matrix[{2 * number}]"] = (joint, "worldMatrix")
+        deformer.values[f"bindPreMatrix[{2 * number}]"] = matrices.inverse(world)
+        addAttr(_name(joint), longName="lockInfluenceWeights", attributeType="bool")
+    return [deformer.name]
+
+
+def _deform(name, kind):
+    *_, transform, shape = _mesh(name)[0]
+    source = shape.inputs.get("inMesh")
+    if source is None or not source[0].has("kGeometryFilt"):
+        original = program.create("mesh", shape.name + "Orig", transform)
+        original.values.update(intermediateObject=True, inMesh=shape.values["inMesh"])
+        original.inputs = {to: source for to, source in shape.inputs.items() if to == "inMesh"}
+        source = (original, "outMesh")
+    deformer = program.create(kind)
+    deformer.inputs["input"], shape.inputs["inMesh"] = source, (deformer, "outputGeometry")
+    return deformer
+
+
+def listHistory(name, pruneDagObjects):
+    program.readable()
+    found = [program.node(name)]
+    for node in found:
+        found += [source for source, _ in node.inputs.values() if not source.has("kDagNode") and source not in found]
+    return [node.name for node in found[1:]] or None
 
 
 @_edit
@@ -202,14 +234,21 @@ def setAttr(name, *values, type=None):
     node.values[attribute] = value
 
 
-def getAttr(name, type=False, asString=False):
+def getAttr(name, type=False, asString=False, time=None):
     graph, (node, _, attribute) = program.readable(), name.partition(".")
+    if "matrix" in attribute.lower() and attribute not in program.node(node).dynamic:
+        # Another time is evaluated apart, and cleans no plug.
+        now, dirty, graph.frame = graph.frame, set(graph.dirty), graph.frame if time is None else time
+        own = attribute if attribute.startswith("bindPre") else root_of(attribute)
+        value, graph.frame, graph.dirty = graph.value(program.node(node), own), now, dirty
+        return list(value)
     layer = program.node(node).inputs.get("drawOverride")
     if attribute in ("overrideEnabled", "overrideVisibility"):
         return bool(layer) if attribute == "overrideEnabled" else not layer or layer[0].values["visibility"]
     node, attribute = _plug(name)
     if type:
-        return node.dynamic[attribute].get("attributeType", "string")
+        flags = node.dynamic[attribute]
+        return flags.get("attributeType", flags.get("dataType")).replace("compound", "TdataCompound")
     value = graph.value(node, attribute)
     if asString:
         return [*node.dynamic[attribute]["enumName"].split(":"), *[""] * value][value]
@@ -228,12 +267,36 @@ def addAttr(name, query=False, edit=False, **flags):
         node, attribute = program.node(name), flags["longName"]
         if attribute in node.values or not re.fullmatch(r"[A-Za-z_]\w*", attribute, re.ASCII):
             raise RuntimeError(f"addAttr: {attribute} is taken, or is not a name")
-        if "parent" in flags:
-            node.values[flags["parent"]] += (flags["defaultValue"],)
+        if "parent" in flags and node.dynamic[flags["parent"]]["attributeType"] != "compound":
+            node.values[flags["parent"]] += (flags.get("defaultValue", 0.0),)
         else:
             node.dynamic[attribute] = flags
-            blank = {"float3": (), None: None}.get(flags.get("attributeType"), 0)
+            blank = {"float3": (), "double3": (), "message": None, None: None}.get(flags.get("attributeType"), 0)
             node.values[attribute] = flags.get("defaultValue", blank)
+
+
+def listAttr(name, userDefined):
+    """As in Maya, with the parts of vectors and compounds."""
+    node, names = program.readable() and program.node(name), []
+    for attribute, flags in node.dynamic.items():
+        is_vector = flags.get("attributeType") in ("float3", "double3")
+        names += [attribute, *(attribute + part for part in ("RGB" if flags.get("usedAsColor") else "XYZ") * is_vector)]
+    return names or None
+
+
+def attributeQuery(
+    name, node, listParent=False, listChildren=False, message=False, multi=False, hidden=False, usedAsColor=False
+):
+    owner = program.node(node)
+    if name not in owner.dynamic:
+        return [child_of(owner, name)[0]] if listParent else None
+    flags = owner.dynamic[name]
+    if listParent:
+        return [flags["parent"]] if "parent" in flags else None
+    if listChildren:
+        return [child for child, own in owner.dynamic.items() if own.get("parent") == name] or None
+    asked = "multi" if multi else "hidden" if hidden else "usedAsColor"
+    return flags.get("attributeType") == "message" if message else bool(flags.get(asked))
 
 
 @_edit
@@ -262,6 +325,10 @@ def setKeyframe(name, attribute, time, value):
         node.inputs[attribute] = (program.create("animCurveTL"), "output")
     curve = node.inputs[attribute][0]
     curve.values["keyTimeValue"] = tuple({**dict(curve.values["keyTimeValue"]), time: value}.items())
+
+
+def playbackOptions(animationStartTime, animationEndTime):
+    program.range = (animationStartTime, animationEndTime)
 
 
 def currentTime(frame):
