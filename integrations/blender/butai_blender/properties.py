@@ -13,7 +13,7 @@ from .identities import Identities
 
 #: How the names start that Blender, Cycles, Rigify and this add-on keep for themselves.
 _BOOKKEEPING = ("_", "butai_", "cycles_", "rigify_")
-_BOOKKEEPING_NAMES = ("cycles", "rig_id")
+_BOOKKEEPING_NAMES = ("cycles", "rig_id", "rig_ui")
 
 
 class Properties:

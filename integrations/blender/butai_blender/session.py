@@ -195,7 +195,8 @@ def _mark_updates(scene: Any, depsgraph: Any, is_frame_change: bool) -> None:
 
 def _note_cause(block: Any, is_time: bool) -> None:
     """Only an engine that saves needs this."""
-    if isinstance(block, bpy.types.Object | bpy.types.Material | bpy.types.Collection):
+    types = bpy.types
+    if isinstance(block, types.Object | types.Material | types.Light | types.Camera | types.Collection):
         if host.file.timing.note(block, is_time) and isinstance(block, bpy.types.Object):
             link.mark(("edit", key_of(block)))
     elif isinstance(block, bpy.types.Action) and not is_time:

@@ -59,11 +59,13 @@ class Timing:
         key, is_animated = key_of(block), _is_animated(block)
         if isinstance(block, bpy.types.Object):
             self._remember(block)
+        # Blender 3.4 lists a keyed light without its objects.
+        keys = [key, *map(self._ids.objects.ids.key, self._contents.data_users.get(key, ()))]
         if is_time and is_animated:
-            self._timed.add(key)
+            self._timed.update(keys)
         is_edit = not is_time or not (is_animated or _is_carried(block))
         if is_edit:
-            self.note_edit(key)
+            self._edited.update(keys)
         return is_edit
 
     def note_edit(self, key: int) -> None:

@@ -104,9 +104,11 @@ class Saved(unittest.TestCase):
 class Rigs(Saved):
     def test_the_runtime_deforms_the_saved_character_as_blender_does(self):
         rig = hero()
+        bpy.data.actions["Reach"].use_fake_user = False
         self.scene.frame_set(9)
         self.assertEqual((self.connect()["warnings"], self.link.status.warnings), ([], ()))
         self.finish()
+        self.assertEqual((rig.use_fake_user, bpy.data.actions["Reach"].users, self.scene.frame_current), (False, 0, 9))
         model = self.saving.posed(MODEL)
         self.assertEqual(model["clips"], {"Bend": 1, "Reach": 0.5})
         self.assertEqual(model["nodes"][1:], ["Hero", "Lower", "Upper", "Hat", "Body"])

@@ -52,6 +52,12 @@ _GREY = (0.5, 0.5, 0.5, 1.0)
 _TANGENT_SPACE_NORMALS = 1
 _COLOR_ROLES = ("base", "emission")
 _ANIMATION = (om.MFn.kAnimCurve, om.MFn.kExpression, om.MFn.kDagNode)
+#: The weights of the layers that the engine lacks, in `standardSurface` and in OpenPBR.
+_LAYERS = ("coat", "sheen", "subsurface", "specularAnisotropy", "coatWeight", "fuzzWeight", "subsurfaceWeight")
+#: What changes the image of a `file`, and of its placement, and is zero unless it is used.
+_CORRECTIONS = ("colorOffset", "alphaOffset", "exposure", "invert")
+_DISTORTIONS = ("stagger", "noiseUV")
+_BAKE = "Bake it with Convert to File Texture, in Hypershade's Edit menu."
 
 
 class Surface:
@@ -63,6 +69,7 @@ class Surface:
         self.textures: dict[str, Texture] = {}
         self.warnings: list[str] = []
 
+        self._warn_of_unused(Plugs(group.object), ("displacementShader", "volumeShader"), is_numeric=False)
         shader = self._source(Plugs(group.object), "surfaceShader")
         if shader is None:
             self.material = Material(group.name, _GREY)
@@ -83,6 +90,7 @@ class Surface:
         return self._maps["normal"].uv_set if "normal" in self._maps else None
 
     def _read(self, shader: Plugs, names: _Shader) -> Material:
+        self._warn_of_unused(shader, _LAYERS)
         weight = self._number(shader, names.weight, "", 1.0)
         color = [weight * part for part in self._input(shader, names.color, "base")]
         glow = self._number(shader, names.emission_weight, "", 1.0)
@@ -143,7 +151,9 @@ class Surface:
             self._map(source, role)
             return source.numbers("colorGain") if role in _COLOR_ROLES else (1.0,)
         if source is not None and not any(map(source.node.hasFn, _ANIMATION)):
-            self.warnings.append(f"{shader.name}.{attribute} is sent as one value, without {source.name}'s pattern.")
+            self.warnings.append(
+                f"{shader.name}.{attribute} is sent as one value, without {source.name}'s pattern. {_BAKE}"
+            )
         return shader.numbers(attribute)
 
     def _map(self, file: Plugs, role: str) -> None:
@@ -152,6 +162,7 @@ class Surface:
             return
         if file.integer("uvTilingMode"):
             self.warnings.append(f"{file.name} has UV tiles, and only the one that it names is sent.")
+        self._warn_of_unused(file, _CORRECTIONS)
         texture = textures.texture(file, role in _COLOR_ROLES)
         tracker = self._watcher.tracker
         # One file node can serve as colour and as data.
@@ -162,7 +173,14 @@ class Surface:
             self._maps[role] = Map(key)
         else:
             self._watch(placement)
+            self._warn_of_unused(placement, _DISTORTIONS)
             self._maps[role] = Map(key, textures.uv_set(placement), textures.transform(placement))
+
+    def _warn_of_unused(self, node: Plugs, attributes: tuple[str, ...], is_numeric: bool = True) -> None:
+        """Those are attributes that the link does not read. The node need not have them."""
+        for attribute in filter(node.has, attributes):
+            if node.source(attribute) is not None or (is_numeric and any(node.numbers(attribute))):
+                self.warnings.append(f"{node.name}.{attribute} is not sent: the engine has no such thing.")
 
     def _source(self, node: Plugs, attribute: str) -> Plugs | None:
         source = node.source(attribute)

@@ -129,3 +129,12 @@ class Materials(Linked):
             self.assertIn(words, self.warnings())
         cmds.delete("box")
         self.assertEqual(self.warnings(), "")
+
+    def test_so_are_layers_displacement_and_changes_to_an_image(self):
+        self.shade("standardSurface", coat=0.5)
+        cmds.connectAttr(f"{cmds.shadingNode('checker')}.outColor", "paintSG.displacementShader")
+        self.plug_in("wood", "outColor", "paint.baseColor")
+        self.set("wood", colorOffset=(0, 0.5, 0))
+        self.set("woodPlace", stagger=True)
+        lost = [line.partition(" is not sent")[0] for line in self.warnings().splitlines()]
+        self.assertEqual(lost, ["paint.coat", "paintSG.displacementShader", "wood.colorOffset", "woodPlace.stagger"])

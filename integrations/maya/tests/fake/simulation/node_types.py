@@ -72,7 +72,10 @@ TYPES = {
     "displayLayer": ("kDisplayLayer", {"visibility": True, "drawInfo": None}),
     "network": ("kAffect", {}),
     "objectSet": ("kSet", {"dagSetMembers": None}),
-    "shadingEngine": ("kSet kShadingEngine", {"dagSetMembers": None, "surfaceShader": ZERO}),
+    "shadingEngine": (
+        "kSet kShadingEngine",
+        {"dagSetMembers": None, "surfaceShader": ZERO, "displacementShader": None},
+    ),
     "lambert": ("", LAMBERT),
     "blinn": ("", {**LAMBERT, "eccentricity": 0.3}),
     "phong": ("", {**LAMBERT, "cosinePower": 20.0}),
@@ -82,7 +85,7 @@ TYPES = {
         "",
         {
             **PHYSICAL,
-            **dict.fromkeys(("metalness", "emission", "transmission"), 0.0),
+            **dict.fromkeys(("metalness", "emission", "transmission", "coat"), 0.0),
             "base": 1.0,
             "specularRoughness": 0.4,
             "opacity": ONE,
@@ -108,6 +111,7 @@ TYPES = {
             "fileTextureName": "",
             "colorSpace": "sRGB",
             "colorGain": ONE,
+            "colorOffset": ZERO,
             "filterType": 3,
             "useFrameExtension": False,
             "uvCoord": (0.0, 0.0),
