@@ -21,6 +21,8 @@ _BUDGET = 0.01
 #: Of that, the share for looking at custom properties; and the seconds between two looks at them all.
 _LOOKING_SHARE = 0.1
 _LOOKING_INTERVAL = 0.25
+#: For so long after playback begins or ends, an evaluation is taken for that. No hand edits so soon.
+_TOGGLE_SECONDS = 0.1
 
 _KINDS = (
     (bpy.types.Mesh, "mesh"),
@@ -34,6 +36,8 @@ host = Blender()
 link = host.link
 _situation: object = None
 _was_playing = False
+#: When playback or scrubbing last began or ended.
+_toggled = -math.inf
 #: The frame of the last evaluation.
 _frame = 0.0
 #: Whether time has moved since the last `sync`.
@@ -64,6 +68,8 @@ def connect(address: str, port: int, token: str) -> None:
 
 
 def disconnect() -> None:
+    global _looking
+    _looking = None
     link.disconnect()
     for worker in host.workers:
         worker.stop()
@@ -118,12 +124,18 @@ def resend_settings() -> None:
 
 
 def _look_around() -> None:
-    global _situation, _was_playing, _frame
+    global _situation, _frame
     if _situation != (_situation := situation()):
         link.mark_all()
     if link.state is not State.CONNECTED:
         _frame = current_layer()[0].frame_current_final
+    _look_at_playback()
+
+
+def _look_at_playback() -> None:
+    global _was_playing, _toggled
     if _was_playing != (_was_playing := is_playing()):
+        _toggled = time.monotonic()
         link.mark(Wide.SETTINGS)
 
 
@@ -172,6 +184,9 @@ def _mark_updates(scene: Any, depsgraph: Any, is_frame_change: bool) -> None:
     link.mark(Wide.SETTINGS)
     # Setting `frame_current` counts as an edit of the scene.
     is_time, _frame = is_frame_change or _frame != scene.frame_current_final, scene.frame_current_final
+    # Beginning and ending playback evaluate all that is animated, at the same frame.
+    _look_at_playback()
+    is_time |= time.monotonic() - _toggled < _TOGGLE_SECONDS and depsgraph.id_type_updated("SCENE")
     _has_time_moved |= is_time
     # The list is gone after this call, so it cannot be read in slices. Adding one object lists them all.
     for update in depsgraph.updates:

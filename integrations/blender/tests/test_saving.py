@@ -4,6 +4,7 @@ import math
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import bpy
 from harness import TARGET, Saving, assert_same_points, wait_until
@@ -177,7 +178,13 @@ class Time(Saved):
         sparks.count, sparks.frame_end, sparks.render_type, sparks.instance_object = 10, 20, "OBJECT", rock
         self.scene.frame_set(1)
         self.connect()
-        self.scrub(2, 3, 12, 20)
+        self.scrub(2, 3, 12)
+        # As playback ends, Blender evaluates the last frame again, and calls that an edit.
+        self.scene.frame_set(20)
+        with mock.patch.object(self.addon.session, "is_playing", lambda: True):
+            cart.update_tag(refresh={"TIME"})
+            self.scene.update_tag()
+            bpy.context.view_layer.update()
         ops.butai.sync()
         self.assertEqual(self.saving.next_save()["written"], [])
 

@@ -51,6 +51,6 @@ inline void send_scene(Artist &artist) {
         "meshes": {"m": {"positions": "p", "corners": "i", "triangles": "i", "slots": 2}},
         "textures": {"t": {"path": "Assets/hero.png", "wrap": ["clamp", "repeat"]}},
         "materials": {"c": {"name": "Cloth", "roughness": 0.25, "maps": {"base": {"texture": "t"}}}},
-        "nodes": {"n": {"name": "Sail", "mesh": "m", "materials": ["c"],
+        "nodes": {"n": {"name": "Sail", "mesh": "m", "materials": ["c"], "components": {"Rope": {"length": 2.5}},
                         "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 2, 0, 1]}}})");
 }

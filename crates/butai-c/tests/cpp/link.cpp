@@ -18,7 +18,7 @@ static std::pair<LinkEvents, size_t> until(const Link &link, int what) {
 
 static void read_scene(const Link &link) {
     auto [events, at] = until(link, BUTAI_LINK_CHANGED);
-    CHECK(events[at].time_changed && events[at].settings_changed && events.patch()->changes().size() == 4);
+    CHECK(events[at].time_changed && events[at].settings_changed && events.patch()->changes().size() == 5);
     auto mirror = link.mirror().value();
     CHECK(view(mirror.document) == "sail.ma" && near(mirror.frame, 12));
     CHECK(view(mirror.setting("sky")->choice) == "night" && near(mirror.setting("exposure")->value[0], 1.5));
@@ -26,6 +26,7 @@ static void read_scene(const Link &link) {
 
     auto node = mirror.nodes().at(0);
     CHECK(view(node.name) == "Sail" && near(node.world[13], 200));
+    CHECK(near(mirror.property(mirror.find("Sail:Rope")->id, "length")->number, 2.5));
     auto mesh = mirror.resolve<Mesh>(events.changed<Mesh>()->at(0)).value();
     CHECK(mesh.vertex_count == 3 && near(mesh.positions[3], 100) && mesh.parts().size() == 2);
     auto cloth = mirror.material(node.id, 0).value();

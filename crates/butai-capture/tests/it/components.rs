@@ -90,6 +90,37 @@ fn a_native_project_needs_no_script() {
 }
 
 #[test]
+fn a_component_that_a_native_project_declares_has_its_defaults_and_types() {
+    let scratch = Scratch::empty();
+    scratch.write("butai.toml", "");
+    scratch.write("Assets/.keep", "");
+    let fields = [
+        "speed = 1.5",
+        "knocks = 3",
+        "kind = { options = ['Hinged', 'Sliding'] }",
+        "axis = { type = 'vector3' }",
+        "code = { type = 'int', list = true }",
+        "key = { type = 'node' }",
+        "look = { type = 'material' }",
+    ];
+    scratch.write("butai-components.toml", format!("[Door]\n{}\n", fields.join("\n")));
+    let mut studio = Studio::new(scratch);
+    studio.scene["nodes"]["pier"]["components"] = json!({"Door": {
+        "speed": 2, "kind": "Sliding", "axis": {"vector": [0, 1, 0]}, "code": [4, 2], "key": {"node": "sun"},
+        "look": {"node": "sun"},
+    }});
+    let report = studio.save();
+    assert!(
+        matches!(causes(&report)[..], [only] if only.starts_with("`Door.look` of Pier is not saved")),
+        "{report:?}"
+    );
+    let scene = saved(&studio);
+    assert_eq!(texts(&scene, "Pier:Door", ["speed", "knocks", "kind", "axis.y", "code[1]"]), ["2", "3", "1", "1", "2"]);
+    let key = scene.find("Pier:Door").unwrap().object().properties().field("key").unwrap().reference();
+    assert_eq!(key, Some(Reference::Local(scene.find("Sun").unwrap().object().id())));
+}
+
+#[test]
 fn a_class_gives_its_script_its_defaults_and_the_form_of_each_value() {
     let mut studio = Studio::new(Scratch::unity());
     studio.scratch.asset("Assets/Door.cs", 77, DOOR);
