@@ -85,6 +85,8 @@ class _Reader:
 
     def read(self) -> tuple[Rig, list[str]]:
         self._scene.frame_set(self._order["first_frame"])
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        self._skins = [item for item in self._skins if item.evaluated_get(depsgraph).data.polygons]
         joints, standing = tuple(self._joints()), self._moment("at the first frame", None)
         matrices = [_within(item, self._armature) for item in self._skins]
         clips, moments = self._clips()

@@ -106,6 +106,7 @@ class Rigs(Saved):
     def test_the_runtime_deforms_the_saved_character_as_blender_does(self):
         rig = hero()
         bpy.data.actions["Reach"].use_fake_user = False
+        add("Guide", "circle", rig).modifiers.new("Skin", "ARMATURE").object = rig
         self.scene.frame_set(9)
         self.assertEqual((self.connect()["warnings"], self.link.status.warnings), ([], ()))
         self.finish()
@@ -182,8 +183,7 @@ class Time(Saved):
         # As playback ends, Blender evaluates the last frame again, and calls that an edit.
         self.scene.frame_set(20)
         with mock.patch.object(self.addon.session, "is_playing", lambda: True):
-            cart.update_tag(refresh={"TIME"})
-            self.scene.update_tag()
+            self.scene.frame_current = 20
             bpy.context.view_layer.update()
         ops.butai.sync()
         self.assertEqual(self.saving.next_save()["written"], [])

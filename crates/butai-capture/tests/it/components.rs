@@ -115,7 +115,10 @@ fn a_component_that_a_native_project_declares_has_its_defaults_and_types() {
         "{report:?}"
     );
     let scene = saved(&studio);
-    assert_eq!(texts(&scene, "Pier:Door", ["speed", "knocks", "kind", "axis.y", "code[1]"]), ["2", "3", "1", "1", "2"]);
+    assert_eq!(
+        texts(&scene, "Pier:Door", ["speed", "knocks", "kind", "axis.y", "code[1]"]),
+        ["2", "3", "Sliding", "1", "2"]
+    );
     let key = scene.find("Pier:Door").unwrap().object().properties().field("key").unwrap().reference();
     assert_eq!(key, Some(Reference::Local(scene.find("Sun").unwrap().object().id())));
 }

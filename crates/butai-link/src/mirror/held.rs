@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 use super::ids;
 use super::nodes::Entry;
 use super::state::{Keyed, NamedMesh, State};
-use crate::{Material, Texture, wire};
+use crate::{Material, Options, Texture, wire};
 
 /// `None` stands for what only time has brought about.
 type Earlier<Id, T> = HashMap<Id, Option<Arc<T>>>;
@@ -73,7 +73,7 @@ impl Held {
     }
 
     /// What is held once an update has made `now` of `before`.
-    pub fn after(before: &State, now: &State, timed: &wire::Timed) -> Self {
+    pub fn after(before: &State, now: &State, timed: &wire::Timed, options: &Options) -> Self {
         if before.axes != now.axes {
             return Self::default();
         }
@@ -103,7 +103,15 @@ impl Held {
         let maps = held.materials.values().flatten().flat_map(|material| material.value.maps.values());
         used.extend(maps.map(|map| map.texture));
         keep_used(&mut held.textures, textures, &used);
-        held
+        // Past the limits, a save just has the scene as it stands.
+        if held.nodes.len() > options.node_limit || held.size() > options.memory_limit { Self::default() } else { held }
+    }
+
+    /// Roughly the memory that its meshes and images take.
+    fn size(&self) -> u64 {
+        let images =
+            self.textures.values().flatten().map(|texture| texture.value.bytes().map_or(0, <[u8]>::len) as u64);
+        self.meshes.values().flatten().map(|mesh| mesh.value.built.size()).chain(images).sum()
     }
 
     /// Takes time's changes back. The hierarchy is then to be arranged again.

@@ -122,7 +122,7 @@ impl State {
         })?;
         next.check_materials()?;
         nodes::put(&mut next, update.nodes, self, with)?;
-        next.held = Arc::new(Held::after(self, &next, &update.timed));
+        next.held = Arc::new(Held::after(self, &next, &update.timed, with.options));
         if names_other_arrays {
             next.keep_arrays(&shelf, with.options.memory_limit)?;
         }

@@ -9,3 +9,4 @@ mod meshes;
 mod rigs;
 mod sessions;
 mod textures;
+mod timed;
