@@ -5,6 +5,7 @@ mod editing;
 mod editor;
 mod index;
 mod link;
+mod link_saving;
 mod merge;
 mod queries;
 mod render;
