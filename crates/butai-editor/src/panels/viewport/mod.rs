@@ -30,7 +30,7 @@ use crate::layout::{Layout, Tool};
 use crate::look::{self, BAR};
 use crate::menus;
 use crate::picture::{Answer, Eye, Ghosts, Question, RenderHandle, Shot, Subject};
-use crate::session::{FileId, OpenFile};
+use crate::session::{Content, FileId, OpenFile};
 use crate::ui_state::{ConflictKey, UiState};
 use crate::work::Query;
 
@@ -147,7 +147,9 @@ impl Viewport {
         // An empty scene has nothing else to go by.
         settings.grid =
             layout.grid || file.is_none() || self.render_handle.shown.as_ref().is_some_and(|it| it.is_empty);
-        settings.inverse_square_lights = ui_state.snapshot.is_universal;
+        // A link sends its lamps for the built-in pipeline's falloff. They are converted when they are saved.
+        let is_linked = file.as_ref().is_some_and(|it| matches!(it.content, Content::Linked(_)));
+        settings.inverse_square_lights = ui_state.snapshot.is_universal && !is_linked;
         if !matches!(eye, Eye::Head(..)) {
             shot.selected = ui_state.selection();
         }
