@@ -26,7 +26,7 @@ pub(crate) fn files(ui: &mut Ui, ui_state: &mut UiState) {
                 let badge = if file.draft.is_none() {
                     Some(("read-only".into(), DIM))
                 } else {
-                    file.is_unsaved().then(|| ("•".into(), AMBER))
+                    (file.is_unsaved() || file.has_choices()).then(|| ("•".into(), AMBER))
                 };
                 let tab = look::tab(ui, file.name(), ui_state.active == Some(file.id), badge).on_hover_text(&file.path);
                 let tab = tab.accessible_name(format!(

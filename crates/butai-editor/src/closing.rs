@@ -22,7 +22,7 @@ impl Closing {
     pub fn guard(&mut self, ctx: &Context, ui_state: &UiState) {
         let is_safe = ui_state.is_settled()
             && !ctx.text_edit_focused()
-            && ui_state.snapshot.files.iter().all(|it| !it.is_unsaved());
+            && ui_state.snapshot.files.iter().all(|it| !it.is_unsaved() && !it.has_choices());
         if ctx.input(|it| it.viewport().close_requested()) && !self.is_allowed && !is_safe {
             self.quit();
             ctx.memory_mut(|it| it.stop_text_input());
@@ -35,8 +35,10 @@ impl Closing {
     pub fn ui(&mut self, ui: &Ui, ui_state: &mut UiState) {
         self.wish = ui_state.requests.close_file.take().map(Some).or(self.wish);
         let Some(only) = self.wish.filter(|_| ui_state.is_settled()) else { return };
-        let unsaved = ui_state.snapshot.files.iter().filter(|it| it.is_unsaved() && only.is_none_or(|id| id == it.id));
-        let names: Vec<_> = unsaved.map(|it| it.name().to_owned()).collect();
+        let files = ui_state.snapshot.files.iter().filter(|it| only.is_none_or(|id| id == it.id));
+        let names: Vec<_> =
+            files.clone().filter(|it| it.is_unsaved() || it.has_choices()).map(|it| it.name().to_owned()).collect();
+        let has_choices = files.clone().any(|it| it.has_choices());
         let mut closes = names.is_empty();
         // After a save that failed, the window must stay and show why.
         if std::mem::take(&mut self.is_saving) && !closes {
@@ -46,9 +48,12 @@ impl Closing {
                 ui.set_width(360.0);
                 ui.heading("Save before closing?");
                 ui.label(format!("There are unsaved edits in {}.", names.join(", ")));
+                if has_choices {
+                    ui.label("The sides that you have chosen can be saved once every conflict has one.");
+                }
                 ui.add_space(8.0);
                 ui.horizontal(|ui| {
-                    if ui.button("Save").clicked() {
+                    if !has_choices && ui.button("Save").clicked() {
                         self.is_saving = true;
                         ui_state.run("Saving", move |session| session.save(only));
                     }

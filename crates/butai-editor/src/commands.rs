@@ -105,7 +105,8 @@ impl UiState {
 impl Editor {
     pub(crate) fn obey(&mut self, ui: &Ui, command: Command) {
         let ui_state = &mut self.ui_state;
-        if !ui_state.can(command) {
+        // What a field has just handed over is not in the snapshot yet.
+        if command != Command::Save && !ui_state.can(command) {
             return;
         }
         let (file, nodes) = (ui_state.file(), ui_state.selection().to_vec());

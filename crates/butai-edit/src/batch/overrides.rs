@@ -105,8 +105,9 @@ impl Meant {
         };
         meant.removals = record.removals().filter(|_| is_whole).filter(is_live).collect();
         if meant.count() == 0 {
+            let kept = if is_whole { ", but for its name and place, which always stay" } else { "" };
             return Err(refusal(
-                format!("this file has no override on `{}`", object.path()),
+                format!("this file has no override on `{}`{kept}", object.path()),
                 "`butai find --overridden` lists the overrides",
             )
             .into());

@@ -48,7 +48,14 @@ pub(super) fn place(project: &Project, file: Version<'_>, places: &[(NodeId, Tra
             )
             .into());
         }
-        Ok((transform(node)?, values(node, target)?))
+        let (transform, values) = (transform(node)?, values(node, target)?);
+        // A rectangle's local position always follows from its other values.
+        let mut paths = values.iter().map(|it| it.0.to_string()).filter(|it| !it.starts_with(field::POSITION));
+        if paths.any(|path| butai_scene::ui::is_driven(transform, &path)) {
+            let cause = format!("a layout decides where `{}` is", node.path());
+            return Err(refusal(cause, "change the layout, or the order of its siblings").into());
+        }
+        Ok((transform, values))
     };
     set::many::assigned(project, file, &places.iter().map(texts).collect::<Attempt<Vec<_>>>()?)
 }

@@ -66,6 +66,10 @@ impl OpenFile {
         self.draft.as_ref().and_then(Draft::clash).is_some_and(|clash| !clash.conflicts().is_empty())
     }
 
+    pub fn has_choices(&self) -> bool {
+        self.draft.as_ref().and_then(Draft::clash).is_some_and(|clash| clash.has_choices())
+    }
+
     pub fn is_unsaved(&self) -> bool {
         self.draft.as_ref().is_some_and(Draft::is_unsaved)
     }

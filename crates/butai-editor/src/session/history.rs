@@ -13,6 +13,8 @@ pub(super) enum Step {
     Draft(FileId),
     Write(Edit),
     Files(FileChanges),
+    /// Of the component with this name.
+    Declaration(String, FileChanges),
     /// A step of the draft that has changed a prefab too.
     DraftAndFiles(FileId, FileChanges),
     /// The draft as it is on the other side of a choice in a conflict.
@@ -92,6 +94,11 @@ impl Session {
                 }
             }
             Step::Files(files) => self.cross_files(&files)?.map(Step::Files),
+            Step::Declaration(name, _) if !is_redo && let Some(user) = self.saved_user(&name) => {
+                self.tell(Notice::Note(format!("{name} stays declared, since {user} uses it as it is saved")));
+                return Ok(());
+            }
+            Step::Declaration(name, files) => self.cross_files(&files)?.map(|back| Step::Declaration(name, back)),
             Step::Choice(id, draft) => self.cross_choice(id, &draft)?,
             Step::Write(edit) => self.write(|_, _| edit.write()).map(|()| edit.reversed().map(Step::Write))?,
             Step::Move { from, to } => self.relocate(&from, &to)?,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use butai_project::{Asset, NewField, Project, Result};
+use butai_project::{Asset, AssetType, NewField, Project, Result};
 use butai_review::assets::{self, Blank, FileChanges};
 use butai_review::draft::{Applied, Draft};
 use butai_scene::{NodeId, PropertyPath};
@@ -39,9 +39,23 @@ impl Session {
     }
 
     pub fn declare_component(&mut self, name: &str, fields: &[NewField]) -> Result<()> {
-        self.write_files("New component", |project| Ok((assets::declare_component(project, name, fields)?, ())))?;
+        let files = self.write(|_, project| {
+            let files = assets::declare_component(project, name, fields)?;
+            files.write(project).map(|()| files)
+        })?;
+        self.history.push("New component", Step::Declaration(name.into(), files.reversed()));
         self.tell(Notice::Done(format!("Declared {name} in {}", butai_project::COMPONENTS_FILE)));
         Ok(())
+    }
+
+    /// The path of a scene or prefab that has this component on disk.
+    pub(super) fn saved_user(&self, component: &str) -> Option<String> {
+        let has_it = |asset: &Asset<'_>| {
+            asset.resolve().is_ok_and(|it| it.scene().nodes().any(|node| node.component(component).is_some()))
+        };
+        let mut files =
+            self.source.project().assets().filter(|it| matches!(it.asset_type(), AssetType::Scene | AssetType::Prefab));
+        files.find(has_it).map(Asset::path)
     }
 
     pub fn make_prefab(&mut self, id: FileId, nodes: &[NodeId], path: &str) -> Result<()> {

@@ -149,6 +149,19 @@ fn a_conflicted_scene_opens_with_both_sides_as_ghosts() {
 }
 
 #[test]
+fn closing_asks_before_it_drops_a_choice() {
+    let scratch = conflicted_scene();
+    scratch.git(&["merge", "--abort"]);
+    scratch.replace(SCENE, "m_Name: Shrine", "m_Name: Chapel");
+    scratch.commit("ours again");
+    assert!(!scratch.try_git(&["merge", "theirs"]).status.success());
+    let mut editor = Driver::scene(&scratch);
+    editor.clicks(&["Changes", "Theirs Town/Lighthouse:Transform m_LocalPosition.x"]);
+    editor.command(Key::W);
+    assert!(editor.says("once every conflict has one") && editor.has("Discard"));
+}
+
+#[test]
 fn a_choice_is_undone_until_the_file_is_marked_as_merged() {
     let scratch = conflicted_scene();
     let (marked, mut editor) = (scratch.read(SCENE), Driver::scene(&scratch));

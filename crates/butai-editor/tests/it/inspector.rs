@@ -5,7 +5,7 @@ use butai_testkit::Scratch;
 use butai_unity::objects::Preset;
 
 use crate::arranging::{YARD, open, yard};
-use crate::driver::{Driver, SCENE, project, saved, value};
+use crate::driver::{Driver, SCENE, node, project, saved, value};
 
 const DOOR: &str = r#"[Door]
 locked = false
@@ -131,4 +131,48 @@ fn history_and_search_are_a_click_away() {
     editor.screenshot("search");
     editor.click("Assets/Prefabs/Boat.prefab: Boat:Rigidbody  ");
     assert!(editor.has("Tab Boat.prefab"));
+}
+
+#[test]
+fn typed_angles_keep_their_spelling_and_saving_takes_what_is_being_typed() {
+    let scratch = yard(&[(Preset::Empty, [0.0; 3])]);
+    let mut editor = open(&scratch);
+    editor.click("GameObject");
+    editor.fill("Transform.m_LocalPosition.z", "7");
+    editor.command(Key::S);
+    assert_eq!(node(&saved(&scratch, YARD), "GameObject").local_transform().position.z, 7.0);
+    editor.enter("Transform.m_LocalRotation.x", "100");
+    editor.enter("Transform.m_LocalRotation.y", "30");
+    editor.command(Key::S);
+    let turned = glam::Quat::from(node(&saved(&scratch, YARD), "GameObject").local_transform().rotation);
+    let wanted = glam::Quat::from_rotation_y(30f32.to_radians()) * glam::Quat::from_rotation_x(100f32.to_radians());
+    assert!(turned.dot(wanted).abs() > 0.99999, "{turned}");
+}
+
+#[test]
+fn a_text_of_several_lines_is_edited_in_an_area() {
+    let scratch = yard(&[(Preset::Empty, [0.0; 3])]);
+    scratch.write("butai-components.toml", "[Sign]\nwords = \"Keep\\nout\"\n");
+    let mut editor = open(&scratch);
+    editor.clicks(&["GameObject", "Add component", "Choose Sign", "Sign.words"]);
+    editor.fill("Lines of Sign.words", "Come: in");
+    editor.key(Key::Enter);
+    editor.send(butai_editor::egui::Event::Text("'now'".into()));
+    editor.screenshot("lines");
+    editor.click("Assets");
+    editor.command(Key::S);
+    assert_eq!(value(&saved(&scratch, YARD), "GameObject:Sign", "words"), "Come: in\n'now'");
+}
+
+#[test]
+fn undoing_leaves_a_declaration_that_a_saved_file_uses() {
+    let scratch = yard(&[(Preset::Empty, [0.0; 3])]);
+    let mut editor = open(&scratch);
+    editor.clicks(&["GameObject", "Add component", "Declare one…"]);
+    editor.fill("Name of the component", "Chest");
+    editor.fill("Name of field 1", "coins");
+    editor.click("Declare");
+    editor.command(Key::S);
+    (0..2).for_each(|_| editor.command(Key::Z));
+    assert!(editor.says("Chest stays declared") && scratch.read("butai-components.toml").contains("coins"));
 }

@@ -143,3 +143,37 @@ fn the_effect_file_loads() {
         Ok(())
     });
 }
+
+#[test]
+fn a_game_reads_a_declared_component() {
+    in_folder(|scratch| {
+        scratch.write("game/butai-components.toml", "[Door]\nspeed = 1.5\n");
+        scratch.write("game/Assets/meadow.unity", MEADOW);
+        scratch
+            .write("game/Assets/meadow.unity.meta", "fileFormatVersion: 2\nguid: 7e0c1d5a9b3f4e62a8c47d10f5b2e963\n");
+        let (assets, mut speeds) = (open("game")?, Vec::new());
+        let mut add_door = |speed| speeds.push(speed);
+        example!("docs/components.md", 1);
+        assert_eq!(speeds, [Some(1.5)]);
+        Ok(())
+    });
+}
+
+const MEADOW: &str = "%YAML 1.1
+%TAG !u! tag:unity3d.com,2011:
+--- !u!1 &1
+GameObject:
+  m_Component:
+  - component: {fileID: 2}
+  - component: {fileID: 3}
+  m_Name: Gate
+--- !u!4 &2
+Transform:
+  m_GameObject: {fileID: 1}
+  m_Father: {fileID: 0}
+--- !u!114 &3
+MonoBehaviour:
+  m_GameObject: {fileID: 1}
+  m_Script: {fileID: 0}
+  m_EditorClassIdentifier: Door
+";

@@ -58,6 +58,12 @@ impl Clash {
     pub fn is_between_branches(&self) -> bool {
         self.obstacle.is_between_branches
     }
+
+    /// Whether sides have been chosen, which only the draft holds while other conflicts are open.
+    #[doc(hidden)]
+    pub fn has_choices(&self) -> bool {
+        !self.choices.markers.single.is_empty()
+    }
 }
 
 impl Draft {

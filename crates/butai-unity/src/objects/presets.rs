@@ -101,7 +101,14 @@ impl Preset {
             Self::Quad => shape("MeshCollider"),
             Self::SpotLight => light(0),
             Self::DirectionalLight => {
-                vec![("Light", Map::new().with("m_Type", 1).with("m_Shadows", Map::new().with("m_Type", 2)))]
+                // At full strength, it would burn out the white of a new shape.
+                vec![(
+                    "Light",
+                    Map::new()
+                        .with("m_Type", 1)
+                        .with("m_Intensity", 0.6f32)
+                        .with("m_Shadows", Map::new().with("m_Type", 2)),
+                )]
             }
             Self::PointLight => light(2),
             Self::Camera => vec![("Camera", Map::new())],
@@ -128,7 +135,7 @@ pub fn new_scene(editor: Option<EditorVersion>) -> Vec<u8> {
         .with("m_AmbientSkyColor", color([0.212, 0.227, 0.259]))
         .with("m_AmbientEquatorColor", color([0.114, 0.125, 0.133]))
         .with("m_AmbientGroundColor", color([0.047, 0.043, 0.035]))
-        .with("m_AmbientIntensity", 1)
+        .with("m_AmbientIntensity", 0.5f32)
         .with("m_AmbientMode", 0)
         .with("m_SkyboxMaterial", external(EXTRA_RESOURCES, 10304, 0));
     let mut objects = vec![NewObject::new(classes::RENDER_SETTINGS, "RenderSettings", ObjectId(2), settings)];

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use butai_scene::{NodeId, ObjectId};
 use foldhash::{HashMap, HashMapExt, HashSet};
 
+use super::WarningKind;
 use super::expand::{copy_size, place_in_copy};
 use super::hierarchy::Anchor;
 use super::library::Source;
 use super::parts::Parts;
-use super::placeholder;
+use super::placeholder::{self, Unreadable};
 use super::record::InstanceRecord;
 use super::resolved::{Resolved, copied};
 use crate::class;
@@ -25,8 +26,25 @@ pub(super) struct Planned {
     pub first: usize,
 }
 
+/// An instance of a glTF model may come from Unity, whose importers give its nodes other ids. Its place would be lost
+/// in the model as it is read here, and a placeholder keeps that.
+fn with_known_ids(record: &InstanceRecord, source: Arc<Resolved>) -> Source {
+    let is_gltf = source
+        .path()
+        .rsplit_once('.')
+        .is_some_and(|(_, end)| ["gltf", "glb", "vrm"].iter().any(|it| end.eq_ignore_ascii_case(it)));
+    let mut targets = record.overrides.iter().map(|change| change.target.object());
+    if !is_gltf || record.overrides.is_empty() || targets.any(|id| source.fit(id).is_some()) {
+        return Ok(source);
+    }
+    let cause = "the instance knows its nodes by the ids of another importer";
+    Err(Arc::new(Unreadable::new(WarningKind::UnreadableSource, None, Some(source.path()), None, cause)))
+}
+
 /// Gives each instance of `parts` its entry of `sources`, or a placeholder.
 pub(super) fn instances(parts: &mut Parts, sources: Vec<Source>) -> Vec<Planned> {
+    let sources: Vec<_> =
+        parts.instances.iter().zip(sources).map(|(record, source)| with_known_ids(record, source?)).collect();
     let mut stubs = HashMap::<_, Vec<Stub>>::new();
     let (mut listed, mut written_out, mut dropped) = (HashSet::default(), HashSet::default(), HashSet::default());
     if sources.iter().any(Result::is_err) {

@@ -48,6 +48,8 @@ pub(crate) struct Inspector {
     folds: u64,
     sheet: Query<[u64; 5], (FileId, NodeId, Vec<Line>)>,
     held: Option<Held>,
+    /// The angles that were last typed. A rotation has several spellings, and a file keeps none of them.
+    angles: Option<(FileId, Place, Vec<f64>)>,
     picker: Picker,
 }
 
@@ -138,7 +140,13 @@ impl Inspector {
                 pen.rest.max.x = split - 2.0;
                 pen.skip(line.depth as f32 * 10.0 + 6.0);
                 pen.text(&line.label, color).text_in(
-                    if line.is_mixed { "mixed" } else { "" },
+                    if line.is_mixed {
+                        "mixed"
+                    } else if line.is_driven {
+                        "by layout"
+                    } else {
+                        ""
+                    },
                     look::small_font(),
                     AMBER,
                 );
@@ -186,7 +194,7 @@ impl Inspector {
         }
         let right = buttons.min_rect().left().min(rect.right() - 20.0) - 2.0;
         let mut cell = look::cell(ui, rect.with_min_x(split).with_max_x(right), (&line.place, "value"), false);
-        if !is_editable {
+        if !is_editable || line.is_driven {
             cell.disable();
         }
         self.value(&mut cell, ui_state, file, line);

@@ -124,10 +124,7 @@ pub(super) fn trial(
     let set = |path: &str, value: Value| Patch::set(object, path, value).ok();
     let keys = match sort {
         Numbers::One { .. } => return set(path, numbers[0].into()),
-        Numbers::Angles => {
-            let [x, y, z] = [0, 1, 2].map(|at| numbers[at].to_radians() as f32);
-            return set(path, mint::Quaternion::from(Quat::from_euler(EulerRot::YXZ, y, x, z)).into());
-        }
+        Numbers::Angles => return set(path, mint::Quaternion::from(rotation(numbers)).into()),
         _ => object.properties().get(path)?.children().filter_map(|it| it.key()),
     };
     let parts: Option<Vec<_>> = keys
@@ -137,4 +134,14 @@ pub(super) fn trial(
         .map(|((key, number), _)| set(&format!("{path}.{key}"), (*number).into()))
         .collect();
     Some(parts?.iter().flat_map(|it| it.changes().iter().cloned()).collect())
+}
+
+fn rotation(angles: &[f64]) -> Quat {
+    let [x, y, z] = [0, 1, 2].map(|at| angles[at].to_radians() as f32);
+    Quat::from_euler(EulerRot::YXZ, y, x, z)
+}
+
+pub(super) fn is_same_rotation(a: &[f64], b: &[f64]) -> bool {
+    let (a, b) = (rotation(a), rotation(b));
+    a.abs_diff_eq(b, 5e-5) || a.abs_diff_eq(-b, 5e-5)
 }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use butai_formats::Model;
 use butai_project::{Asset, AssetType, built_in_name};
 use butai_runtime::{Assets, Data};
+use butai_scene::ui::is_driven;
 use butai_scene::{Located, NodeId, Property, PropertyPath, Reference, Scene, Shape, Step};
 use butai_unity::objects::{LAYER_BITS, TAG, TagManager};
 use butai_unity::schema::{Control, Holds, Meaning, Rows, Schema, field, main_fields};
 use foldhash::HashSet;
 
-use super::widget::{self, Widget};
+use super::widget::{self, Numbers, Widget};
 use crate::session::{OpenFile, Snapshot};
 
 pub(super) type Place = (NodeId, PropertyPath);
@@ -30,6 +31,8 @@ pub(super) struct Line {
     pub objects: Arc<[NodeId]>,
     /// Whether their values differ.
     pub is_mixed: bool,
+    /// Whether a layout sets all of it.
+    pub is_driven: bool,
     pub depth: usize,
     pub label: String,
     /// `Type.property`, which is unique enough to name its widgets.
@@ -93,6 +96,7 @@ impl Owner<'_> {
             place,
             objects,
             is_mixed: false,
+            is_driven: false,
             depth: 0,
             label,
             name,
@@ -185,7 +189,18 @@ impl Writer<'_> {
                 owner.objects.len() > 1 && owner.objects.iter().any(|id| of(id).is_some_and(|it| it != value));
             let (is_open, (source, origin)) =
                 (matches!(widget, Widget::Group { is_open: true, .. }), self.source(value));
-            self.lines.push(Line { depth, item, is_mixed, source, origin, ..owner.line(path.clone(), label, widget) });
+            let is_driven =
+                |part: Property<'_>| is_driven(owner.located, &format!("{path}.{}", part.key().unwrap_or_default()));
+            let is_driven = matches!(widget, Widget::Numbers(Numbers::Parts(_), _)) && value.children().all(is_driven);
+            self.lines.push(Line {
+                depth,
+                item,
+                is_mixed,
+                is_driven,
+                source,
+                origin,
+                ..owner.line(path.clone(), label, widget)
+            });
             if is_open {
                 self.children(owner, &path, value.children(), depth + 1);
             }

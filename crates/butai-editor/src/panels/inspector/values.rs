@@ -7,13 +7,16 @@ use butai_review::draft::Action;
 use butai_review::set;
 use butai_scene::{Patch, Reference};
 use butai_unity::schema::field;
-use eframe::egui::{Button, ComboBox, Id, PopupCloseBehavior, Response, Role, Sense, StrokeKind, Ui, WidgetInfo, vec2};
+use eframe::egui::{
+    Button, ComboBox, Id, Key, Popup, PopupCloseBehavior, Response, Role, Sense, StrokeKind, TextEdit, Ui, WidgetInfo,
+    vec2,
+};
 
 use super::candidates::Wanted;
-use super::numbers::{numbers_ui, trial, typed};
+use super::numbers::{is_same_rotation, numbers_ui, trial, typed};
 use super::picker::Sought;
 use super::sheet::Line;
-use super::widget::{Flags, Widget};
+use super::widget::{Flags, Numbers, Widget};
 use super::{Held, Inspector, LINE};
 use crate::look::{self, BAR, BLUE, DIM, Icon, Pen, RAISED, RED, TEXT};
 use crate::session::OpenFile;
@@ -36,6 +39,7 @@ impl Inspector {
                 Pen::new(ui, ui.max_rect()).text(text, DIM);
                 None
             }
+            Widget::Lines(text) => lines_ui(ui, Id::unique((file.id, &line.place)), text, &line.name),
             Widget::Text(text) => {
                 let typed = look::field(ui, Id::unique((file.id, &line.place)), text, &line.name).1;
                 let is_node = file
@@ -68,8 +72,14 @@ impl Inspector {
             }
             Widget::Numbers(sort, numbers) => {
                 let held = self.held.as_ref().filter(|it| it.file == file.id && it.place == line.place);
-                let mut shown = held.map_or(numbers, |it| &it.numbers).clone();
+                let angles =
+                    self.angles.as_ref().filter(|it| *sort == Numbers::Angles && it.0 == file.id && it.1 == line.place);
+                let angles = angles.map(|it| &it.2).filter(|it| is_same_rotation(it, numbers));
+                let mut shown = held.map(|it| &it.numbers).or(angles).unwrap_or(numbers).clone();
                 if numbers_ui(ui, sort, &mut shown, &line.name) {
+                    if *sort == Numbers::Angles {
+                        self.angles = Some((file.id, line.place.clone(), shown.clone()));
+                    }
                     let (scene, path) = (file.content.scene(), line.place.1.to_string());
                     let trials = line
                         .objects
@@ -98,6 +108,29 @@ impl Inspector {
         };
         typed.into_iter().for_each(|typed| _ = ui_state.edit("Set value", line.set(typed)));
     }
+}
+
+/// A button that opens the text in an area. What is typed there counts when that is left, unless by Escape.
+fn lines_ui(ui: &mut Ui, id: Id, text: &str, name: &str) -> Option<String> {
+    let shown = text.lines().collect::<Vec<_>>().join(" / ");
+    let button =
+        ui.add_sized([ui.available_width(), LINE - 4.0], Button::new(shown).truncate().fill(BAR)).accessible_name(name);
+    let popup = Popup::from_toggle_button_response(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id));
+    let area = popup.show(|ui| {
+        let area = TextEdit::multiline(typed.get_or_insert_with(|| text.into())).desired_width(320.0).desired_rows(5);
+        let area = ui.add(area).accessible_name(format!("Lines of {name}"));
+        if button.clicked() {
+            area.request_focus();
+        }
+        area.has_focus() || button.clicked()
+    });
+    let typed = typed.filter(|it| it != text && !ui.input(|it| it.key_pressed(Key::Escape)))?;
+    if area.is_some_and(|it| it.inner) {
+        ui.data_mut(|data| data.insert_temp(id, typed));
+        return None;
+    }
+    Some(typed)
 }
 
 fn drop_down(
@@ -156,7 +189,9 @@ fn accept_drop(ui: &Ui, ui_state: &mut UiState, response: &Response, file: &Open
                 state.project().at_path(path).and_then(|it| wanted.in_asset(it, &mut 0).into_iter().next())
             }
         };
-        let takes = class.map_or("another sort of object".into(), |class| format!("a {class}"));
+        let takes = class.map_or("another sort of object".into(), |class| {
+            format!("{} {class}", if class.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" })
+        });
         let misfit =
             || Error::new(ErrorKind::Refused, format!("{label} takes {takes}")).with_hint("click it to see what fits");
         let typed = found.ok_or_else(misfit)?.typed;

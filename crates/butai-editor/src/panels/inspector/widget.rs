@@ -24,7 +24,9 @@ pub(super) enum Widget {
     },
     AddComponent,
     Text(String),
-    /// Too long to edit on a line.
+    /// A text of several lines.
+    Lines(String),
+    /// Too long to edit.
     Fixed(String),
     Switch(bool),
     Numbers(Numbers, Vec<f64>),
@@ -64,7 +66,8 @@ pub(super) struct Flags {
 pub(super) fn scalar(text: &str, control: Option<Control>, schema: Schema<'_>, path: &str) -> Widget {
     let is_bit = matches!(text, "0" | "1");
     match (control, number(text)) {
-        _ if text.len() > LONGEST_EDITED || text.contains('\n') => Widget::Fixed(text.chars().take(200).collect()),
+        _ if text.len() > LONGEST_EDITED => Widget::Fixed(text.chars().take(200).collect()),
+        _ if text.contains('\n') => Widget::Lines(text.into()),
         // A list of whole numbers is stored in hex, and typed as `[1, 2]`.
         _ if let Some(list) = schema.declared(path).filter(|it| it.is_list).and_then(|it| it.readable(text)) => {
             Widget::Text(list)

@@ -18,13 +18,18 @@ pub(super) enum Dropped {
 }
 
 impl Viewport {
-    pub(super) fn accept_drop(&mut self, ui: &Ui, ui_state: &UiState, response: &Response, lens: &Lens) {
+    pub(super) fn accept_drop(&mut self, ui: &Ui, ui_state: &mut UiState, response: &Response, lens: &Lens) {
         let dragged = response.dnd_release_payload::<Dragged>();
         let (Some(Dragged::Asset { guid: Some(guid), path }), Some(at)) = (dragged.as_deref(), ui.pointer_latest_pos())
         else {
             return;
         };
-        if ui_state.snapshot.project().asset(*guid).is_some_and(|it| it.asset_type() == AssetType::Material) {
+        let sort = ui_state.snapshot.project().asset(*guid).map(|it| it.asset_type());
+        if !matches!(sort, Some(AssetType::Material | AssetType::Model | AssetType::Prefab)) {
+            // This says why not.
+            ui_state.edit("Add to scene", Action::Instantiate(*guid, Slot::default(), None));
+            return;
+        } else if sort == Some(AssetType::Material) {
             self.dropped = Some(Dropped::Material(path.clone()));
             return self.render_handle.ask(Question::Pick(lens.share(at)));
         }
