@@ -254,7 +254,7 @@ fn an_element_on_a_screen_canvas_is_picked_and_moved() {
         value(&scene, "GameObject/Badge:RectTransform", &format!("m_AnchoredPosition.{axis}")).parse::<f32>().unwrap()
     };
     assert!(at("x") > 5.0 && at("y") == 0.0);
-    editor.clicks(&["GameObject", "Add component"]);
+    editor.clicks(&["GameObject", "Object", "Add component…"]);
     editor.answer("VerticalLayoutGroup");
     editor.click("Badge");
     editor.pull("Move along x", vec2(40.0, 0.0));
