@@ -1,11 +1,11 @@
-//! A recording, whose checksums and chunk lengths are made anew. It is read, played, exported and trimmed.
+//! A recording, whose checksums and chunk lengths are made anew. It is read, played, exported, measured and trimmed.
 #![no_main]
 
 extern crate butai_fuzz;
 
 use std::io::sink;
 
-use butai_replay::{Comparison, Player, Recording};
+use butai_replay::{Alignment, Comparison, Player, Recording};
 use memchr::memmem;
 
 const HEADER: usize = 37;
@@ -61,15 +61,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         let _ = recording.state_at(time).map(|state| state.patch());
     }
     // One of the costly jobs for each input.
-    match input.len() % 4 {
+    match input.len() % 5 {
         0 => drop(recording.export_json(sink())),
         1 => drop(recording.export_csv(sink())),
         2 => drop(recording.export_glb(sink())),
+        3 => drop(recording.stats()),
         _ => {
             let mut part = Vec::new();
             if recording.trim(start, end, &mut part).is_ok() {
                 let mut part = open(part).expect("what was written opens");
                 let _ = recording.first_difference(&mut part, Comparison::default());
+                let _ = recording.align(&mut part, &Alignment::default());
             }
         }
     }

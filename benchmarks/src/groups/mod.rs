@@ -1,6 +1,7 @@
 //! The groups of jobs. To add one, give it a file and a line in [`GROUPS`].
 
 mod check;
+mod debugging;
 mod editing;
 mod editor;
 mod index;
@@ -30,6 +31,7 @@ pub const GROUPS: &[Group] = &[
     Group { name: "queries", run: queries::jobs },
     Group { name: "runtime", run: runtime::jobs },
     Group { name: "replay", run: replay::jobs },
+    Group { name: "debugging", run: debugging::jobs },
     Group { name: "render", run: render::jobs },
     Group { name: "link", run: link::jobs },
     Group { name: "editing", run: editing::jobs },

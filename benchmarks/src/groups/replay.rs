@@ -71,7 +71,7 @@ fn size(bench: &Bench, name: &str, (precision, metres, degrees): (&str, f64, f64
 }
 
 /// Every object wanders and tumbles in its own way, so no component is constant.
-fn pose(object: usize, time: f64) -> Pose {
+pub(super) fn pose(object: usize, time: f64) -> Pose {
     let wave =
         |lane: usize| (time * (0.3 + ((object * 7 + lane * 13) % 17) as f64 / 9.0) + (object + lane) as f64).sin();
     let turn = [wave(3), wave(4), wave(5), wave(6) + 1.2];
@@ -196,7 +196,7 @@ fn rest() -> Result<Row> {
     Ok(Row::new(Medians { ours: size(false)?, peer: size(true)?, runs: 1 }, Unit::BytesPerPose, "moving", AtMost(0.05)))
 }
 
-fn memory(command: impl Fn(usize) -> Result<Command>) -> Result<Row> {
+pub(super) fn memory(command: impl Fn(usize) -> Result<Command>) -> Result<Row> {
     let peak = |seconds| Ok::<_, anyhow::Error>(run_for_memory(&command(seconds)?)?.1);
     Ok(Row::new(Medians { ours: peak(3600)?, peer: peak(60)?, runs: 1 }, Unit::Bytes, "one minute", AtMost(FLAT)))
 }

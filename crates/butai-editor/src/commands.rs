@@ -64,6 +64,12 @@ impl UiState {
         let is_editable = self.file().is_some_and(|it| it.is_editable_hierarchy());
         let has_nodes = || self.asset.is_none() && is_editable && self.node().is_some();
         match command {
+            Command::New(_) | Command::NewComponent | Command::Import | Command::Listen | Command::Show(_)
+                if self.stand_in.is_some() =>
+            {
+                false
+            }
+            Command::Frame if self.has_recording => true,
             Command::Save => self.snapshot.files.iter().any(|it| it.is_unsaved()),
             Command::NewComponent => !self.snapshot.project().is_unity(),
             Command::CloseFile | Command::Frame | Command::SelectAll => self.active.is_some(),

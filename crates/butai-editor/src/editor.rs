@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use butai_project::{Asset, AssetType, Content, Project, Result};
+use butai_project::{Asset, AssetType, Content, Error, ErrorKind, Options, Project, Result};
 use eframe::egui::{CentralPanel, Context, Event, Frame, Margin, Panel, Ui, ViewportCommand};
 
 use crate::closing::Closing;
+use crate::commands::Command;
 use crate::dialogs::Dialog;
 use crate::layout::Tab;
 use crate::look::{self, BAR, PANEL};
@@ -47,7 +48,8 @@ impl Editor {
         let project = state.project();
         match start {
             Start::Asset(path) => ui_state.open(&path, None),
-            Start::Recording(path) => ui_state.requests.recording = Some(path),
+            Start::Recording(path) => ui_state.requests.recordings = vec![path],
+            Start::Recordings(first, second) => ui_state.requests.recordings = vec![first, second],
             Start::Link(port) => _ = ui_state.run("Listening", move |session| session.listen(port)),
             Start::Recent => {
                 let recent = ui_state.layout.recent.get(project.root()).and_then(|path| project.at_path(path));
@@ -72,6 +74,23 @@ impl Editor {
             changes: Changes::default(),
             title: String::new(),
         })
+    }
+
+    /// An editor of no project, which only shows recordings.
+    #[doc(hidden)]
+    pub fn alone(ctx: &Context, start: Start) -> Result<Self> {
+        let make = || {
+            let folder = tempfile::tempdir()?;
+            std::fs::create_dir(folder.path().join("Assets"))?;
+            std::fs::write(folder.path().join("butai.toml"), "version = 1\n").map(|()| folder)
+        };
+        let folder =
+            make().map_err(|error| Error::new(ErrorKind::Io, format!("no temporary folder could be made: {error}")))?;
+        let mut options = Options::default();
+        options.cache = None;
+        let mut editor = Self::new(ctx, Project::open_with(folder.path(), options)?, start)?;
+        editor.ui_state.stand_in = Some(folder);
+        Ok(editor)
     }
 
     /// Whether any work is under way on another thread. Each piece asks for a frame when it ends.
@@ -115,7 +134,7 @@ impl Editor {
         let is_opened = |path: &PathBuf| path.starts_with(&root) || path.extension().is_some_and(|it| it == "replay");
         let (opened, outside): (Vec<_>, Vec<_>) = dropped.into_iter().partition(is_opened);
         opened.into_iter().for_each(|path| self.ui_state.open(&path.to_string_lossy(), None));
-        if !outside.is_empty() {
+        if !outside.is_empty() && self.ui_state.can(Command::Import) {
             let folder = self.ui_state.folder();
             self.ui_state.run("Importing", move |session| session.import(&outside, &folder));
         }
@@ -135,10 +154,15 @@ impl Editor {
                 .size_range(240.0..=(size.x * 0.45).max(240.0));
             panel.frame(frame).show(ui, |ui| {
                 look::tab(ui, "Inspector", true, None);
-                self.inspector.ui(ui, ui_state);
+                let has_more = ui_state.node().is_some() || ui_state.asset.is_some();
+                let height = ui.available_height() * if has_more { 0.5 } else { 1.0 };
+                if !timeline.inspect(ui, ui_state, height) || has_more {
+                    self.inspector.ui(ui, ui_state);
+                }
                 ui.take_available_space();
             });
         }
+        let has_project = ui_state.stand_in.is_none();
         if ui_state.layout.shows_bottom {
             let panel = Panel::bottom(("bottom", generation))
                 .resizable(true)
@@ -146,7 +170,7 @@ impl Editor {
                 .size_range(110.0..=(size.y * 0.75).max(110.0));
             panel.frame(frame).show(ui, |ui| {
                 ui.horizontal(|ui| {
-                    for (tab, name) in Tab::ALL {
+                    for (tab, name) in Tab::ALL.into_iter().filter(|it| has_project || it.0 == Tab::Timeline) {
                         if look::tab(
                             ui,
                             name,
@@ -171,7 +195,7 @@ impl Editor {
                 ui.take_available_space();
             });
         }
-        if ui_state.layout.shows_hierarchy {
+        if ui_state.layout.shows_hierarchy && has_project {
             let panel = Panel::left(("hierarchy", generation))
                 .default_size(260.0)
                 .size_range(160.0..=(size.x * 0.35).max(160.0));
@@ -195,7 +219,8 @@ impl Editor {
         let (file, root) = (self.ui_state.file(), self.ui_state.snapshot.project().root());
         let mark = if self.ui_state.snapshot.files.iter().any(|it| it.is_unsaved()) { "*" } else { "" };
         let name = file.as_ref().map_or(String::new(), |it| format!("{}{mark} - ", it.name()));
-        let title = format!("{name}{} - Butai", root.file_name().unwrap_or_default().display());
+        let project = root.file_name().filter(|_| self.ui_state.stand_in.is_none()).unwrap_or("Replay".as_ref());
+        let title = format!("{name}{} - Butai", project.display());
         if self.title != title {
             self.ui_state.layout.recent.extend(file.map(|it| (root.to_owned(), it.path.clone())));
             ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));

@@ -36,9 +36,9 @@ pub use editor::Editor;
 pub use eframe::egui;
 #[doc(hidden)]
 pub use welcome::Welcome;
-#[doc(hidden)]
-pub use window::run_in;
 pub use window::{has_display, run};
+#[doc(hidden)]
+pub use window::{run_alone, run_in};
 
 /// What the editor shows first.
 #[derive(Clone, Default, Debug)]
@@ -51,6 +51,8 @@ pub enum Start {
     Asset(String),
     /// A recording, over the scene that has its objects.
     Recording(PathBuf),
+    /// Two recordings over each other, on the clock of the first.
+    Recordings(PathBuf, PathBuf),
     /// What Maya or Blender sends to this port of this computer, or else to the usual one.
     Link(Option<u16>),
 }

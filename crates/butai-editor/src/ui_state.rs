@@ -35,7 +35,7 @@ pub(crate) struct Requests {
     pub frame: bool,
     pub add_component: bool,
     pub close_file: Option<FileId>,
-    pub recording: Option<PathBuf>,
+    pub recordings: Vec<PathBuf>,
 }
 
 /// What tells a conflict from the others of its file.
@@ -68,6 +68,8 @@ pub(crate) struct UiState {
     pub dialog: Option<Dialog>,
     pub question: Option<Question>,
     pub has_recording: bool,
+    /// Set outside any project, where an empty one stands in. It is removed with this.
+    pub stand_in: Option<tempfile::TempDir>,
     /// The selected asset. While there is one, the Inspector and the keys are its and not the node's.
     pub asset: Option<String>,
     pub requests: Requests,
@@ -96,6 +98,7 @@ impl UiState {
             dialog: None,
             question: None,
             has_recording: false,
+            stand_in: None,
             asset: None,
             requests: Requests::default(),
             trial: None,
@@ -228,9 +231,14 @@ impl UiState {
         self.run(label, move |session| session.edit(file, &name, &action))
     }
 
+    /// What a typed path starts from.
+    pub fn base_folder(&self) -> PathBuf {
+        if self.stand_in.is_some() { PathBuf::new() } else { self.snapshot.project().root().into() }
+    }
+
     pub fn open(&mut self, path: &str, object: Option<&str>) {
         if path.to_ascii_lowercase().ends_with(".replay") {
-            self.requests.recording = Some(self.snapshot.project().root().join(path));
+            self.requests.recordings.push(self.snapshot.project().root().join(path));
             return self.work.ctx.request_repaint();
         }
         let (path, object) = (path.to_owned(), object.map(str::to_owned));

@@ -46,6 +46,12 @@ pub fn run_in(folder: PathBuf, options: Options) -> Result<()> {
     open(|_| Ok(Window::Folder(Welcome::new(folder, options).into())))
 }
 
+/// Like [`run`], for recordings outside any project.
+#[doc(hidden)]
+pub fn run_alone(start: Start) -> Result<()> {
+    open(|ctx| Editor::alone(ctx, start).map(|editor| Window::Project(editor.into())))
+}
+
 fn open(content: impl FnOnce(&Context) -> Result<Window>) -> Result<()> {
     if !has_display() {
         let error = Error::new(ErrorKind::Io, "there is no display to open the editor on");

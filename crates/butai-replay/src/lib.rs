@@ -12,7 +12,8 @@
 //! tells where the poses are in a scene.
 //!
 //! `record` holds the recorder, `codec` the coding of one chunk, `file` the container around chunks, `play` the
-//! reader, and `convert` all that turns a recording into another file or compares two.
+//! reader, `analyse` statistics and alignment, and `convert` all that turns a recording into another file or compares
+//! two exactly.
 //!
 //! ```
 //! use butai_replay::{Id, Input, Player, Pose, Recorder, Recording, Settings};
@@ -32,6 +33,7 @@
 //! # Ok::<(), butai_replay::Error>(())
 //! ```
 
+mod analyse;
 mod changes;
 mod chunk;
 mod codec;
@@ -39,15 +41,18 @@ mod convert;
 mod error;
 mod event;
 mod file;
+mod labels;
 mod ledger;
 mod play;
 mod pose;
 mod record;
 mod settings;
 
-pub use convert::{Comparison, Difference, Divergence, Imported, import_json};
+pub use analyse::{Absence, Aligned, Alignment, Clock, Jump, ObjectStats, Pair, PairedBy, Span, Stats};
+pub use convert::{Comparison, Difference, Divergence, Imported, import_json, import_labelled_json};
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventKind, Input};
+pub use labels::{Labels, Role};
 pub use play::{Frame, Item, Placer, Player, Recording, State, Summary};
 pub use pose::{Id, Pose};
 pub use record::{Pending, Recorder, Status};

@@ -3,6 +3,7 @@
 from ._edit import Edit
 from ._errors import Error, InvalidError, NoProjectError, NotFoundError, ProjectWarning, RefusedError
 from ._project import Project
+from ._recording import Channel, Event, Recording, Track, read_recording
 from ._results import (
     Applied,
     Asset,
@@ -43,6 +44,7 @@ __all__ = [
     "Blamed",
     "Change",
     "ChangedFile",
+    "Channel",
     "Commit",
     "Content",
     "Component",
@@ -50,6 +52,7 @@ __all__ = [
     "Duplicate",
     "Edit",
     "Error",
+    "Event",
     "Field",
     "Finding",
     "Hit",
@@ -69,6 +72,7 @@ __all__ = [
     "Property",
     "Readable",
     "Reason",
+    "Recording",
     "Rect",
     "Reference",
     "RefusedError",
@@ -76,8 +80,10 @@ __all__ = [
     "Share",
     "Sizes",
     "Skipped",
+    "Track",
     "Tree",
     "UnusedFile",
     "Use",
     "Value",
+    "read_recording",
 ]

@@ -1,13 +1,15 @@
-//! Making one file from another.
+//! Making a recording from pose JSON, or from a part of another.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use butai_replay::{RelativeTo, Settings};
+use butai_replay::{Labels, Recording, RelativeTo, Settings};
 use serde::{Deserialize, Serialize};
 
-use super::{Moment, Totals, open, problem, warn_of_damage};
+use super::output::{blame, is_standard_output, keep_input, refuse_terminal, write};
+use super::{Moment, Totals, open, parse_id, problem, warn_of_damage};
 use crate::{Call, Error, ErrorKind, Problem, Request, Result};
 
 /// Makes a recording from the pose JSON that Unity's `JsonUtility` writes.
@@ -25,6 +27,17 @@ pub struct Import {
     /// State that the poses are relative to each object's parent, and not to the world.
     #[serde(default)]
     pub local: bool,
+    /// The names of objects, by id.
+    #[serde(default)]
+    pub names: BTreeMap<String, String>,
+    /// Their roles, by id: `head`, `left-hand` or `right-hand`.
+    #[serde(default)]
+    pub roles: BTreeMap<String, String>,
+    /// The scene that was played.
+    pub scene: Option<String>,
+    /// Anything else, such as the build and the player.
+    #[serde(default)]
+    pub notes: BTreeMap<String, String>,
 }
 
 /// How closely poses are kept.
@@ -39,32 +52,6 @@ pub enum Precision {
     Fine,
     /// Within 1 mm and 0.1°.
     Coarse,
-}
-
-/// Writes a recording's poses in another format.
-#[derive(Clone, Default, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Export {
-    /// The recording.
-    pub input: PathBuf,
-    /// The file to write.
-    pub output: PathBuf,
-    /// The format, if the extension does not tell.
-    pub format: Option<Format>,
-}
-
-/// What poses can be written as.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Format {
-    /// What [`Import`] reads.
-    Json,
-    /// One row for each pose.
-    Csv,
-    /// An animated glTF.
-    Glb,
 }
 
 /// Cuts a part out of a recording. Its times and poses stay as they are.
@@ -93,18 +80,6 @@ pub struct Converted {
     pub warnings: Vec<Problem>,
 }
 
-/// What was exported.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Exported {
-    /// How many frames.
-    pub frames: u64,
-    /// How many poses.
-    pub poses: u64,
-    /// What was wrong with the recording.
-    pub warnings: Vec<Problem>,
-}
-
 impl Request for Import {
     type Response = Converted;
 
@@ -118,34 +93,19 @@ impl Request for Import {
             Precision::Fine => butai_replay::Precision::Fine,
             Precision::Coarse => butai_replay::Precision::Coarse,
         };
-        let done = write(call, (&self.input, &self.output), |out| butai_replay::import_json(json, out, settings))?;
+        let role = |text: &str| {
+            text.parse()
+                .map_err(|it: butai_replay::Error| Error::new(ErrorKind::Invalid, it.cause()).with_hint(it.hint()))
+        };
+        let mut labels = Labels::default();
+        (labels.scene, labels.notes) = (self.scene.clone(), self.notes.clone());
+        labels.names = self.names.iter().map(|(id, name)| Ok((parse_id(id)?, name.clone()))).collect::<Result<_>>()?;
+        labels.roles = self.roles.iter().map(|(id, text)| Ok((parse_id(id)?, role(text)?))).collect::<Result<_>>()?;
+        let import = |out: &mut dyn Write| butai_replay::import_labelled_json(json, out, settings, labels);
+        let (done, totals) = write_recording(call, (&self.input, &self.output), import)?;
         let warnings: Vec<_> = done.warnings.iter().map(|warning| problem(&self.input, warning)).collect();
         call.notices.warn_of_all(&warnings);
-        Ok(Converted { totals: Totals::of(&open(call, &self.output)?), warnings: Problem::list(&warnings) })
-    }
-}
-
-impl Request for Export {
-    type Response = Exported;
-
-    fn answer(&self, call: &mut Call<'_>) -> Result<Exported> {
-        keep_input(call, &self.input, &self.output)?;
-        let by_extension = || serde_json::from_value(self.output.extension()?.to_str()?.to_lowercase().into()).ok();
-        let Some(format) = self.format.or_else(by_extension) else {
-            let error = Error::new(ErrorKind::Invalid, "the extension does not tell the format");
-            return Err(error.in_file(self.output.display(), None).with_hint("use .json, .csv, .glb or --format"));
-        };
-        let mut recording = open(call, &self.input)?;
-        write(call, (&self.input, &self.output), |out| match format {
-            Format::Json => recording.export_json(out),
-            Format::Csv => recording.export_csv(out),
-            Format::Glb => recording.export_glb(out),
-        })?;
-        let (warnings, summary) = (warn_of_damage(call, &self.input, &recording), recording.summary());
-        if summary.events > 0 {
-            call.notices.note("this format has no place for events; `butai replay info --events` lists them");
-        }
-        Ok(Exported { frames: summary.frames, poses: summary.poses, warnings })
+        Ok(Converted { totals, warnings: Problem::list(&warnings) })
     }
 }
 
@@ -155,38 +115,28 @@ impl Request for Trim {
     fn answer(&self, call: &mut Call<'_>) -> Result<Converted> {
         keep_input(call, &self.input, &self.output)?;
         let mut recording = open(call, &self.input)?;
-        let [from, to] = [(self.from, 0.0), (self.to, 1.0)]
-            .map(|(moment, share)| moment.unwrap_or(Moment::Fraction(share)).within(&recording));
-        write(call, (&self.input, &self.output), |out| recording.trim(from, to, out))?;
-        let warnings = warn_of_damage(call, &self.input, &recording);
-        Ok(Converted { totals: Totals::of(&open(call, &self.output)?), warnings })
+        let [from, to] = Moment::span(self.from, self.to, &recording);
+        let ((), totals) = write_recording(call, (&self.input, &self.output), |out| recording.trim(from, to, out))?;
+        Ok(Converted { totals, warnings: warn_of_damage(call, &self.input, &recording) })
     }
 }
 
-fn keep_input(call: &Call<'_>, input: &Path, output: &Path) -> Result<()> {
-    let [input_file, output_file] = [input, output].map(|typed| dunce::canonicalize(call.path(typed)).ok());
-    if input_file.is_some() && input_file == output_file {
-        let error = Error::new(ErrorKind::Invalid, "the output would replace the input");
-        return Err(error.in_file(output.display(), None).with_hint("name another file"));
-    }
-    Ok(())
-}
-
-/// Makes `output` from `input` in one step, so that a failure leaves what was there.
-fn write<T>(
+/// Writes a recording, and returns what `fill` does with its totals.
+fn write_recording<T>(
     call: &mut Call<'_>,
     (input, output): (&Path, &Path),
     fill: impl FnOnce(&mut dyn Write) -> butai_replay::Result<T>,
-) -> Result<T> {
-    call.start_writing()?;
-    let mut filled = None;
-    let written = butai_project::write_atomically_with(&call.path(output), true, |out| {
-        filled.insert(fill(out)).as_ref().map(drop).map_err(|_| std::io::ErrorKind::Other.into())
-    });
-    match (filled, written) {
-        (Some(Err(error)), _) if error.kind() == butai_replay::ErrorKind::Write => Err(problem(output, &error)),
-        (Some(Err(error)), _) => Err(problem(input, &error)),
-        (Some(Ok(value)), Ok(())) => Ok(value),
-        (_, failed) => Err(Error::io(output.display(), &failed.expect_err("it succeeds only once filled"))),
+) -> Result<(T, Totals)> {
+    let failed = |error| blame(input, output, &error);
+    if is_standard_output(output) {
+        refuse_terminal(output)?;
+        // The totals are read back, which a pipe does not allow.
+        let mut bytes = Vec::new();
+        let value = fill(&mut bytes).map_err(failed)?;
+        write(call, output, |out| out.write_all(&bytes).map_err(|error| Error::io("standard output", &error)))?;
+        return Ok((value, Totals::of(&Recording::from_bytes(bytes).map_err(failed)?)));
     }
+    let mut filled = None;
+    write(call, output, |out| fill(out).map(|value| filled = Some(value)).map_err(failed))?;
+    Ok((filled.expect("a file is written only once filled"), Totals::of(&open(call, output)?)))
 }

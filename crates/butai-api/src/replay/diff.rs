@@ -6,7 +6,7 @@ use butai_replay::{Comparison, Difference, Divergence};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{open, problem, shapes, warn_of_damage, words};
+use super::{open, shapes, warn_of_damage, which_failed, words};
 use crate::{Call, Request, Result};
 
 /// Finds the first moment and object at which two recordings part.
@@ -33,6 +33,8 @@ pub struct Compare {
 pub struct Compared {
     /// The first difference, if there is one.
     pub divergence: Option<Divergence>,
+    /// False if they share no moment.
+    pub compared: bool,
 }
 
 impl Request for Compare {
@@ -43,19 +45,25 @@ impl Request for Compare {
         let mut comparison = Comparison::default();
         (comparison.metres, comparison.degrees, comparison.is_poses_only) =
             (self.metres, self.degrees, self.poses_only);
-        let divergence = first.first_difference(&mut second, comparison).map_err(|error| {
-            problem(if error.path() == Some(&call.path(&self.first)) { &self.first } else { &self.second }, &error)
-        })?;
+        let divergence = first
+            .first_difference(&mut second, comparison)
+            .map_err(|error| which_failed(call, &[&self.first, &self.second], &error))?;
         warn_of_damage(call, &self.first, &first);
         warn_of_damage(call, &self.second, &second);
-        Ok(Compared { divergence })
+        let have_items = first.summary().chunks > 0 && second.summary().chunks > 0;
+        Ok(Compared {
+            divergence,
+            compared: have_items && first.start() <= second.end() && second.start() <= first.end(),
+        })
     }
 }
 
 impl Serialize for Compared {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let with_doubt =
+            |fields| if self.compared { fields } else { shapes::joined(fields, json!({"compared": false})) };
         let Some(Divergence { time, object, difference, .. }) = &self.divergence else {
-            return json!({"same": true}).serialize(serializer);
+            return with_doubt(json!({"same": true})).serialize(serializer);
         };
         let [first, second] = match difference {
             Difference::Position(sides, _) | Difference::Scale(sides) => sides.map(|side| shapes::vector(&side)),
@@ -68,6 +76,6 @@ impl Serialize for Compared {
         let (id, (kind, apart)) = (object.map(|id| id.to_string()), words::difference(difference));
         let mut fields = json!({"same": false, "time": time, "id": id, "kind": kind, "first": first, "second": second});
         apart.inspect(|&(amount, unit)| fields[unit] = shapes::number(amount));
-        fields.serialize(serializer)
+        with_doubt(fields).serialize(serializer)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use butai_replay::{Event, EventKind, Id, Item, RelativeTo};
+use butai_replay::{Event, EventKind, Id, Item, Labels, RelativeTo};
 use serde::{Deserialize, Serialize};
 
 use super::{Totals, open, problem, shapes, warn_of_damage, words};
@@ -33,6 +33,9 @@ pub struct Contents {
     /// Their ids, sorted.
     #[serde(serialize_with = "shapes::ids")]
     pub ids: Vec<Id>,
+    /// Its scene and notes, and the names and roles of objects.
+    #[serde(skip_serializing_if = "Labels::is_empty", serialize_with = "shapes::labels")]
+    pub labels: Labels,
     /// The channels of its inputs, sorted.
     pub channels: Vec<String>,
     /// The events that are markers.
@@ -106,6 +109,7 @@ impl Request for Info {
                 _ => {}
             }
         }
+        let labels = recording.labels().map_err(|error| problem(&self.file, &error))?;
         let warnings = warn_of_damage(call, &self.file, &recording);
         if dropped.frames > 0 || dropped.events > 0 {
             let losses = words::losses(dropped.frames, dropped.events);
@@ -116,6 +120,7 @@ impl Request for Info {
             totals: Totals::of(&recording),
             objects: ids.len(),
             ids: ids.into_iter().collect(),
+            labels,
             channels: channels.into_iter().collect(),
             markers: listed.iter().filter(|event| is_marker(event)).cloned().collect(),
             rate: settings.rate,

@@ -1,21 +1,34 @@
 //! Converting, inspecting, cutting and comparing recordings. None of it needs a project.
 
+mod align;
 mod at;
+mod clip;
 mod convert;
 mod diff;
+mod export;
+#[doc(hidden)]
+pub mod figure;
 mod info;
+mod output;
 mod shapes;
+mod stats;
+mod table;
 #[doc(hidden)]
 pub mod words;
 
 use std::path::Path;
 
+pub use align::{Align, Parted, paired_by};
 pub use at::{At, State};
-use butai_replay::Recording;
-pub use convert::{Converted, Export, Exported, Format, Import, Precision, Trim};
+use butai_replay::{Id, Recording};
+pub use convert::{Converted, Import, Precision, Trim};
 pub use diff::{Compare, Compared};
+pub use export::{Export, Exported, Format};
 pub use info::{Contents, Dropped, Info, Space};
+#[doc(hidden)]
+pub use output::is_standard_output;
 use serde::{Deserialize, Serialize};
+pub use stats::{Measured, Motion, Stats};
 
 use crate::{Call, Error, ErrorKind, Problem, Result};
 
@@ -85,6 +98,11 @@ impl std::str::FromStr for Moment {
 }
 
 impl Moment {
+    /// From one moment to another, where none is the start or the end.
+    fn span(from: Option<Self>, to: Option<Self>, recording: &Recording) -> [f64; 2] {
+        [(from, 0.0), (to, 1.0)].map(|(moment, share)| moment.unwrap_or(Self::Fraction(share)).within(recording))
+    }
+
     fn within(self, recording: &Recording) -> f64 {
         let (start, end) = (recording.start(), recording.end());
         match self {
@@ -106,14 +124,32 @@ fn open(call: &Call<'_>, file: &Path) -> Result<Recording> {
     Recording::open(call.path(file)).map_err(|error| problem(file, &error))
 }
 
-/// Tells of the damage that was met while reading, and returns it.
-fn warn_of_damage(call: &mut Call<'_>, file: &Path, recording: &Recording) -> Vec<Problem> {
+/// The library's error, about the one of several files that it names.
+fn which_failed(call: &Call<'_>, files: &[&Path], error: &butai_replay::Error) -> Error {
+    let named = files.iter().find(|file| error.path() == Some(&call.path(file)));
+    problem(named.or(files.last()).unwrap_or(&Path::new("")), error)
+}
+
+fn parse_id(text: &str) -> Result<Id> {
+    let refusal = |_| {
+        Error::new(ErrorKind::Invalid, format!("`{text}` is not an id")).with_hint("`butai replay info` lists the ids")
+    };
+    text.trim().parse().map_err(refusal)
+}
+
+/// The damage that was met while reading.
+fn damage(file: &Path, recording: &Recording) -> Vec<Error> {
     let mut warnings: Vec<_> = recording.warnings().iter().map(|warning| problem(file, warning)).collect();
     if !recording.is_finished() {
         let cause = "the recording is unfinished: it is cut short, or still being written";
         let warning = Error::new(ErrorKind::Invalid, cause).in_file(file.display(), None);
         warnings.push(warning.with_hint("its whole chunks play as usual"));
     }
+    warnings
+}
+
+fn warn_of_damage(call: &mut Call<'_>, file: &Path, recording: &Recording) -> Vec<Problem> {
+    let warnings = damage(file, recording);
     call.notices.warn_of_all(&warnings);
     Problem::list(&warnings)
 }

@@ -1,8 +1,10 @@
 //! How the recorder's own types are serialised.
 
-use butai_replay::{Event, EventKind, Id, Input, Pose};
+use std::collections::BTreeSet;
+
+use butai_replay::{Event, EventKind, Id, Input, Labels, Pose};
 use butai_scene::AssetId;
-use serde::Serializer;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::words::changes;
@@ -76,4 +78,22 @@ pub fn spawns<S: Serializer>(spawns: &[(Id, AssetId)], serializer: S) -> Result<
 
 pub fn inputs<S: Serializer>(inputs: &[(String, Input)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(inputs.iter().map(|(channel, value)| (channel, input(*value))))
+}
+
+/// The fields of one object, and then those of another.
+pub fn joined(mut fields: Value, more: Value) -> Value {
+    if let (Value::Object(fields), Value::Object(more)) = (&mut fields, more) {
+        fields.extend(more);
+    }
+    fields
+}
+
+pub fn label(labels: &Labels, id: Id) -> Value {
+    json!({"id": id.to_string(), "name": labels.names.get(&id), "role": labels.roles.get(&id).map(|it| it.name())})
+}
+
+pub fn labels<S: Serializer>(labels: &Labels, serializer: S) -> Result<S::Ok, S::Error> {
+    let ids: BTreeSet<_> = labels.names.keys().chain(labels.roles.keys()).collect();
+    let objects: Value = ids.into_iter().map(|id| label(labels, *id)).collect();
+    json!({"scene": labels.scene, "notes": labels.notes, "objects": objects}).serialize(serializer)
 }

@@ -62,6 +62,25 @@ butai_result butai_recorder_is_due(butai_recorder recorder, double time, butai_b
 butai_result butai_recorder_frame(butai_recorder recorder, double time, const butai_id *ids,
                                   const butai_transform *poses, size_t count, butai_bool *kept);
 
+/* ---- Labels: each holds for the whole recording, as it was last given ---- */
+
+enum {
+    BUTAI_ROLE_HEAD = 1,
+    BUTAI_ROLE_LEFT_HAND = 2,
+    BUTAI_ROLE_RIGHT_HAND = 3
+};
+
+butai_result butai_recorder_set_name(butai_recorder recorder, butai_id id, const char *name);
+
+/* `role` is a BUTAI_ROLE_. */
+butai_result butai_recorder_set_role(butai_recorder recorder, butai_id id, int32_t role);
+
+/* The scene that is played: its path, GUID, address or name. */
+butai_result butai_recorder_set_scene(butai_recorder recorder, const char *scene);
+
+/* Anything else, such as the build or the player. */
+butai_result butai_recorder_set_note(butai_recorder recorder, const char *key, const char *text);
+
 /* ---- Events: each is kept, whatever the rate ---- */
 
 /* An object was made from `asset`, which may be all zero. The next frame is due at once. */

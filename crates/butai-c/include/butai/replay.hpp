@@ -129,6 +129,11 @@ struct Recorder : Handle<butai_recorder> {
         return Error(BUTAI_ERROR_ARGUMENT, "a frame's ids and poses differ in number", "give one pose for each id");
     }
 
+    Status set_name(butai_id id, Name name) { return Status::of(butai_recorder_set_name(raw(), id, name.text)); }
+    Status set_role(butai_id id, int32_t role) { return Status::of(butai_recorder_set_role(raw(), id, role)); }
+    Status set_scene(Name scene) { return Status::of(butai_recorder_set_scene(raw(), scene.text)); }
+    Status set_note(Name key, Name text) { return Status::of(butai_recorder_set_note(raw(), key.text, text.text)); }
+
     Status spawn(double time, butai_id id, const butai_guid &asset = {}) {
         return Status::of(butai_recorder_spawn(raw(), time, id, &asset));
     }

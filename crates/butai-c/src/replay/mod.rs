@@ -7,7 +7,7 @@ mod property;
 mod recorder;
 mod state;
 
-use butai_replay::{Error, ErrorKind, Id, Input, Precision};
+use butai_replay::{Error, ErrorKind, Id, Input, Precision, Role};
 use butai_scene::NodeId;
 
 use crate::boundary::{
@@ -24,6 +24,19 @@ const PRECISIONS: [(i32, Precision); 3] = [
     (BUTAI_PRECISION_FINE, Precision::Fine),
     (BUTAI_PRECISION_COARSE, Precision::Coarse),
 ];
+
+pub const BUTAI_ROLE_HEAD: i32 = 1;
+pub const BUTAI_ROLE_LEFT_HAND: i32 = 2;
+pub const BUTAI_ROLE_RIGHT_HAND: i32 = 3;
+
+fn role(number: i32) -> Result<Role> {
+    match number {
+        BUTAI_ROLE_HEAD => Ok(Role::Head),
+        BUTAI_ROLE_LEFT_HAND => Ok(Role::LeftHand),
+        BUTAI_ROLE_RIGHT_HAND => Ok(Role::RightHand),
+        other => Err(Failure::unknown("BUTAI_ROLE_", other)),
+    }
+}
 
 pub const BUTAI_INPUT_NONE: i32 = 0;
 pub const BUTAI_INPUT_BUTTON: i32 = 1;

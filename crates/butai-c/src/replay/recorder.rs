@@ -195,6 +195,29 @@ extern "C" fn butai_recorder_marker(recorder: butai_recorder, time: f64, text: T
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn butai_recorder_set_name(recorder: butai_recorder, id: butai_id, name: Text) -> butai_result {
+    call(|| name.get("name").and_then(|name| recorder.with(|it| it.set_name(id.into(), name))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn butai_recorder_set_role(recorder: butai_recorder, id: butai_id, role: i32) -> butai_result {
+    call(|| super::role(role).and_then(|role| recorder.with(|it| it.set_role(id.into(), role))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn butai_recorder_set_scene(recorder: butai_recorder, scene: Text) -> butai_result {
+    call(|| scene.get("scene").and_then(|scene| recorder.with(|it| it.set_scene(scene))))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn butai_recorder_set_note(recorder: butai_recorder, key: Text, text: Text) -> butai_result {
+    call(|| {
+        let (key, text) = (key.get("key")?, text.get("text")?);
+        recorder.with(|it| it.set_note(key, text))
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn butai_recorder_pause(recorder: butai_recorder, time: f64) -> butai_result {
     call(|| recorder.with(|it| it.pause(time)))
 }

@@ -27,6 +27,9 @@ static void record(const std::string &path) {
     RecorderOptions options;
     options.rate = 8, options.is_local = 1, options.space.axes = BUTAI_AXES_UNREAL;
     auto recorder = Recorder::create(path, options).value();
+    CHECK(recorder.set_name(car, "Car") && recorder.set_role(door, BUTAI_ROLE_LEFT_HAND));
+    CHECK(recorder.set_scene("Track") && recorder.set_note("build", "7"));
+    CHECK(recorder.set_role(car, 0).code() == BUTAI_ERROR_ARGUMENT);
     for (int tick = 80; tick <= 160; tick++) {
         double now = tick / 8.0;
         if (tick == 96) CHECK(recorder.spawn(now, ball, prefab));

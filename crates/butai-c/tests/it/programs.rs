@@ -49,7 +49,13 @@ fn assets_are_looked_up_streamed_updated_and_animated() {
 
 #[test]
 fn play_is_recorded_and_played_back() {
-    check("replay", &[], &[&Scratch::empty()]);
+    let folder = Scratch::empty();
+    check("replay", &[], &[&folder]);
+    let labels =
+        |file: std::path::PathBuf| butai_replay::Recording::open(file).ok()?.labels().ok().filter(|it| !it.is_empty());
+    let labels = butai_testkit::files_under(&folder.root()).into_iter().find_map(labels).unwrap();
+    assert_eq!((labels.scene.as_deref(), labels.notes["build"].as_str()), (Some("Track"), "7"));
+    assert!(labels.names.values().eq(["Car"]) && labels.roles.values().eq(&[butai_replay::Role::LeftHand]));
 }
 
 #[test]

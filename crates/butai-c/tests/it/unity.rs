@@ -86,6 +86,11 @@ fn the_core_and_the_components_record_and_play_back() {
     scratch.write("Tests.runtimeconfig.json", options);
 
     assert_eq!(run(sdk.command(&scratch.path("Tests.dll"), &scratch).env("LD_LIBRARY_PATH", libraries())), "passed\n");
+    let mut files = files_under(&scratch.root()).into_iter().filter(|it| it.ends_with("runs/one.replay"));
+    let labels = butai_replay::Recording::open(files.next().unwrap()).unwrap().labels().unwrap();
+    let head = butai_replay::Id::from(-1);
+    assert_eq!((labels.names[&head].as_str(), labels.roles[&head]), ("Visor", butai_replay::Role::Head));
+    assert!(labels.notes.values().eq(["1.0", "Kit"]) && labels.scene.unwrap().ends_with("Arena.unity"));
     // The program has written its view of each struct, constant and function as assertions about the headers.
     run(compiler("g++", "c++17").arg("-fsyntax-only").arg(scratch.path("layouts.cpp")));
 }

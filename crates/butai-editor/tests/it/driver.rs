@@ -74,6 +74,13 @@ impl Driver {
         this
     }
 
+    /// With no project at all.
+    pub fn alone(start: Start) -> Self {
+        let mut this = Self::new(|ctx| Shown::Editor(Editor::alone(ctx, start).unwrap().into()));
+        this.settle();
+        this
+    }
+
     /// In a folder that is no project.
     pub fn welcome(scratch: &Scratch) -> Self {
         let welcome = Welcome::new(scratch.root(), options(scratch));

@@ -37,7 +37,8 @@ fn a_recording_plays_over_its_scene_and_leaves_it_alone() {
         (scratch.read(SCENE), Driver::open(&scratch, Start::Recording(scratch.path("walk.replay"))));
     editor.click("Timeline");
     assert!(editor.has("Tab Harbour.unity") && !editor.has("jump down"));
-    editor.click("Look through Player");
+    assert!(editor.has("Track Crate") && !editor.has("Track Player"), "what never moves takes no lane");
+    editor.clicks(&["1 at rest", "Look through Player"]);
     editor.click_at(editor.place("Viewport").center());
     assert!(!editor.has("GameObject.m_Name"), "only the sky is ahead");
     editor.click("Marker passing");
@@ -105,10 +106,57 @@ fn a_recording_that_builds_its_scene_from_nothing_shows_only_what_is_there_by_th
     let mut editor = Driver::open(&scratch, Start::Asset(path.into()));
     editor.command(Key::Num4);
     editor.click("link.replay");
+    editor.click("1 at rest");
     assert!(editor.has("Track Visitor"));
     for is_made in [false, true] {
         editor.click_at(editor.place("Viewport").center());
         assert_eq!(editor.has("GameObject.m_Name"), is_made);
         editor.click("Frame after");
     }
+}
+
+#[test]
+fn a_recording_opens_the_scene_that_it_names() {
+    let scratch = Scratch::sample();
+    let mut recorder = Recorder::create(scratch.path("run.replay"), Settings::default()).unwrap();
+    recorder.set_scene("Harbour");
+    recorder.set_name(1.into(), "Visor");
+    recorder.set_role(1.into(), butai_replay::Role::Head);
+    recorder.frame(0.0, &[1.into()], &[Pose::IDENTITY]).unwrap();
+    recorder.stop().unwrap();
+    let mut editor = Driver::open(&scratch, Start::Recording(scratch.path("run.replay")));
+    editor.click("Timeline");
+    assert!(editor.has("Tab Harbour.unity") && editor.has("Track Visor"));
+}
+
+#[test]
+fn two_recordings_from_vr_are_laid_over_each_other_outside_any_project() {
+    let (Some(json), scratch) = (butai_testkit::motion::json("vr_saber"), Scratch::empty()) else { return };
+    let (host, client) = (scratch.path("host.replay"), scratch.path("client.replay"));
+    butai_replay::import_json(json.as_bytes(), std::fs::File::create(&host).unwrap(), Settings::default()).unwrap();
+    let (mut played, mut recorder) =
+        (butai_replay::Recording::open(&host).unwrap(), Recorder::create(&client, Settings::default()).unwrap());
+    for time in (30..1800).map(|frame| f64::from(frame) / 30.0) {
+        let state = played.state_at(time).unwrap();
+        let mut poses = state.poses().to_vec();
+        poses[2].position[0] += if (17.0..17.3).contains(&time) { 1.0 } else { 0.0 };
+        recorder.input(time + 0.08, "trigger", Input::Axis(0.5));
+        recorder.frame(time + 0.08, state.ids(), &poses).unwrap();
+    }
+    recorder.stop().unwrap();
+
+    let mut editor = Driver::alone(Start::Recordings(host, client));
+    assert!(editor.says("offset +0.080 s") && editor.has("Track right hand 2?") && !editor.has("Assets"));
+    editor.screenshot("replay-start");
+    editor.click("Worst of 1 span");
+    editor.screenshot("replay");
+    assert!((17.0..17.3).contains(&seconds(&editor)) && editor.says("Apart 1.0"));
+    assert!(editor.has("Plot of Distance between the two, in m") && editor.has("Plot of Speed, in m/s"));
+    let right_end = |editor: &mut Driver| {
+        editor.click_at(editor.place("Time").right_top() + butai_editor::egui::vec2(-1.0, 4.0));
+        seconds(editor)
+    };
+    assert!((18.5..19.0).contains(&right_end(&mut editor)), "the span fills the ruler");
+    (0..4).for_each(|_| editor.click("Zoom out"));
+    assert!(right_end(&mut editor) > 59.0);
 }

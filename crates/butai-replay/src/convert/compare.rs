@@ -158,16 +158,22 @@ fn in_standing(a: &State, b: &State) -> Option<(Option<Id>, Difference)> {
 }
 
 impl Recording {
+    pub(crate) fn require_same_space(&self, other: &Self) -> Result<()> {
+        let (ours, theirs) = (self.settings(), other.settings());
+        if (ours.space, ours.relative_to) != (theirs.space, theirs.relative_to) {
+            let cause = "the recordings differ in their axes, their unit, or whether poses are local";
+            return Err(Error::invalid(cause, "record both with the same settings"));
+        }
+        Ok(())
+    }
+
     /// The first moment and object at which this recording and `other` part, if they do.
     ///
     /// They are compared at each timestamp of either, over the time that both cover. Where only one has a frame, it is
     /// held against the other's blended state. What one of them did not [record](State::is_recorded) is passed over.
     pub fn first_difference(&mut self, other: &mut Self, comparison: Comparison) -> Result<Option<Divergence>> {
         let (ours, theirs) = (*self.settings(), *other.settings());
-        if (ours.space, ours.relative_to) != (theirs.space, theirs.relative_to) {
-            let cause = "the recordings differ in their axes, their unit, or whether poses are local";
-            return Err(Error::invalid(cause, "record both with the same settings"));
-        }
+        self.require_same_space(other)?;
         let bounds = Bounds {
             metres: comparison.metres.unwrap_or(ours.precision.metres() + theirs.precision.metres()),
             // Normalising two equal rotations of different lengths leaves this much.

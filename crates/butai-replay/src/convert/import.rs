@@ -1,12 +1,13 @@
 //! Reading the pose JSON that Unity's `JsonUtility` writes.
 
+use std::collections::BTreeSet;
 use std::io::{Read, Write};
 
 use super::json::{Json, Parsed, Stop};
 use crate::codec::Steps;
 use crate::file::Writer;
 use crate::record::Builder;
-use crate::{Error, Id, Pose, Result, Settings};
+use crate::{Error, Id, Labels, Pose, Result, Settings};
 
 /// What an import did.
 #[derive(Clone, Default, Debug)]
@@ -27,8 +28,15 @@ pub struct Imported {
 /// The text is UTF-8 or UTF-16. A cut file gives its whole frames and a warning. Errors count frames from 0, and
 /// leave `out` incomplete.
 pub fn import_json(input: impl Read, out: impl Write, settings: Settings) -> Result<Imported> {
+    import_labelled_json(input, out, settings, Labels::default())
+}
+
+/// Like [`import_json`], and gives the recording `labels`. One for an id that no frame has gives a warning.
+pub fn import_labelled_json(input: impl Read, out: impl Write, settings: Settings, labels: Labels) -> Result<Imported> {
+    let mut unseen: BTreeSet<Id> = labels.names.keys().chain(labels.roles.keys()).copied().collect();
     let settings = Settings { rate: f64::INFINITY, ..settings }.checked()?;
     let (mut builder, mut writer) = (Builder::new(Steps::of(&settings)), Writer::new(out, &settings));
+    writer.label(labels);
     let (mut json, mut done, mut frame) = (Json::new(input), Imported::default(), Draft::default());
     let (mut has_frames, mut before) = (false, f64::NEG_INFINITY);
     let mut add_frame = |json: &mut Json<_>| {
@@ -36,6 +44,9 @@ pub fn import_json(input: impl Read, out: impl Write, settings: Settings) -> Res
             Stop::Failed(error) => Stop::Failed(error.in_frame(done.frames)),
             Stop::Cut => Stop::Cut,
         })?;
+        if !unseen.is_empty() {
+            frame.ids.iter().for_each(|id| _ = unseen.remove(id));
+        }
         let closed = builder.listed_frame(time, &frame.ids, &frame.poses);
         (done.frames, done.poses, before) = (done.frames + 1, done.poses + frame.ids.len() as u64, time);
         closed.map_or(Ok(()), |block| writer.add(&block)).map_err(Stop::Failed)
@@ -61,6 +72,8 @@ pub fn import_json(input: impl Read, out: impl Write, settings: Settings) -> Res
         }
         Ok(()) => {}
     }
+    let stray = |id| Error::invalid(format!("no pose has the id {id}, which was given a name or role"), "check the id");
+    done.warnings.extend(unseen.into_iter().map(stray));
     builder.close().map_or(Ok(()), |block| writer.add(&block))?;
     writer.finish()?;
     Ok(Imported { bytes: writer.written(), ..done })

@@ -8,4 +8,4 @@ mod text;
 mod trim;
 
 pub use compare::{Comparison, Difference, Divergence};
-pub use import::{Imported, import_json};
+pub use import::{Imported, import_json, import_labelled_json};

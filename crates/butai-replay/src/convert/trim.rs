@@ -16,6 +16,7 @@ impl Recording {
     pub fn trim(&mut self, from: f64, to: f64, out: impl Write) -> Result<()> {
         let mut builder = Builder::new(Steps::of(self.settings()).map(Steps::without_slack));
         let (mut writer, mut cursor) = (Writer::new(out, self.settings()), Cursor::new(self, from));
+        writer.label(self.labels()?);
         while let Some(item) = cursor.next(self)?.filter(|item| (from..=to).contains(&item.time())) {
             let before = cursor.restart.take().and_then(|ledger| builder.restart(ledger));
             let closed = match item {

@@ -3,7 +3,7 @@
 use butai_scene::{Axis, Direction, Space};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Error, Precision, RelativeTo, Result, Settings};
+use crate::{Error, Labels, Precision, RelativeTo, Result, Settings};
 
 pub const MAGIC: &[u8; 8] = b"BUTAIRPL";
 const VERSION: u32 = 1;
@@ -12,6 +12,9 @@ const LAST_VERSION: u32 = 255;
 pub const CHUNK_MAGIC: &[u8; 4] = b"BRCK";
 pub const INDEX_MAGIC: &[u8; 4] = b"BRIX";
 
+pub const LABELS_MAGIC: &[u8; 4] = b"BRLB";
+/// Magic, the length of the body, and their checksum.
+pub const LABELS_HEAD_BYTES: usize = 12;
 pub const HEADER_BYTES: usize = 37;
 const FIELD_BYTES: usize = 34;
 /// Magic, fields, the body's checksum and the head's own.
@@ -185,4 +188,18 @@ pub fn read_index(bytes: &[u8], offset: u64) -> Option<Vec<Entry>> {
         entries.push(Some(entry).filter(|it| it.offset.saturating_add(it.head.length()) <= offset)?);
     }
     entries.is_sorted_by(|a, b| a.head.end <= b.head.start).then_some(entries)
+}
+
+pub fn labels(labels: &Labels) -> Vec<u8> {
+    let body = sealed(labels.encode());
+    [sealed([&LABELS_MAGIC[..], &(body.len() as u32).to_le_bytes()].concat()), body].concat()
+}
+
+/// The length of the body that follows a head of labels.
+pub fn read_labels_head(bytes: &[u8]) -> Option<u32> {
+    take(&mut unsealed(bytes)?.strip_prefix(LABELS_MAGIC)?).map(u32::from_le_bytes)
+}
+
+pub fn read_labels(body: &[u8]) -> Option<Labels> {
+    Labels::decode(unsealed(body)?)
 }

@@ -4,8 +4,11 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::layout::{self, Block, CHUNK_MAGIC, Entry, HEAD_BYTES, HEADER_BYTES, Head, INDEX_MAGIC, TRAILER_BYTES};
-use crate::{Error, ErrorKind, Result, Settings};
+use super::layout::{
+    self, Block, CHUNK_MAGIC, Entry, HEAD_BYTES, HEADER_BYTES, Head, INDEX_MAGIC, LABELS_HEAD_BYTES, LABELS_MAGIC,
+    TRAILER_BYTES,
+};
+use crate::{Error, ErrorKind, Labels, Result, Settings};
 
 pub(crate) enum Source {
     File(File),
@@ -75,6 +78,19 @@ impl Source {
             return Ok(None);
         }
         Ok(layout::read_index(&self.read(offset, u64::MAX)?, offset))
+    }
+
+    /// The blocks of labels in `range`, with `None` for a damaged one. One that the file's end cuts is left out.
+    pub fn labels(&mut self, mut range: Range<u64>) -> Result<Vec<Option<Labels>>> {
+        let mut found = Vec::new();
+        while let Some((at, length)) =
+            self.find(range.clone(), LABELS_MAGIC, LABELS_HEAD_BYTES, layout::read_labels_head)?
+        {
+            range.start = at + LABELS_HEAD_BYTES as u64;
+            let body = self.read(range.start, length.into())?;
+            found.extend((body.len() == length as usize).then(|| layout::read_labels(&body)));
+        }
+        Ok(found)
     }
 
     /// The chunk of this entry, unless it is damaged.

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::layout::{self, Block, Entry};
-use crate::{Error, Result, Settings};
+use crate::{Error, Labels, Result, Settings};
 
 /// A write that fails loses its own chunk. Later ones may succeed, and a reader finds them behind the stump.
 pub(crate) struct Writer<W> {
@@ -11,11 +11,29 @@ pub(crate) struct Writer<W> {
     header: Vec<u8>,
     written: u64,
     entries: Vec<Entry>,
+    labels: Labels,
+    /// Those that the file does not hold yet.
+    unwritten: Labels,
 }
 
 impl<W: Write> Writer<W> {
     pub fn new(out: W, settings: &Settings) -> Self {
-        Self { out, header: layout::header(settings), written: 0, entries: Vec::new() }
+        let (labels, unwritten) = Default::default();
+        Self { out, header: layout::header(settings), written: 0, entries: Vec::new(), labels, unwritten }
+    }
+
+    pub fn label(&mut self, labels: Labels) {
+        self.labels.update(labels.clone());
+        self.unwritten.update(labels);
+    }
+
+    /// Labels wait for the first chunk, since a reader takes anything before that for damage.
+    pub fn write_labels(&mut self) -> Result<()> {
+        if !self.entries.is_empty() && !self.unwritten.is_empty() {
+            self.write(&layout::labels(&self.unwritten))?;
+            self.unwritten = Labels::default();
+        }
+        Ok(())
     }
 
     pub fn written(&self) -> u64 {
@@ -39,11 +57,16 @@ impl<W: Write> Writer<W> {
         let offset = self.written;
         self.write(&block.bytes)?;
         self.entries.push(Entry { offset, head: block.head });
+        // The chunk is safe whatever becomes of these, and they are tried again.
+        drop(self.write_labels());
         Ok(())
     }
 
     pub fn finish(&mut self) -> Result<()> {
         self.begin()?;
+        if !self.labels.is_empty() {
+            self.write(&layout::labels(&self.labels))?;
+        }
         self.write(&layout::index(&self.entries, self.written))
     }
 

@@ -11,7 +11,7 @@ use super::sample::Memo;
 use crate::chunk::Chunk;
 use crate::codec::{self, Steps, Undecodable};
 use crate::file::{Block, Entry, HEAD_BYTES, HEADER_BYTES, Source};
-use crate::{Error, Result, Settings};
+use crate::{Error, Labels, Result, Settings};
 
 /// Enough for a moment between two chunks, and a reader that is one further.
 const CACHED_CHUNKS: usize = 3;
@@ -26,7 +26,7 @@ pub struct Recording {
     source: Source,
     path: Option<PathBuf>,
     settings: Settings,
-    pub(super) entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
     lost: BTreeSet<usize>,
     /// Where the next chunk will begin, unless the recording is finished.
     open_end: Option<u64>,
@@ -139,6 +139,25 @@ impl Recording {
         &self.settings
     }
 
+    /// Its names, roles and notes. Many recordings have none.
+    pub fn labels(&mut self) -> Result<Labels> {
+        let ends = self.entries.iter().map(|it| it.offset + it.head.length());
+        let starts = self.entries.iter().map(|it| it.offset).chain([self.bytes]);
+        let (mut labels, mut is_whole) = (Labels::default(), true);
+        for (from, to) in [0].into_iter().chain(ends).zip(starts).filter(|(from, to)| from < to) {
+            for block in self.source.labels(from..to).map_err(|error| error.in_file(self.path.as_deref()))? {
+                // A finished file ends with all of them again.
+                is_whole = block.is_some() && (is_whole || self.is_finished());
+                labels.update(block.unwrap_or_default());
+            }
+        }
+        const CAUSE: &str = "some of its names, roles or notes may be lost to damage";
+        if !is_whole && self.warnings.iter().all(|it| it.cause() != CAUSE) {
+            self.warn(CAUSE.into());
+        }
+        Ok(labels)
+    }
+
     /// The time of the first frame or event; 0 if there is none.
     pub fn start(&self) -> f64 {
         self.entries.first().map_or(0.0, |entry| entry.head.start)
@@ -184,7 +203,7 @@ impl Recording {
     }
 
     /// The chunk at this position, unless it is damaged.
-    pub(super) fn chunk(&mut self, at: usize) -> Result<Option<Arc<Chunk>>> {
+    pub(crate) fn chunk(&mut self, at: usize) -> Result<Option<Arc<Chunk>>> {
         if let Some(place) = self.cache.iter().position(|(cached, _)| *cached == at) {
             self.cache[place..].rotate_left(1);
         } else {

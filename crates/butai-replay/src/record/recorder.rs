@@ -14,7 +14,7 @@ use butai_scene::{AssetId, Patch};
 use super::status::{Shared, worker_is_gone};
 use super::worker::{Buffers, Message, Sink, Worker};
 use crate::file::Writer;
-use crate::{Error, Event, EventKind, Id, Input, Pending, Pose, Recording, Result, Settings, Status};
+use crate::{Error, Event, EventKind, Id, Input, Labels, Pending, Pose, Recording, Result, Role, Settings, Status};
 
 /// What a message, or one change of a patch, is taken to weigh in the queue.
 const MESSAGE_BYTES: usize = 128;
@@ -64,7 +64,7 @@ impl Recorder {
         if seconds.is_nan() || seconds <= 0.0 {
             return Err(Error::invalid(format!("the last {seconds} s cannot be kept"), "give a positive number"));
         }
-        Self::start(Sink::Rolling(VecDeque::new(), seconds), settings.checked()?)
+        Self::start(Sink::Rolling(VecDeque::new(), seconds, Labels::default()), settings.checked()?)
     }
 
     fn start(sink: Sink, settings: Settings) -> Result<Self> {
@@ -165,6 +165,30 @@ impl Recorder {
     /// Names this moment.
     pub fn marker(&mut self, time: f64, text: &str) {
         self.event(time, EventKind::Marker(text.into()), text.len());
+    }
+
+    /// Names an object. Like all [`Labels`], the name holds for the whole recording, and is never dropped.
+    pub fn set_name(&mut self, id: Id, name: &str) {
+        self.label(Labels { names: [(id, name.into())].into(), ..Labels::default() });
+    }
+
+    /// Says that an object is a player's head or hand.
+    pub fn set_role(&mut self, id: Id, role: Role) {
+        self.label(Labels { roles: [(id, role)].into(), ..Labels::default() });
+    }
+
+    /// Names the scene that is played, by its path, GUID, address or name.
+    pub fn set_scene(&mut self, scene: &str) {
+        self.label(Labels { scene: Some(scene.into()), ..Labels::default() });
+    }
+
+    /// Notes anything about the recording, such as its `build` or `player`.
+    pub fn set_note(&mut self, key: &str, text: &str) {
+        self.label(Labels { notes: [(key.into(), text.into())].into(), ..Labels::default() });
+    }
+
+    fn label(&mut self, labels: Labels) {
+        self.send(Message::Label(Box::new(labels)), 0);
     }
 
     /// Stops keeping frames and inputs. Other events are still kept, since later states depend on them.

@@ -12,7 +12,7 @@ use super::Builder;
 use super::status::Shared;
 use crate::codec::Steps;
 use crate::file::{Block, Writer};
-use crate::{Error, Event, Id, Pose, Recording, Result, Settings};
+use crate::{Error, Event, Id, Labels, Pose, Recording, Result, Settings};
 
 /// The worker looks for work this often. Being woken for each frame would cost the game a system call.
 const POLL: Duration = Duration::from_millis(10);
@@ -24,6 +24,7 @@ pub(super) type Buffers = (Vec<Id>, Vec<Pose>);
 pub(super) enum Message {
     Frame(f64, Buffers),
     Event(Event),
+    Label(Box<Labels>),
     Flush(Sender<Result<()>>),
     Save(PathBuf, Sender<Result<()>>),
     Recent(Sender<Result<Recording>>),
@@ -32,8 +33,8 @@ pub(super) enum Message {
 
 pub(super) enum Sink {
     Stream(Writer<Box<dyn Write + Send>>, Option<PathBuf>),
-    /// The chunks that reach into the last so many seconds.
-    Rolling(VecDeque<Block>, f64),
+    /// The chunks that reach into the last so many seconds, and all labels.
+    Rolling(VecDeque<Block>, f64, Labels),
 }
 
 pub(super) struct Worker {
@@ -88,6 +89,10 @@ impl Worker {
                 let closed = self.builder.event(event);
                 self.store(closed);
             }
+            Message::Label(labels) => match &mut self.sink {
+                Sink::Stream(writer, _) => writer.label(*labels),
+                Sink::Rolling(.., all) => all.update(*labels),
+            },
             Message::Flush(answer) => {
                 self.close();
                 let error = self.shared.status().error.clone();
@@ -105,6 +110,11 @@ impl Worker {
     fn close(&mut self) {
         let closed = self.builder.close();
         self.store(closed);
+        if let Sink::Stream(writer, path) = &mut self.sink
+            && let Err(error) = writer.write_labels()
+        {
+            self.shared.status().error.get_or_insert(error.in_file(path.as_deref()));
+        }
     }
 
     fn store(&mut self, block: Option<Block>) {
@@ -119,7 +129,7 @@ impl Worker {
                     status.error.get_or_insert(error.in_file(path.as_deref()));
                 }
             }
-            Sink::Rolling(blocks, seconds) => {
+            Sink::Rolling(blocks, seconds, _) => {
                 let (from, added) = (block.head.end - *seconds, block.bytes.len());
                 blocks.push_back(block);
                 // The last chunk to begin before the window is the first one needed.
@@ -133,12 +143,13 @@ impl Worker {
 
     fn recent(&mut self) -> Result<Vec<u8>> {
         self.close();
-        let Sink::Rolling(blocks, _) = &self.sink else {
+        let Sink::Rolling(blocks, _, labels) = &self.sink else {
             let hint = "start it with `Recorder::rolling`, or flush it and open its file";
             return Err(Error::invalid("this recorder keeps nothing in memory", hint));
         };
         let mut bytes = Vec::new();
         let mut writer = Writer::new(&mut bytes, &self.settings);
+        writer.label(labels.clone());
         blocks.iter().try_for_each(|block| writer.add(block))?;
         writer.finish()?;
         Ok(bytes)

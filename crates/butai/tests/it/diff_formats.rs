@@ -1,7 +1,5 @@
 //! The reports of `butai diff`, with names that look like markup.
 
-use std::process::Command;
-
 use butai_testkit::Scratch;
 use butai_testkit::yaml::{file, node};
 use insta::assert_snapshot;
@@ -62,17 +60,5 @@ fn the_page_searches_in_chromium_and_names_stay_text() {
     butai(&scratch, &["diff", "--files", "a", "b", "--html", "page.html"]).ok();
     scratch.write("read.html", scratch.read("page.html") + READER);
 
-    let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    browser.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync", "--dump-dom"]);
-    browser.args(["--disable-background-networking", "--disable-component-update"]);
-    browser.arg(format!("--user-data-dir={}", scratch.path("profile").display())).arg(scratch.path("read.html"));
-    // Chromium does not start as root with its sandbox.
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&scratch.path("read.html").metadata().unwrap()) == 0 {
-        browser.arg("--no-sandbox");
-    }
-    let output = browser.output().expect("`chromium` is on the PATH or named by CHROMIUM; scripts/test installs it");
-    let page = String::from_utf8_lossy(&output.stdout);
-    let title = page.split_once("<title>").and_then(|(_, rest)| Some(rest.split_once("</title>")?.0));
-    assert_eq!(title, Some("lines 3,1,1,0,3,4; foreign 0; &lt;img"), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(crate::browser::title(&scratch, "read.html"), "lines 3,1,1,0,3,4; foreign 0; &lt;img");
 }

@@ -1,5 +1,6 @@
 //! The command, run as a user runs it. Most tests read as transcripts.
 
+mod browser;
 mod changing;
 mod check;
 mod checkouts;
@@ -37,6 +38,7 @@ mod render;
 #[cfg(feature = "gui")]
 mod render_characters;
 mod replay;
+mod replay_debugging;
 mod robustness;
 mod run;
 mod saved_forms;

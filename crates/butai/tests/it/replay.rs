@@ -118,7 +118,7 @@ fn a_failure_says_what_to_do_and_leaves_files_alone() {
      hint: convert pose JSON with `butai replay import`
     [exit 2]
     error: run.fbx: the extension does not tell the format
-     hint: use .json, .csv, .glb or --format
+     hint: use .json, .csv, .parquet, .glb, .gif, .html or --format
     [exit 2]
     error: run: 5 s lies outside the recording
      hint: it runs from 0 s to 1 s

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using UnityEngine;
+using UnityEngine.SceneManagement;
 
 namespace Butai.Replay
 {
@@ -57,6 +58,7 @@ namespace Butai.Replay
         readonly List<Tracked> tracked = new List<Tracked>();
         readonly Dictionary<ObjectId, Tracked> byId = new Dictionary<ObjectId, Tracked>();
         readonly List<Watched> watched = new List<Watched>();
+        readonly Dictionary<string, string> notes = new Dictionary<string, string>();
         ObjectId[] ids = new ObjectId[0];
         ReplayPose[] poses = new ReplayPose[0];
         bool isLocal, isUnscaled, hasToldOfFailure, hasToldOfLag;
@@ -90,7 +92,15 @@ namespace Butai.Replay
             {
                 Track(id, target);
                 byId[id].IsOfCast = true;
+                Recorder.SetName(id, target.name);
             });
+            if (cast.head != null) Recorder.SetRole(ReplayCast.HeadId, Role.Head);
+            if (cast.leftHand != null) Recorder.SetRole(ReplayCast.LeftHandId, Role.LeftHand);
+            if (cast.rightHand != null) Recorder.SetRole(ReplayCast.RightHandId, Role.RightHand);
+            string scene = SceneManager.GetActiveScene().path;
+            if (!string.IsNullOrEmpty(scene)) Recorder.SetScene(scene);
+            Recorder.SetNote("build", Application.version);
+            foreach (KeyValuePair<string, string> note in notes) Recorder.SetNote(note.Key, note.Value);
         }
 
         /// <summary>Waits until all is written. A failure is logged.</summary>
@@ -133,6 +143,13 @@ namespace Butai.Replay
         /// <summary>Records that a property took a value.</summary>
         public void RecordProperty(ObjectId id, string path, string value) =>
             Recorder?.SetProperty(Now, id, path, value);
+
+        /// <summary>Notes something, such as the <c>player</c>, in this recording and every later one.</summary>
+        public void SetNote(string key, string text)
+        {
+            notes[key] = text;
+            Recorder?.SetNote(key, text);
+        }
 
         /// <summary>Names this moment.</summary>
         public void Mark(string text) => Recorder?.Marker(Now, text);

@@ -43,6 +43,14 @@ namespace Butai.Replay
         public static extern int butai_recorder_frame(
             ulong recorder, double time, ObjectId* ids, ReplayPose* poses, nuint count, int* kept);
         [DllImport(Library, CallingConvention = C)]
+        public static extern int butai_recorder_set_name(ulong recorder, ObjectId id, byte* name);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int butai_recorder_set_role(ulong recorder, ObjectId id, int role);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int butai_recorder_set_scene(ulong recorder, byte* scene);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int butai_recorder_set_note(ulong recorder, byte* key, byte* text);
+        [DllImport(Library, CallingConvention = C)]
         public static extern int butai_recorder_spawn(ulong recorder, double time, ObjectId id, AssetGuid* asset);
         [DllImport(Library, CallingConvention = C)]
         public static extern int butai_recorder_despawn(ulong recorder, double time, ObjectId id);

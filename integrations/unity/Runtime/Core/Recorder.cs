@@ -75,6 +75,28 @@ namespace Butai.Replay
             return kept != 0;
         }
 
+        /// <summary>Names an object, for the whole recording.</summary>
+        public void SetName(ObjectId id, string name)
+        {
+            fixed (byte* text = utf8.Encode(name)) Check(butai_recorder_set_name(Handle, id, text));
+        }
+
+        /// <summary>Says that an object is a player's head or hand.</summary>
+        public void SetRole(ObjectId id, Role role) => Check(butai_recorder_set_role(Handle, id, (int)role));
+
+        /// <summary>Names the scene that is played, by its path, GUID, address or name.</summary>
+        public void SetScene(string scene)
+        {
+            fixed (byte* text = utf8.Encode(scene)) Check(butai_recorder_set_scene(Handle, text));
+        }
+
+        /// <summary>Notes anything about the recording, such as its <c>build</c> or <c>player</c>.</summary>
+        public void SetNote(string key, string text)
+        {
+            fixed (byte* name = utf8.Encode(key), value = Utf8.Once(text))
+                Check(butai_recorder_set_note(Handle, name, value));
+        }
+
         /// <summary>An object was made. The next frame is due at once.</summary>
         public void Spawn(double time, ObjectId id, AssetGuid asset = default) =>
             Check(butai_recorder_spawn(Handle, time, id, &asset));

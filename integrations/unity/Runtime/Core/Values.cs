@@ -60,6 +60,17 @@ namespace Butai.Replay
         public bool IsDown => Numbers.X != 0;
     }
 
+    /// <summary>What an object is to a player in VR.</summary>
+    public enum Role
+    {
+        /// <summary>The headset.</summary>
+        Head = 1,
+        /// <summary>The left hand or its controller.</summary>
+        LeftHand = 2,
+        /// <summary>The right.</summary>
+        RightHand = 3,
+    }
+
     /// <summary>How closely positions and rotations are kept. Times, scales and inputs are always exact.</summary>
     public enum Precision
     {

@@ -29,6 +29,7 @@ namespace UnityEngine
     // As in Unity, a destroyed object equals null, and using it throws.
     public class Object
     {
+        public string name { get; set; } = "GameObject";
         internal virtual bool IsDestroyed => false;
 
         public static void Destroy(Object it) => ((GameObject)it).destroyed = true;
@@ -104,6 +105,7 @@ namespace UnityEngine
 
     public static class Application
     {
+        public static string version => "1.0";
         public static string persistentDataPath => Environment.CurrentDirectory;
     }
 
@@ -121,4 +123,17 @@ namespace UnityEngine
     public sealed class MinAttribute : Attribute { public MinAttribute(float min) { } }
     public sealed class RangeAttribute : Attribute { public RangeAttribute(float min, float max) { } }
     public sealed class TooltipAttribute : Attribute { public TooltipAttribute(string tooltip) { } }
+}
+
+namespace UnityEngine.SceneManagement
+{
+    public struct Scene
+    {
+        public string path => "Assets/Scenes/Arena.unity";
+    }
+
+    public static class SceneManager
+    {
+        public static Scene GetActiveScene() => default;
+    }
 }

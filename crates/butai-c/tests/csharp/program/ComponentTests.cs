@@ -48,6 +48,8 @@ static class ComponentTests
         int tick = 0;
         recorder.WatchInput("fire", () => tick >= 16 && tick < 20);
         recorder.Mark("ignored");
+        recorder.SetNote("player", "Kit");
+        head.name = "Visor";
         Message(recorder, "OnEnable")();
         for (; tick <= 64; tick++)
         {

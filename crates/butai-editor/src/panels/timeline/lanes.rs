@@ -1,29 +1,41 @@
-//! The ruler with its markers, and a lane for each input and object.
+//! The ruler with its markers and the spans in which two recordings part, and a lane for each input and moving object.
 
 use butai_replay::Input;
-use eframe::egui::{Align2, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, remap, remap_clamp, vec2};
+use eframe::egui::{Align2, PointerButton, Rangef, Rect, Role, Sense, Ui, WidgetInfo, pos2, remap, remap_clamp, vec2};
 
+use super::Timeline;
 use super::playback::Moment;
-use super::survey::Survey;
-use super::{Timeline, track_color};
-use crate::look::{self, AMBER, AXES, BAR, DIM, GREEN, Icon, Pen, ROW, TEXT, VIOLET};
+use super::survey::{Parting, Survey};
+use crate::look::{self, AMBER, AXES, BAR, DIM, GREEN, Icon, Pen, RED, ROW, TEXT, VIOLET};
 use crate::ui_state::UiState;
 
 const NAMES: f32 = 230.0;
 
-struct Scale {
-    span: [f64; 2],
-    across: Rangef,
+pub(super) struct Scale {
+    pub span: [f64; 2],
+    pub across: Rangef,
 }
 
 impl Scale {
-    fn x(&self, time: f64) -> f32 {
+    pub fn time(&self, x: f32) -> f64 {
+        self.span[0] + f64::from(remap_clamp(x, self.across, 0.0..=1.0)) * (self.span[1] - self.span[0])
+    }
+
+    /// The pixels of a span of time, at least two, if any of it is in sight.
+    fn range(&self, [from, to]: [f64; 2]) -> Option<Rangef> {
+        let (left, right) = (self.x(from.max(self.span[0])), self.x(to.min(self.span[1])));
+        (to >= self.span[0] && from <= self.span[1]).then(|| Rangef::new(left - 1.0, right + 1.0))
+    }
+
+    pub fn x(&self, time: f64) -> f32 {
         let share = if self.span[1] > self.span[0] { remap(time, self.span[0]..=self.span[1], 0.0..=1.0) } else { 0.0 };
         self.across.min + share as f32 * self.across.span()
     }
 
-    /// Of items in the order of time, only one for each pixel, so that the cost does not grow with their number.
+    /// Of items in the order of time, those in sight, and only one for each pixel, so that the cost does not grow with their number.
     fn thinned<'a, T>(&'a self, items: &'a [T], time: impl Fn(&T) -> f64 + 'a) -> impl Iterator<Item = &'a T> {
+        let items = &items
+            [items.partition_point(|it| time(it) < self.span[0])..items.partition_point(|it| time(it) <= self.span[1])];
         let next = move |&at: &usize| {
             let edge = self.x(time(items.get(at)?)) + 1.0;
             Some(at + items[at..].partition_point(|it| self.x(time(it)) < edge).max(1))
@@ -33,14 +45,50 @@ impl Scale {
 }
 
 impl Timeline {
+    /// Brings these times into sight, as far as the recording has them.
+    pub(super) fn look_at(&mut self, [from, to]: [f64; 2]) {
+        let Some([start, end]) = self.survey().map(|it| it.span) else { return };
+        let width = (to - from).max(0.05).min(end - start);
+        let from = from.min(end - width).max(start);
+        self.view = [from, from + width];
+    }
+
+    fn zoom(&mut self, factor: f64, around: f64) {
+        self.look_at(self.view.map(|it| around + (it - around) / factor));
+    }
+
+    fn go_to(&mut self, Parting { span, tracks }: &Parting) {
+        (self.chosen, self.is_playing) = (tracks.map(|it| it[0]).or(self.chosen), false);
+        self.look_at([span.start - 1.5, span.end + 1.5]);
+        self.seek(span.start.midpoint(span.end));
+    }
+
+    pub(super) fn view_controls(&mut self, ui: &mut Ui, survey: &Survey) {
+        for (icon, name, factor) in [(Icon::Minus, "Zoom out", 0.4), (Icon::Plus, "Zoom in", 2.5)] {
+            if look::icon_button(ui, icon, TEXT, name).clicked() {
+                self.zoom(factor, self.time);
+            }
+        }
+        if survey.resting > 0 {
+            ui.toggle_value(&mut self.shows_resting, format!("{} at rest", survey.resting));
+        }
+        if let Some(worst) = survey.spans.first() {
+            let text = format!("Worst of {}", look::count(survey.spans.len(), "span"));
+            if ui.button(eframe::egui::RichText::new(text).color(RED)).clicked() {
+                self.go_to(worst);
+            }
+        }
+    }
+
     pub(super) fn lanes(&mut self, ui: &mut Ui, ui_state: &mut UiState, survey: &Survey, moment: Option<&Moment>) {
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), 40.0), Sense::hover());
-        let scale = Scale { span: survey.span, across: Rangef::new(whole.left() + NAMES, whole.right() - 14.0) };
+        let scale = Scale { span: self.view, across: Rangef::new(whole.left() + NAMES, whole.right() - 14.0) };
         let bottom = ui.max_rect().bottom();
         self.ruler(ui, survey, &scale, Rect::from_x_y_ranges(scale.across, whole.y_range()));
         Pen::new(ui, whole.with_min_y(whole.center().y).with_max_x(scale.across.min)).text("Markers", DIM);
 
-        look::list(ui, "lanes", (survey.inputs.len() + survey.tracks.len(), ROW), None, |ui, at, rect| {
+        let tracks = survey.lanes + if self.shows_resting { survey.resting } else { 0 };
+        look::list(ui, "lanes", (survey.inputs.len() + tracks, ROW), None, |ui, at, rect| {
             let (name, lane) = (
                 rect.with_max_x(scale.across.min - 4.0),
                 Rect::from_x_y_ranges(scale.across, rect.y_range().shrink(1.0)),
@@ -53,12 +101,12 @@ impl Timeline {
                 return graph(ui, &scale, lane, values);
             }
             let (nth, track) = (at - survey.inputs.len(), &survey.tracks[at - survey.inputs.len()]);
-            if look::row(ui, name, at, &format!("Track {}", track.name), self.chosen == Some(track.id)).clicked() {
-                self.chosen = Some(track.id);
-                ui_state.select(Some(track.id.into()));
+            if look::row(ui, name, at, &format!("Track {}", track.name), self.chosen == Some(nth)).clicked() {
+                self.chosen = Some(nth);
+                ui_state.select(track.is_in_scene.then(|| track.id.into()));
                 ui_state.requests.reveal_node = true;
             }
-            let is_head = self.head == Some(track.id);
+            let is_head = self.head == Some(nth);
             let mut cell = look::cell(ui, name, ("head", at), true);
             if look::icon_button(
                 &mut cell,
@@ -68,30 +116,39 @@ impl Timeline {
             )
             .clicked()
             {
-                self.head = (!is_head).then_some(track.id);
+                self.head = (!is_head).then_some(nth);
             }
-            Pen::new(ui, name.with_max_x(name.right() - 20.0))
-                .icon(Icon::Node, track_color(nth))
-                .text(&track.name, TEXT);
-            if let Some(((first, _), (last, _))) = track.trail.first().zip(track.trail.last()) {
-                let present = Rect::from_x_y_ranges(
-                    scale.x(*first)..=scale.x(*last).max(scale.x(*first) + 2.0),
-                    lane.y_range().shrink(6.0),
-                );
-                ui.painter().rect_filled(present, 3, track_color(nth).gamma_multiply(0.6));
-            }
+            Pen::new(ui, name.with_max_x(name.right() - 20.0)).icon(Icon::Node, track.color).text(&track.name, TEXT);
+            let bar = |span, inset: f32, color| {
+                let rect = scale.range(span).map(|range| Rect::from_x_y_ranges(range, lane.y_range().shrink(inset)));
+                rect.into_iter().for_each(|rect| _ = ui.painter().rect_filled(rect, 2, color));
+            };
+            bar(track.span, 6.0, track.color.gamma_multiply(0.6));
+            let own = survey.spans.iter().filter(|it| it.tracks.is_some_and(|both| both[0] == nth));
+            own.for_each(|it| bar([it.span.start, it.span.end], 1.0, RED));
         });
-        let x = scale.x(self.time);
-        ui.painter().vline(x, whole.top() + 4.0..=bottom, (1.5, AMBER));
-        ui.painter().circle_filled(pos2(x, whole.top() + 5.0), 4.5, AMBER);
+        if scale.range([self.time; 2]).is_some() {
+            let x = scale.x(self.time);
+            ui.painter().vline(x, whole.top() + 4.0..=bottom, (1.5, AMBER));
+            ui.painter().circle_filled(pos2(x, whole.top() + 5.0), 4.5, AMBER);
+        }
     }
 
     fn ruler(&mut self, ui: &Ui, survey: &Survey, scale: &Scale, rect: Rect) {
-        let (painter, [start, end]) = (ui.painter(), survey.span);
+        let (painter, [start, end]) = (ui.painter(), scale.span);
         let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
         response.widget_info(|| WidgetInfo::slider(true, self.time, "Time"));
-        if let Some(at) = response.interact_pointer_pos() {
-            self.seek(start + f64::from(remap_clamp(at.x, scale.across, 0.0..=1.0)) * (end - start));
+        if response.dragged_by(PointerButton::Middle) || response.dragged_by(PointerButton::Secondary) {
+            let shift = f64::from(response.drag_delta().x / scale.across.span()) * (end - start);
+            self.look_at([start - shift, end - shift]);
+        } else if let Some(at) = response.interact_pointer_pos() {
+            self.seek(scale.time(at.x));
+        }
+        let wheel = ui.input(|it| it.smooth_scroll_delta());
+        if let Some(at) = ui.pointer_hover_pos().filter(|_| response.contains_pointer() && wheel != vec2(0.0, 0.0)) {
+            let shift = f64::from(wheel.x / scale.across.span()) * (end - start);
+            self.look_at([start - shift, end - shift]);
+            self.zoom(f64::from(wheel.y / 150.0).exp(), scale.time(at.x));
         }
         painter.rect_filled(rect, 2, BAR);
         let least = (end - start) * f64::from(70.0 / scale.across.span().max(70.0));
@@ -112,6 +169,18 @@ impl Timeline {
         for time in scale.thinned(&survey.patches, |it| *it) {
             painter.vline(scale.x(*time), y + 5.0..=y + 10.0, (2.0, look::BLUE));
         }
+        // The worst is drawn last, and so lies on top.
+        let in_sight = survey.spans.iter().filter_map(|it| Some((it, scale.range([it.span.start, it.span.end])?)));
+        for (nth, (parting, range)) in Vec::from_iter(in_sight.take(200)).into_iter().enumerate().rev() {
+            let (span, area) = (&parting.span, Rect::from_x_y_ranges(range.expand(1.0), y + 2.0..=rect.bottom()));
+            painter.rect_filled(area, 1, RED);
+            let text = format!("They part at {:.2} s, by {:.3} m and {:.1}°", span.start, span.metres, span.degrees);
+            let response = ui.interact(area.expand(2.0), response.id.with(("span", nth)), Sense::CLICK);
+            response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &text));
+            if response.on_hover_text(text).clicked() {
+                self.go_to(parting);
+            }
+        }
         let mut marks = scale.thinned(&survey.marks, |it| it.0).peekable();
         while let Some((time, text)) = marks.next() {
             let (x, room) = (scale.x(*time), marks.peek().map_or(rect.right(), |next| scale.x(next.0)));
@@ -131,7 +200,7 @@ impl Timeline {
     }
 }
 
-fn shown(input: Input) -> String {
+pub(super) fn shown(input: Input) -> String {
     match input {
         Input::Button(is_down) => if is_down { "down" } else { "up" }.into(),
         other => other.numbers().iter().map(|it| format!("{it:.2}")).collect::<Vec<_>>().join(" "),
@@ -139,8 +208,9 @@ fn shown(input: Input) -> String {
 }
 
 /// A step for each value, since a channel keeps one until the next.
-fn graph(ui: &Ui, scale: &Scale, lane: Rect, values: &[(f64, Input)]) {
-    let values: Vec<_> = scale.thinned(values, |it| it.0).collect();
+pub(super) fn graph(ui: &Ui, scale: &Scale, lane: Rect, values: &[(f64, Input)]) {
+    let held = values[..values.partition_point(|it| it.0 < scale.span[0])].last().map(|it| (scale.span[0], it.1));
+    let values: Vec<_> = held.iter().chain(scale.thinned(values, |it| it.0)).collect();
     let numbers = values.iter().flat_map(|it| it.1.numbers()).filter(|it| it.is_finite());
     let (low, high) = numbers.fold((0.0, 1e-6), |(low, high), it| (it.min(low), it.max(high)));
     let parts = values.first().map_or(0, |it| it.1.numbers().len());

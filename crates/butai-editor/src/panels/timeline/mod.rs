@@ -1,23 +1,24 @@
-//! Playing a recording over its scene. Nothing of it reaches the scene's file.
+//! Playing a recording over its scene, or two over each other. Nothing of it reaches the scene's file.
 
+mod figures;
 mod lanes;
 mod playback;
+mod plots;
 mod survey;
-mod trails;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use butai_project::Project;
-use butai_replay::{Id, Recording};
+use butai_project::{AssetType, Project};
+use butai_replay::Recording;
 use butai_scene::Patch;
-use eframe::egui::{Align, Color32, DragValue, Key, Layout, TextEdit, Ui};
+use eframe::egui::{Align, DragValue, Key, Label, Layout, RichText, TextEdit, Ui};
 use glam::Mat4;
 use playback::{Cue, Moment};
-use survey::Survey;
+use survey::{Survey, Track, name_of};
 
 use crate::layout::Tab;
-use crate::look::{self, AMBER, BLUE, GREEN, Icon, RED, TEXT, VIOLET};
+use crate::look::{self, AMBER, Icon, TEXT};
 use crate::picture::{Eye, Replayed};
 use crate::session::{Content, FileId};
 use crate::ui_state::UiState;
@@ -27,7 +28,8 @@ type Surveyed = Result<Arc<Survey>, String>;
 
 #[derive(Default)]
 pub(crate) struct Timeline {
-    path: Option<PathBuf>,
+    /// None, one or two.
+    paths: Vec<PathBuf>,
     /// Counts the times that one was opened.
     opened: u64,
     typed: String,
@@ -49,12 +51,14 @@ pub(crate) struct Timeline {
     is_playing: bool,
     is_looping: bool,
     hides_trails: bool,
-    chosen: Option<Id>,
-    head: Option<Id>,
-}
-
-fn track_color(nth: usize) -> Color32 {
-    [AMBER, BLUE, GREEN, VIOLET, RED][nth % 5]
+    shows_resting: bool,
+    /// The times that are in sight.
+    view: [f64; 2],
+    /// Positions among the survey's tracks: the one in the Inspector, and the one that is looked through.
+    chosen: Option<usize>,
+    head: Option<usize>,
+    /// By the survey's address, the track and the view.
+    curves: Query<(usize, usize, [u64; 2]), (usize, usize, plots::Curves)>,
 }
 
 /// The recordings among the assets and in the project's own folder.
@@ -65,9 +69,17 @@ fn nearby(project: &Project) -> Vec<PathBuf> {
     found.collect::<std::collections::BTreeSet<_>>().into_iter().take(40).collect()
 }
 
-/// The path of the scene that a recording was made in. Of equally likely ones, the `preferred`.
+/// The path of the scene that a recording names, or else of one with its objects. Of equally likely ones, the `preferred`.
 fn scene_for(path: &Path, project: &Project, preferred: Option<&str>) -> Option<String> {
     let mut recording = Recording::open(path).ok()?;
+    if let Some(name) = recording.labels().ok()?.scene {
+        let scenes = || project.assets().filter(|it| it.asset_type() == AssetType::Scene);
+        let named =
+            project.find(&name).ok().or_else(|| scenes().find(|it| it.name().strip_suffix(".unity") == Some(&name)));
+        if let Some(scene) = named {
+            return Some(scene.path());
+        }
+    }
     let first = recording.state_at(recording.start()).ok()?;
     let scenes = project.scenes_with(first.ids().iter().map(|&id| id.into()));
     scenes.into_iter().map(|it| it.path()).min_by_key(|it| Some(it.as_str()) != preferred)
@@ -79,7 +91,11 @@ fn explained(error: &butai_replay::Error) -> String {
 
 impl Timeline {
     pub fn is_open(&self) -> bool {
-        self.path.is_some()
+        !self.paths.is_empty()
+    }
+
+    fn survey(&self) -> Option<&Arc<Survey>> {
+        self.survey.as_ref()?.as_ref().ok()
     }
 
     pub fn toggle(&mut self) {
@@ -112,9 +128,9 @@ impl Timeline {
 
     /// Runs whether or not the panel is in sight, since the viewport shows the recording too.
     pub fn update(&mut self, ui: &Ui, ui_state: &mut UiState) {
-        if let Some(path) = ui_state.requests.recording.take() {
+        if !ui_state.requests.recordings.is_empty() {
             *self = Self {
-                path: Some(path),
+                paths: ui_state.requests.recordings.drain(..).take(2).collect(),
                 opened: self.opened + 1,
                 is_seeking: true,
                 speed: 1.0,
@@ -123,7 +139,10 @@ impl Timeline {
             };
             ui_state.layout.show(Tab::Timeline);
         }
-        let (Some(path), state, file) = (self.path.clone(), ui_state.snapshot.clone(), ui_state.file()) else { return };
+        let (Some(path), state, file) = (self.paths.first().cloned(), ui_state.snapshot.clone(), ui_state.file())
+        else {
+            return;
+        };
         if self.is_seeking {
             let found = self.scene.get(&ui_state.work, "Looking for the recording's scene", self.opened, move |_| {
                 scene_for(&path, state.project(), file.as_ref().map(|it| it.path.as_str()))
@@ -139,15 +158,18 @@ impl Timeline {
             return;
         }
         let (version, content) = file.map_or_else(|| (0, Content::nothing()), |it| (it.version, it.content.clone()));
-        let over = content.clone();
+        let (over, paths) = (content.clone(), self.paths.clone());
         let surveyed =
             self.surveys.get(&ui_state.work, "Reading the recording", (self.opened, ui_state.active), move |job| {
-                Survey::read(&path, state.project(), over.scene(), job).map(Arc::new).map_err(|it| explained(&it))
+                Survey::read(&paths, state.project(), over.scene(), job).map(Arc::new).map_err(|it| explained(&it))
             });
         let former = std::mem::replace(&mut self.survey, surveyed.map(|(it, _)| (*it).clone()));
         let Some(Ok(survey)) = self.survey.clone() else { return };
         if !matches!(&former, Some(Ok(former)) if Arc::ptr_eq(former, &survey)) {
-            self.moment = None;
+            let worst = survey.spans.iter().find_map(|it| Some(it.tracks?[0]));
+            let chosen = worst.or((ui_state.active.is_none() && survey.lanes > 0).then_some(0));
+            (self.moment, self.chosen, self.head) = (None, chosen, None);
+            self.look_at(if former.is_some() { self.view } else { survey.span });
             self.seek(self.time);
         }
         if self.is_playing {
@@ -168,6 +190,11 @@ impl Timeline {
             Some(Ok(moment)) => {
                 if moment.done >= self.steered {
                     self.time = moment.state.time();
+                    if self.is_playing && !(self.view[0]..=self.view[1]).contains(&self.time) {
+                        let width = self.view[1] - self.view[0];
+                        let from = if self.speed < 0.0 { self.time - width } else { self.time };
+                        self.look_at([from, from + width]);
+                    }
                     // Only a moment that has been played can tell.
                     self.is_playing &= !(moment.has_ended && moment.done > self.steered);
                 }
@@ -194,14 +221,16 @@ impl Timeline {
         self.moment.as_ref().map(|it| it.state.time() + 60.0)
     }
 
-    fn tracks(&self) -> impl Iterator<Item = (&survey::Track, Option<Mat4>)> {
-        let tracks = self.survey.iter().flatten().flat_map(|it| &it.tracks);
-        tracks.zip(self.moment.iter().flat_map(|it| it.worlds.iter().copied()))
+    /// Those that have a pose now.
+    fn tracks(&self) -> impl Iterator<Item = (usize, &Track, Mat4)> {
+        let tracks = self.survey().into_iter().flat_map(|it| &it.tracks);
+        let posed = tracks.zip(self.moment.iter().flat_map(|it| &it.worlds)).enumerate();
+        posed.filter_map(|(at, (track, world))| Some((at, track, (*world)?)))
     }
 
     pub fn eye(&self) -> Option<Eye> {
-        let (track, world) = self.tracks().find(|(track, _)| Some(track.id) == self.head)?;
-        Some(Eye::Head(track.id.into(), world?))
+        let (_, track, world) = self.tracks().find(|(at, ..)| Some(*at) == self.head)?;
+        Some(Eye::Head(track.id.into(), world))
     }
 
     /// Stops looking through a head, and says whether it was.
@@ -215,27 +244,27 @@ impl Timeline {
     }
 
     pub fn ui(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
-        let Some(path) = self.path.clone() else { return self.choose(ui, ui_state) };
+        if !self.is_open() {
+            return self.choose(ui, ui_state);
+        }
         let (survey, cued) = (self.survey.clone(), self.cued);
         ui.horizontal(|ui| {
-            if let Some(Ok(_)) = &survey {
+            if let Some(Ok(survey)) = &survey {
                 self.controls(ui);
+                self.view_controls(ui, survey);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if look::icon_button(ui, Icon::Close, TEXT, "Close the recording").clicked() {
                     *self = Self { opened: self.opened, ..Self::default() };
                 }
                 if let Some(Ok(survey)) = &survey {
-                    ui.weak(format!(
-                        "{}, {}",
-                        look::count(survey.objects, "object"),
-                        look::count(survey.frames, "frame")
-                    ));
                     if !survey.warnings.is_empty() {
                         look::icon_button(ui, Icon::Warning, AMBER, &survey.warnings.join("\n"));
                     }
+                    let counts = [look::count(survey.objects, "object"), look::count(survey.frames, "frame")];
+                    let about = Vec::from_iter(survey.about.iter().cloned().chain(counts)).join(", ");
+                    ui.add(Label::new(RichText::new(about).weak()).truncate());
                 }
-                ui.label(name_of(&path));
             });
         });
         match survey {
@@ -282,22 +311,18 @@ impl Timeline {
             let is_entered =
                 field.accessible_name("Path of a recording").lost_focus() && ui.input(|it| it.key_pressed(Key::Enter));
             if (ui.button("Open recording").clicked() || is_entered) && !self.typed.trim().is_empty() {
-                ui_state.requests.recording = Some(state.project().root().join(self.typed.trim()));
+                ui_state.requests.recordings = vec![ui_state.base_folder().join(self.typed.trim())];
             }
-            ui.weak("or drop one on the window");
+            ui.weak("or drop one or two on the window");
         });
         let found =
             self.nearby.get(&ui_state.work, "Looking for recordings", state.epoch, move |_| nearby(state.project()));
         ui.horizontal_wrapped(|ui| {
             for path in found.iter().flat_map(|(paths, _)| paths.iter()) {
                 if ui.link(name_of(path)).clicked() {
-                    ui_state.requests.recording = Some(path.clone());
+                    ui_state.requests.recordings = vec![path.clone()];
                 }
             }
         });
     }
-}
-
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into()
 }

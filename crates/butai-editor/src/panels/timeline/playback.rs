@@ -3,9 +3,10 @@
 
 use std::sync::{Arc, Mutex};
 
+use butai_api::replay::figure::TRAIL_SECONDS;
 use butai_replay::{Placer, Player, Recording, RelativeTo, Result, State};
 use butai_scene::{Patch, Scene};
-use glam::Mat4;
+use glam::{Mat4, Vec3};
 
 use super::survey::Survey;
 use crate::picture::{Placed, Replayed};
@@ -26,6 +27,8 @@ pub(super) enum Cue {
 
 pub(super) struct Playback {
     player: Mutex<Player>,
+    /// Each recording, for looking at other times than the player's.
+    readers: Mutex<Vec<Recording>>,
     /// Each with its ticket.
     cues: Mutex<Vec<(u64, Cue)>>,
 }
@@ -41,11 +44,13 @@ pub(super) struct Moment {
     pub patch: ((usize, u64), Arc<Patch>),
     /// Of each track that has a pose now.
     pub worlds: Vec<Option<Mat4>>,
+    /// Where each has just been, latest first.
+    pub trails: Vec<Vec<Vec3>>,
 }
 
 impl Playback {
-    pub fn new(recording: Recording) -> Self {
-        Self { player: Mutex::new(Player::new(recording)), cues: Mutex::default() }
+    pub fn new(recording: Recording, readers: Vec<Recording>) -> Self {
+        Self { player: Mutex::new(Player::new(recording)), readers: readers.into(), cues: Mutex::default() }
     }
 
     pub fn cue(&self, ticket: u64, cue: Cue) {
@@ -85,11 +90,20 @@ impl Moment {
         let spawned = state.spawned().map(|(id, asset)| (id.into(), asset));
         let key = (survey.patches.partition_point(|it| *it <= state.time()), version);
         let patch = last.map(|it| it.patch.clone()).filter(|it| it.0 == key);
-        let worlds = survey.tracks.iter().map(|it| placer.world_matrix(it.id, |id| state.pose(id)).map(Mat4::from));
+        let (tracks, mut readers) = (Vec::from_iter(&survey.tracks), lock(&survey.playback.readers));
+        let (worlds, mut trails) =
+            (survey.worlds(&mut readers, scene, &tracks, state.time())?, vec![Vec::new(); tracks.len()]);
+        // Each point takes the state of all objects.
+        let points = (30_000 / state.ids().len().max(1)).min(24);
+        for age in 0..points {
+            let time = state.time() - TRAIL_SECONDS * age as f64 / points as f64;
+            for (trail, world) in trails.iter_mut().zip(survey.worlds(&mut readers, scene, &tracks, time)?) {
+                trail.extend(world.filter(|_| trail.len() == age).map(|it| it.w_axis.truncate()));
+            }
+        }
         let replayed = Arc::new(Replayed { poses: poses.collect(), spawned: spawned.collect() });
-        let (patch, worlds) =
-            (patch.unwrap_or_else(|| (key, Arc::new(placer.patch(&state).unwrap_or_default()))), worlds.collect());
+        let patch = patch.unwrap_or_else(|| (key, Arc::new(placer.patch(&state).unwrap_or_default())));
         let done = cues.last().map(|it| it.0).or(last.map(|it| it.done)).unwrap_or(0);
-        Ok(Self { state, done, has_ended: player.has_ended(), replayed, patch, worlds })
+        Ok(Self { state, done, has_ended: player.has_ended(), replayed, patch, worlds, trails })
     }
 }

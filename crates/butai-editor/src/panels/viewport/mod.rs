@@ -113,6 +113,7 @@ impl Viewport {
         }
         let Some(shown) = self.render_handle.shown.clone() else { return };
         let lens = *self.lens.insert(Lens { view: shown.view, rect });
+        timeline.pick(&response, &lens);
         timeline.paint(&ui.painter_at(rect), &lens);
         if let Some(screen) =
             shown.screen.filter(|_| !self.uses_camera && self.orbit(ui_state).is_some_and(|it| it.sees_screens))
@@ -257,6 +258,9 @@ impl Viewport {
 
 /// What there is to do while no file is open.
 fn vacant(ui: &mut Ui, ui_state: &mut UiState) {
+    if ui_state.stand_in.is_some() {
+        return look::vacant(ui, "Drop a recording here");
+    }
     ui.vertical_centered(|ui| {
         ui.add_space(ui.available_height() * 0.4);
         ui.weak("Double-click a scene, prefab, model or material to open it");

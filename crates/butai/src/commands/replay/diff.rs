@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use butai_api::replay::{Compare, words};
+use butai_api::replay::{Align, Compare, words};
 use butai_replay::{Difference, Divergence};
 
 use super::wording::{self, seconds, vector};
@@ -11,24 +11,34 @@ use crate::context::Context;
 use crate::failure::{Answer, Outcome};
 use crate::output::{PATH, STRONG, Safe};
 
-/// Find the first moment and object at which two recordings part
+/// Find where two recordings part: the first moment, or with --align every span
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  butai replay diff host.replay client.replay --metres 0.01 --degrees 1")]
+#[command(after_help = "Examples:\n  butai replay diff host.replay client.replay --align\n  \
+    butai replay diff host.replay client.replay --metres 0.01 --degrees 1")]
 pub struct Args {
     /// One recording
     first: PathBuf,
     /// The other
     second: PathBuf,
-    /// How far apart positions may be [default: what the two precisions allow]
+    /// They come from two machines: find the clocks' offset and drift, pair the objects, and compare poses
+    #[arg(long)]
+    align: bool,
+    /// The seconds to add to the first's times, in place of finding them
+    #[arg(long, value_name = "SECONDS", requires = "align", allow_hyphen_values = true)]
+    offset: Option<f64>,
+    /// An id of the first and its id in the second; others are paired by name or motion
+    #[arg(long, value_name = "ID=ID", requires = "align", value_delimiter = ',', value_parser = wording::sides, allow_hyphen_values = true)]
+    pair: Vec<(String, String)>,
+    /// How far apart positions may be [default: what the two precisions allow, or with --align their noise]
     #[arg(long, alias = "meters", value_name = "N", value_parser = tolerance)]
     metres: Option<f64>,
-    /// How far apart rotations may be [default: what the two precisions allow]
+    /// How far apart rotations may be [default: likewise]
     #[arg(long, value_name = "N", value_parser = tolerance)]
     degrees: Option<f64>,
     /// Leave out inputs, spawns, patches and markers
     #[arg(long)]
     poses_only: bool,
-    /// Exit with 1 if they differ
+    /// Exit with 1 if they differ, or if --align could compare nothing
     #[arg(long)]
     exit_code: bool,
 }
@@ -39,25 +49,40 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 impl Args {
     pub fn run(self, context: &mut Context) -> Outcome {
+        if self.align {
+            let mut request = Align::default();
+            (request.first, request.second, request.pairs) = (self.first, self.second, self.pair);
+            (request.offset, request.metres, request.degrees) = (self.offset, self.metres, self.degrees);
+            let parted = context.ask(&request)?;
+            let printed = match context.json {
+                true => context.out.json(parted),
+                false => super::aligned::write_text(&mut context.out, &request, parted),
+            };
+            return Answer::of(parted.is_same() || !self.exit_code).after(printed);
+        }
         let mut request = Compare::default();
         (request.first, request.second) = (self.first, self.second);
         (request.metres, request.degrees, request.poses_only) = (self.metres, self.degrees, self.poses_only);
         let compared = context.ask(&request)?;
         let printed = match &compared.divergence {
             _ if context.json => context.out.json(compared),
-            Some(divergence) => write_text(&mut context.out, &request, divergence),
+            Some(divergence) => write_text(&mut context.out, &request, divergence, compared.compared),
+            None if !compared.compared => writeln!(context.out, "nothing was compared: both are empty"),
             None => writeln!(context.out, "no difference"),
         };
         Answer::of(compared.divergence.is_none() || !self.exit_code).after(printed)
     }
 }
 
-fn write_text(out: &mut impl Write, request: &Compare, divergence: &Divergence) -> io::Result<()> {
+fn write_text(out: &mut impl Write, request: &Compare, divergence: &Divergence, is_compared: bool) -> io::Result<()> {
     let Divergence { time, object, difference, .. } = divergence;
     let ((kind, apart), [first, second]) = (words::difference(difference), sides(difference));
     let whose = object.map_or(String::new(), |id| format!(" of object {id}"));
     let amount = apart.map_or(String::new(), |(amount, unit)| format!(", by {} {unit}", amount as f32));
     let headline = match difference {
+        _ if !is_compared => {
+            "nothing was compared: they share no moment; for other clocks, use --align. They start at".into()
+        }
         Difference::Start(_) | Difference::End(_) => format!("they agree wherever both run, but their {kind}s differ"),
         _ => format!("they part at {}: {kind}{whose}{amount}", seconds(*time)),
     };

@@ -42,11 +42,18 @@ impl Args {
 fn write_text(out: &mut impl Write, contents: &Contents) -> io::Result<()> {
     let (totals, Space { poses, up, forward, left_handed, metres_per_unit, .. }) = (&contents.totals, &contents.space);
     let hand = if *left_handed { "left" } else { "right" };
-    let ids: Vec<_> = contents.ids.iter().take(SHOWN_IDS).map(ToString::to_string).collect();
+    let labels = &contents.labels;
+    let object = |id: &butai_replay::Id| match (labels.names.get(id), labels.roles.get(id)) {
+        (Some(name), Some(role)) => format!("{name} ({id}, {})", role.name()),
+        _ => wording::object(id, labels.name_of(*id)),
+    };
+    let ids: Vec<_> = contents.ids.iter().take(SHOWN_IDS).map(object).collect();
     let more = if contents.objects > SHOWN_IDS { ", …" } else { "" };
     let objects = format!("{}: {}{more}", count(contents.objects, "object"), ids.join(", "));
     let rows = [
         ("time", format!("{} to {} ({})", seconds(totals.start), seconds(totals.end), seconds(totals.duration))),
+        ("scene", labels.scene.clone().unwrap_or_default()),
+        ("notes", Vec::from_iter(labels.notes.iter().map(|(key, text)| format!("{key}={text}"))).join(", ")),
         ("holds", wording::contents(totals)),
         ("ids", objects.trim_end_matches(": ").into()),
         ("inputs", contents.channels.join(", ")),

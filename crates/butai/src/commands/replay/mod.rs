@@ -1,9 +1,11 @@
 //! `butai replay`
 
+mod aligned;
 mod at;
 mod convert;
 mod diff;
 mod info;
+mod stats;
 mod tour;
 mod wording;
 
@@ -17,7 +19,7 @@ use crate::failure::Outcome;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  butai replay import session.json -o session.replay\n  \
     butai replay info session.replay\n  \
-    butai replay diff host.replay client.replay")]
+    butai replay diff host.replay client.replay --align")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -31,6 +33,7 @@ enum Action {
     At(at::Args),
     Trim(convert::Trim),
     Diff(diff::Args),
+    Stats(stats::Args),
 }
 
 impl Args {
@@ -41,6 +44,7 @@ impl Args {
             Action::Info(args) => args.run(context),
             Action::At(args) => args.run(context),
             Action::Trim(args) => args.run(context),
+            Action::Stats(args) => args.run(context),
             Action::Diff(args) => args.run(context),
         }
     }

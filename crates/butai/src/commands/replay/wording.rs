@@ -44,3 +44,25 @@ pub fn event(kind: &EventKind) -> String {
     };
     format!("{} {text}", event_name(kind)).trim_end().into()
 }
+
+/// A length in the unit that suits it.
+pub fn metres(length: f64) -> String {
+    match length {
+        _ if !length.is_finite() => "no number".into(),
+        0.1.. => format!("{length:.2} m"),
+        _ => format!("{:.1} mm", length * 1e3),
+    }
+}
+
+pub fn object(id: impl std::fmt::Display, name: Option<&str>) -> String {
+    name.map_or_else(|| id.to_string(), |name| format!("{name} ({id})"))
+}
+
+/// Parses an option's `LEFT=RIGHT`.
+pub fn sides(text: &str) -> Result<(String, String), &'static str> {
+    let (left, right) = text
+        .split_once('=')
+        .filter(|it| !it.0.is_empty() && !it.1.is_empty())
+        .ok_or("give two parts, with `=` between them")?;
+    Ok((left.into(), right.into()))
+}
