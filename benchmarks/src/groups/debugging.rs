@@ -85,7 +85,7 @@ fn align(objects: usize) -> Result<Row> {
         Ok(())
     };
     let peer = || files.iter().try_for_each(|file| decode(file).map(drop));
-    Ok(Row::new(compare(|| timed(ours), || timed(peer))?, Unit::Milliseconds, "decoding both", AtMost(3.0)))
+    Ok(Row::new(compare(|| timed(ours), || timed(peer))?, Unit::Seconds, "decoding both", AtMost(3.0)))
 }
 
 /// The peer has every core too.
@@ -110,5 +110,5 @@ fn parquet() -> Result<Row> {
     let medians = compare(|| timed(ours), || timed(|| decode_all().map(drop)))?;
     let size = std::fs::metadata(&request.output)?.len();
     let about = format!("{} million poses, {} MB", poses / 1_000_000, size / 1_000_000);
-    Ok(Row::new(medians, Unit::Milliseconds, "decoding them", AtMost(2.0)).about(about))
+    Ok(Row::new(medians, Unit::Seconds, "decoding them", AtMost(2.0)).about(about))
 }
