@@ -1,4 +1,4 @@
-"""One `butai serve` process, which is started again if it ends."""
+"""Starting the command, and one `butai serve` process, which is started again if it ends."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import sys
 import threading
 import weakref
 from importlib import metadata
-from typing import Any
+from typing import IO, Any
 
 from ._errors import Error
 
@@ -27,6 +27,18 @@ def command() -> str:
     # With `pip install --target`, it lies beside the package.
     beside = os.path.join(os.path.dirname(os.path.dirname(__file__)), "bin")
     return shutil.which("butai", path=beside) or shutil.which("butai") or "butai"
+
+
+def start(words: list[str], stdin: int | None = None, stderr: IO[bytes] | None = None) -> subprocess.Popen[bytes]:
+    """Starts the command, with a pipe for its output."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW
+    try:
+        return subprocess.Popen(words, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, creationflags=flags)
+    except OSError as error:
+        hint = "install this package with pip, or set BUTAI_COMMAND to the path of the command"
+        raise Error(f"`{words[0]}` cannot be started: {error.strerror}", hint=hint) from error
 
 
 def _end(process: subprocess.Popen[bytes], owner: int) -> None:
@@ -77,15 +89,7 @@ class Process:
         if self._running is not None and self._owner == os.getpid() and self._running.poll() is None:
             return self._running
         self._stop()
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW
-        try:
-            pipe = subprocess.PIPE
-            self._running = subprocess.Popen(self._words, stdin=pipe, stdout=pipe, creationflags=flags)
-        except OSError as error:
-            hint = "install this package with pip, or set BUTAI_COMMAND to the path of the command"
-            raise Error(f"`{self._words[0]}` cannot be started: {error.strerror}", hint=hint) from error
+        self._running = start(self._words, stdin=subprocess.PIPE)
         self._owner = os.getpid()
         self._finalizer = weakref.finalize(self, _end, self._running, self._owner)
         return self._running

@@ -5,16 +5,14 @@ from __future__ import annotations
 import csv
 import io
 import os
-import subprocess
-import sys
 import tempfile
 import warnings
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ._errors import Error, InvalidError, ProjectWarning
-from ._process import command
+from ._errors import InvalidError, ProjectWarning
+from ._process import command, start
 
 
 @dataclass
@@ -104,18 +102,10 @@ def _gather(rows: Iterable[list[str]]) -> Recording:
 def read_recording(path: str | os.PathLike[str]) -> Recording:
     """Reads all of a recording into memory. It needs no project. Damage gives a `ProjectWarning`."""
     words = [command(), "replay", "export", "--format=csv", "--events", "--output=-", "--", os.fspath(path)]
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW
     # The text of one patch can be longer than the module's limit.
     csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
     with tempfile.TemporaryFile() as errors:
-        try:
-            process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=errors, creationflags=flags)
-        except OSError as error:
-            hint = "install this package with pip, or set BUTAI_COMMAND to the path of the command"
-            raise Error(f"`{words[0]}` cannot be started: {error.strerror}", hint=hint) from error
-        with process:
+        with start(words, stderr=errors) as process:
             assert process.stdout
             rows = csv.reader(io.TextIOWrapper(process.stdout, encoding="utf-8", newline=""))
             next(rows, None)
